@@ -1,0 +1,41 @@
+# Languages and flags for every target.
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+
+# Exact predicates, and equal results on every device, need each operation to round once.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C>:-ffp-contract=off;-fno-math-errno;-Wall;-Wextra;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-ffp-contract=off>")
+if(VOROFLIP_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+if(VOROFLIP_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-g>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+set(VOROFLIP_WITH_CUDA OFF)
+if(VOROFLIP_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
+    endif()
+    enable_language(CXX)
+    enable_language(CUDA)
+    set(CMAKE_CUDA_STANDARD 17)
+    find_package(CUDAToolkit 11.7 REQUIRED)
+    set(VOROFLIP_WITH_CUDA ON)
+  endif()
+endif()
+message(STATUS "voroflip GPU back end: ${VOROFLIP_WITH_CUDA}")

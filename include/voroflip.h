@@ -1,0 +1,310 @@
+/* voroflip: finds droplets, their Voronoi neighbours and every swap of neighbours.
+ *
+ * Zero means "default" in every config struct. Vectors are ordered x, y, z, and z is ignored in
+ * 2D. A call marked collective is made by every rank and returns the same status on each. */
+#ifndef VOROFLIP_H
+#define VOROFLIP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---- */
+
+typedef enum {
+    VF_OK = 0,
+    VF_ERROR_INPUT,    /* bad arguments or data */
+    VF_ERROR_MEMORY,   /* too little host or device memory */
+    VF_ERROR_DEVICE,   /* no GPU, or CUDA failed */
+    VF_ERROR_EXCHANGE, /* the ranks cannot reach each other */
+    VF_ERROR_IO        /* a file could not be written or read */
+} vf_status;
+
+/** The message of this thread's latest failure. */
+const char *vf_error_message(void);
+
+/** Sets that message and returns `status`. The old message may be one of the arguments. */
+vf_status vf_fail(vf_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+const char *vf_version(void);
+
+/* ---- Arrays ---- */
+
+typedef enum {
+    VF_FLOAT32 = 0,
+    VF_FLOAT64,
+    VF_FLOAT16,
+    VF_INT8,
+    VF_UINT8,
+    VF_INT16,
+    VF_UINT16,
+    VF_INT32,
+    VF_UINT32,
+    VF_INT64,
+    VF_UINT64
+} vf_type;
+
+/** Bytes in one value, or 0 if `type` is none of the above. */
+size_t vf_type_size(vf_type type);
+
+typedef enum { VF_MEMORY_HOST = 0, VF_MEMORY_GPU } vf_memory;
+
+/* ---- Ranks ---- */
+
+/** Bytes [offsets[r], offsets[r + 1]) of each buffer go to, or come from, rank r. */
+typedef struct {
+    const void *send;
+    const int64_t *send_offsets;
+    void *receive;
+    const int64_t *receive_offsets;
+    vf_memory memory;
+    void *stream; /* orders the transfer of GPU memory */
+} vf_swap;
+
+/** How ranks talk. voroflip_mpi.h makes one from a communicator. Every call is collective and
+ *  has finished when it returns. */
+typedef struct {
+    int rank, size;
+    int node_rank, node_size; /* among the ranks of this machine */
+    void *state;
+    /** Collects `bytes` host bytes from each rank, in rank order, on all ranks. */
+    vf_status (*gather)(void *state, const void *mine, size_t bytes, void *all);
+    /** Sends send[r] to rank r, and stores what rank r sent in receive[r]. */
+    vf_status (*transpose)(void *state, const int64_t *send, int64_t *receive);
+    vf_status (*swap)(void *state, const vf_swap *swap);
+    /** Names this rank's GPU, or -1. Sets `direct`, alike on all ranks, if swap takes GPU memory. */
+    vf_status (*use_gpu)(void *state, int gpu, bool *direct);
+} vf_exchange;
+
+/** The exchange of a process that runs alone. */
+const vf_exchange *vf_exchange_alone(void);
+
+/** Gives every rank the status and message of the first rank that failed. Collective. */
+vf_status vf_agree(const vf_exchange *exchange, vf_status status);
+
+/* ---- Context: a device and a group of ranks ---- */
+
+typedef enum { VF_DEVICE_AUTO = 0, VF_DEVICE_CPU, VF_DEVICE_GPU } vf_device_kind;
+
+typedef struct {
+    vf_device_kind device;       /* auto takes GPUs if every rank has one */
+    bool keep_current_gpu;       /* use the caller's CUDA device, not that of the node-local rank */
+    void *stream;                /* the cudaStream_t that writes GPU input; NULL is the default */
+    int threads;                 /* default: OMP_NUM_THREADS, or this rank's share of the cores */
+    size_t memory_limit;         /* most bytes of device memory to take */
+    const vf_exchange *exchange; /* borrowed for the life of the context; NULL runs alone */
+} vf_context_config;
+
+typedef struct {
+    vf_device_kind device; /* CPU or GPU */
+    const char *device_name;
+    const char *transport; /* "none", "MPI" or "NCCL" */
+    int rank, ranks, threads;
+    size_t peak_bytes; /* most device memory held at once, on this rank */
+} vf_context_info;
+
+typedef struct vf_context vf_context;
+
+/** `config` may be NULL. One thread at a time may use a context and its objects. Collective. */
+vf_status vf_context_create(const vf_context_config *config, vf_context **context);
+/** Destroy the context's objects first. */
+void vf_context_destroy(vf_context *context);
+vf_context_info vf_context_describe(const vf_context *context);
+
+/* ---- Tracker ---- */
+
+typedef struct {
+    int dim;          /* 2 or 3 */
+    int64_t size[3];  /* sites along each axis of the whole field; all zero for point input */
+    bool periodic[3]; /* fields only, like all that follows down to slab_count */
+    bool walls[3];    /* real walls; a droplet at any other end is marked `cut` */
+    double spacing[3];
+    double threshold;       /* a droplet site has value > threshold */
+    bool below;             /* ... or value < threshold */
+    bool face_connectivity; /* 4 or 6 neighbours, not 8 or 26 */
+    int64_t min_size, max_size;
+    bool own_slab; /* the caller splits the slowest axis among the ranks, in rank order */
+    int64_t slab_first, slab_count;
+    double max_move;    /* droplets farther apart are never matched; in units of spacing[0] */
+    bool measure_cells; /* add the `volume` column to droplets and `area` to links */
+    bool time_stages;   /* fill vf_frame.stage_ms, at a small cost */
+} vf_tracker_config;
+
+/** Whole rows of a field, x fastest, in native byte order. Row (y, z) has number z * size[1] + y.
+ *  The memory is borrowed until the call returns. */
+typedef struct {
+    const void *data;
+    vf_type type;
+    vf_memory memory;
+    int64_t row_stride; /* values from one row to the next; default size[0] */
+    int64_t first_row;  /* in the whole field; unused if `rows` is 0 */
+    int64_t rows;       /* default: all of this rank's slab */
+} vf_field;
+
+typedef enum { VF_AXIS_OPEN = 0, VF_AXIS_WALLED, VF_AXIS_PERIODIC } vf_axis;
+
+/** The space of a frame of points. The cell vectors are (Lx, 0, 0), (xy, Ly, 0) and (xz, yz, Lz),
+ *  with L = high - low. A tilt needs both of its axes periodic. */
+typedef struct {
+    vf_axis axis[3];
+    double low[3], high[3];
+    double xy, xz, yz;
+} vf_box;
+
+/** This rank's share of a frame of points. Ranks may hold any points; their shares, in rank
+ *  order, make the rows of the frame. */
+typedef struct {
+    const double *coordinates; /* count * dim values, point by point */
+    const int64_t *ids;        /* with has_ids, one for each point */
+    bool has_ids;              /* alike in every frame and on every rank */
+    int64_t count;
+    vf_memory memory;
+    vf_box box;
+} vf_points;
+
+typedef enum {
+    VF_STAGE_FLAG = 0,
+    VF_STAGE_LABEL,
+    VF_STAGE_MEASURE,
+    VF_STAGE_LINK,
+    VF_STAGE_MATCH,
+    VF_STAGE_DIFF,
+    VF_STAGE_EVENTS,
+    VF_STAGES
+} vf_stage;
+
+typedef enum {
+    VF_EVENT_T1 = 0,
+    VF_EVENT_COMPLEX,
+    VF_EVENT_BOUNDARY,
+    VF_EVENT_HALF,
+    VF_EVENT_FLIP23,
+    VF_EVENT_FLIP32,
+    VF_EVENT_BIRTH,
+    VF_EVENT_DEATH,
+    VF_EVENT_UNMATCHED,
+    VF_EVENT_KINDS
+} vf_event_kind;
+
+typedef enum { VF_LOST = 0, VF_GAINED } vf_change_kind;
+
+/** Bits of the `touches` column. In open space an end stands for the hull on that side. */
+enum {
+    VF_TOUCH_LEFT = 1,
+    VF_TOUCH_RIGHT = 2,
+    VF_TOUCH_DOWN = 4,
+    VF_TOUCH_UP = 8,
+    VF_TOUCH_BACK = 16,
+    VF_TOUCH_FRONT = 32,
+    VF_TOUCH_OBSTACLE = 64
+};
+
+const char *vf_stage_name(vf_stage stage);
+const char *vf_event_name(vf_event_kind kind);
+
+/** The counts of one frame, over all ranks. */
+typedef struct {
+    int64_t frame; /* from 0 */
+    int64_t droplets, links, lost, gained, percolating;
+    int64_t events, events_of_kind[VF_EVENT_KINDS];
+    int64_t nans;               /* sites that held NaN */
+    int64_t coincident;         /* droplets without a cell, since an earlier one has their centre */
+    int64_t coincident_pair[2]; /* the index that kept the cell, and the first that lost it */
+    double stage_ms[VF_STAGES]; /* on this rank */
+} vf_frame;
+
+typedef struct vf_tracker vf_tracker;
+
+/** Collective. */
+vf_status vf_tracker_create(vf_context *context, const vf_tracker_config *config,
+                            vf_tracker **tracker);
+void vf_tracker_destroy(vf_tracker *tracker);
+
+/** This rank's part of the slowest axis: y in 2D, z in 3D. It may be empty. */
+void vf_tracker_slab(const vf_tracker *tracker, int64_t *first, int64_t *count);
+
+/** The part of `length` layers that a rank gets unless it sets own_slab. */
+void vf_even_slab(int64_t length, int rank, int ranks, int64_t *first, int64_t *count);
+
+/** Gives rows of the mask, in order, before the first frame. Positive values are fluid and all
+ *  others solid. Not collective; a failure is also returned on all ranks by the next frame. */
+vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask);
+
+/** Gives the next rows of a frame, in order, so that a field need never be whole in memory.
+ *  Not collective; a failure is also returned on all ranks by vf_tracker_step. */
+vf_status vf_tracker_put(vf_tracker *tracker, const vf_field *rows);
+
+/** Finishes a frame. `field` holds its remaining rows, or is NULL if all were put. A frame that
+ *  fails leaves no trace on the next. `frame` may be NULL. Collective. */
+vf_status vf_tracker_step(vf_tracker *tracker, const vf_field *field, vf_frame *frame);
+
+/** The same for a tracker of points. Collective. */
+vf_status vf_tracker_step_points(vf_tracker *tracker, const vf_points *points, vf_frame *frame);
+
+/* ---- Tables ---- */
+
+/** Columns, with z, sz, xz, yz and zz only in 3D:
+ *
+ *  droplets  index i32, track i64, x y z f64, size i64, cut u8, xx xy yy xz yz zz f64 (fields),
+ *            id i64 (points with ids), neighbours i32, touches u8, twin i32, volume f64
+ *  links     a b i32, sx sy sz i16, area f64
+ *  changes   event i64, change u8, a b i32, sx sy sz i16
+ *  events    event i64, kind u8, x y z f64, droplet i32, track i64, lost i32, gained i32 */
+typedef enum {
+    VF_TABLE_DROPLETS = 0,
+    VF_TABLE_LINKS,
+    VF_TABLE_CHANGES,
+    VF_TABLE_EVENTS,
+    VF_TABLES
+} vf_table_kind;
+
+enum { VF_MAX_COLUMNS = 24 };
+
+typedef struct {
+    const char *name;
+    vf_type type;
+    const void *data;
+} vf_column;
+
+/** This rank's rows. The ranks' rows, in rank order, make the whole sorted table. */
+typedef struct {
+    int64_t rows;
+    int column_count;
+    vf_column columns[VF_MAX_COLUMNS];
+} vf_table;
+
+const char *vf_table_name(vf_table_kind kind);
+
+/** A table of the latest frame, in host memory that the tracker holds until the next frame, or the
+ *  next call for the same table. Not collective. */
+vf_status vf_tracker_table(vf_tracker *tracker, vf_table_kind kind, vf_table *table);
+
+/** The values of the named column, or NULL if there is none. */
+const void *vf_table_column(const vf_table *table, const char *name);
+
+/* ---- Triangulation ---- */
+
+/** A Delaunay triangulation, in host memory. Simplices are positively oriented, begin with their
+ *  lowest point, and are sorted. */
+typedef struct {
+    int64_t simplex_count;
+    int32_t *simplices;  /* dim + 1 rows of the input for each */
+    int32_t *neighbours; /* the simplex opposite each of those, or -1 on the hull */
+    int64_t merged;      /* points equal to an earlier one, which stands for them */
+    int32_t *twins;      /* for each point, that earlier one or -1 */
+} vf_mesh;
+
+/** Triangulates `count` points in open space on this rank alone. Release with vf_mesh_free. */
+vf_status vf_triangulate(vf_context *context, int dim, const double *coordinates, int64_t count,
+                         vf_memory memory, vf_mesh *mesh);
+void vf_mesh_free(vf_mesh *mesh);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

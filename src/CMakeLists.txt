@@ -1,0 +1,20 @@
+# The compute library. It links neither MPI nor HDF5.
+find_package(OpenMP REQUIRED COMPONENTS C)
+set(kernels ${PROJECT_SOURCE_DIR}/kernels)
+
+add_library(voroflip STATIC
+  alone.c buffer.c context.c error.c names.c
+  ${kernels}/cpu/backend.c ${kernels}/cpu/flag.c ${kernels}/cpu/order.c)
+add_library(voroflip::voroflip ALIAS voroflip)
+target_include_directories(voroflip PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${kernels})
+target_compile_definitions(voroflip PRIVATE VF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(voroflip PRIVATE OpenMP::OpenMP_C m)
+
+if(VOROFLIP_WITH_CUDA)
+  target_sources(voroflip PRIVATE
+    ${kernels}/cuda/backend.cu ${kernels}/cuda/flag.cu ${kernels}/cuda/order.cu)
+  target_compile_definitions(voroflip PRIVATE VF_WITH_CUDA)
+  target_link_libraries(voroflip PRIVATE CUDA::cudart_static)
+endif()
+
+add_subdirectory(synth)

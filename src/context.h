@@ -1,0 +1,22 @@
+/* What a context holds, and the brackets round each public call that uses its device. */
+#ifndef VF_CONTEXT_H
+#define VF_CONTEXT_H
+
+#include "buffer.h"
+
+struct vf_context {
+    vf_device device; /* where the stages run */
+    vf_device host;   /* the CPU, for work on host memory */
+    const vf_exchange *exchange;
+    bool direct; /* the exchange takes the device's memory */
+};
+
+/* Clears the status of both devices and makes the GPU current. Returns the device. */
+vf_device *vf_enter(vf_context *context);
+/* Returns the status that the call ended with. */
+vf_status vf_leave(vf_context *context);
+
+/* Fails unless the device can read the caller's memory, and waits for the stream that writes it. */
+void vf_accept_input(vf_context *context, const void *data, vf_memory memory);
+
+#endif
