@@ -1,0 +1,20 @@
+/* Carries GPU memory between ranks with NCCL. */
+#ifndef VF_NCCL_CHANNEL_H
+#define VF_NCCL_CHANNEL_H
+
+#include "voroflip.h"
+
+typedef struct vf_nccl_channel vf_nccl_channel;
+
+/* Opens `*channel` if it is NULL and NCCL can join these GPUs. An open channel stays on its GPUs,
+ * since a context may rely on it. Sets `direct` if it serves `gpu` on every rank. `host` carries
+ * the small messages, and is borrowed for the life of the channel. Collective. */
+vf_status vf_nccl_use_gpu(const vf_exchange *host, int gpu, vf_nccl_channel **channel,
+                          bool *direct);
+
+/* Returns the same status on every rank. After a failure the channel carries nothing more. */
+vf_status vf_nccl_swap(vf_nccl_channel *channel, const vf_swap *job);
+
+void vf_nccl_close(vf_nccl_channel *channel);
+
+#endif
