@@ -1,0 +1,13 @@
+# The command-line tool. Headers are included as "cli/NAME.h".
+add_executable(voroflip_tool
+  ${PROJECT_SOURCE_DIR}/mpi/world.c
+  main.c
+  options.c
+)
+target_link_libraries(voroflip_tool PRIVATE
+  voroflip_io
+  voroflip_mpi
+)
+set_target_properties(voroflip_tool PROPERTIES
+  OUTPUT_NAME voroflip RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS voroflip_tool)

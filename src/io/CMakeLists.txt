@@ -1,0 +1,17 @@
+# File formats. Headers are included as "io/NAME.h".
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The tool needs parallel HDF5 (Debian: libhdf5-openmpi-dev). "
+                      "-DVOROFLIP_TOOL=OFF builds the library alone.")
+endif()
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+add_library(voroflip_io STATIC
+  ${PROJECT_SOURCE_DIR}/mpi/hdf5_access.c
+  output.c
+  ranks.c
+)
+target_include_directories(voroflip_io PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/mpi)
+target_link_libraries(voroflip_io PUBLIC voroflip HDF5::HDF5 MPI::MPI_C OpenMP::OpenMP_C m)

@@ -1,0 +1,16 @@
+/* The tool's commands, in the order of --help. Each NAME defines `cli_NAME_command`. */
+#ifndef VF_CLI_COMMANDS_H
+#define VF_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+/* clang-format off */
+#define CLI_COMMANDS(COMMAND) \
+    /* end of the list */
+/* clang-format on */
+
+#define CLI_DECLARE(name) extern const cli_command cli_##name##_command;
+CLI_COMMANDS(CLI_DECLARE)
+#undef CLI_DECLARE
+
+#endif

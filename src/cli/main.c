@@ -1,0 +1,79 @@
+/* Picks a command, runs it on the ranks and turns its status into an exit code. */
+#include "cli/commands.h"
+#include "world.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+#define ADDRESS_OF(name) &cli_##name##_command,
+static const cli_command *const commands[] = {CLI_COMMANDS(ADDRESS_OF) NULL};
+
+static void print_overview(void)
+{
+    printf("Usage: voroflip COMMAND [ARGUMENT]...\n\n"
+           "Finds droplets, their Voronoi neighbours and every swap of neighbours.\n"
+           "Runs alone or under mpirun.\n\nCommands:\n");
+    for (const cli_command *const *command = commands; *command; command++)
+        printf("  %-12s %s\n", (*command)->name, (*command)->summary);
+    printf("\n'voroflip COMMAND --help' lists a command's options, and 'voroflip --version' the "
+           "version.\n");
+}
+
+static vf_status parse(int argc, char **argv, cli_arguments *arguments)
+{
+    if (argc < 2)
+        return vf_fail(VF_ERROR_INPUT, "no command given; see 'voroflip --help'");
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        arguments->help = true;
+        return VF_OK;
+    }
+    for (const cli_command *const *command = commands; *command; command++)
+        if (strcmp(argv[1], (*command)->name) == 0)
+            return cli_parse(*command, argc - 1, argv + 1, arguments);
+    return vf_fail(VF_ERROR_INPUT, "there is no command '%s'; see 'voroflip --help'", argv[1]);
+}
+
+static vf_status run(const cli_arguments *arguments, const vf_exchange *world)
+{
+    const cli_command *command = arguments->command;
+    if (!command || (!command->collective && world->rank != 0))
+        return VF_OK;
+    const vf_status status =
+        command->run(arguments, command->collective ? world : vf_exchange_alone());
+    if (status == VF_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        return vf_fail(VF_ERROR_IO, "cannot write to standard output: %s", strerror(errno));
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "--version") == 0) {
+        if (vf_world_is_first())
+            printf("voroflip %s\n", vf_version());
+        return 0;
+    }
+    cli_arguments arguments = {0};
+    const vf_status parsed = parse(argc, argv, &arguments);
+    if (parsed == VF_OK && arguments.help) {
+        if (vf_world_is_first() && arguments.command)
+            cli_print_help(arguments.command);
+        else if (vf_world_is_first())
+            print_overview();
+        return 0;
+    }
+
+    /* Even bad usage starts MPI, or mpirun could end rank 0 before it has said what is wrong. */
+    const vf_exchange *world = NULL;
+    vf_status status = vf_world_start(&world);
+    if (status == VF_OK)
+        status = vf_agree(world, parsed == VF_OK ? run(&arguments, world) : parsed);
+    if (status != VF_OK && world->rank == 0)
+        (void)fprintf(stderr, "voroflip: error: %s\n", vf_error_message());
+    vf_world_finish();
+    if (status == VF_OK)
+        return 0;
+    return status == VF_ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_FAILED;
+}

@@ -1,0 +1,105 @@
+/* Output files that appear whole or not at all. */
+#include "io/output.h"
+
+#include "io/ranks.h"
+#include "io/try.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static vf_status cannot_write(vf_status status, const char *path)
+{
+    return vf_fail(status, "cannot write %s: %s", path, strerror(errno));
+}
+
+vf_status vf_format_path(char *path, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(path, PATH_MAX, format, arguments);
+    va_end(arguments);
+    return length < PATH_MAX ? VF_OK : vf_fail(VF_ERROR_INPUT, "path too long: %.80s...", path);
+}
+
+vf_status vf_output_check(const char *path, bool overwrite, const char *const *inputs,
+                          int input_count)
+{
+    struct stat old;
+    char folder[PATH_MAX];
+    TRY(vf_format_path(folder, "%s", path));
+    if (!*path)
+        return vf_fail(VF_ERROR_INPUT, "the name of the output is empty");
+    if (access(dirname(folder), W_OK | X_OK) != 0)
+        return cannot_write(VF_ERROR_INPUT, path);
+    if (stat(path, &old) != 0)
+        return errno == ENOENT ? VF_OK : cannot_write(VF_ERROR_INPUT, path);
+    if (!S_ISREG(old.st_mode))
+        return vf_fail(VF_ERROR_INPUT, "the output %s is not a plain file", path);
+    for (int i = 0; i < input_count; i++) {
+        struct stat input;
+        if (stat(inputs[i], &input) == 0 && input.st_dev == old.st_dev &&
+            input.st_ino == old.st_ino)
+            return vf_fail(VF_ERROR_INPUT, "the output %s is also an input; choose another name",
+                           path);
+    }
+    if (!overwrite)
+        return vf_fail(VF_ERROR_INPUT, "%s exists; give --overwrite to replace it", path);
+    return VF_OK;
+}
+
+static vf_status create_empty(const vf_output *output)
+{
+    const int file = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file >= 0 && close(file) == 0 ? VF_OK : cannot_write(VF_ERROR_IO, output->path);
+}
+
+vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool overwrite,
+                          vf_output *output)
+{
+    const bool first = exchange->rank == 0;
+    *output = (vf_output){.exchange = exchange, .overwrite = overwrite};
+    TRY(vf_agree(exchange, first ? vf_output_check(path, overwrite, NULL, 0) : VF_OK));
+
+    /* Another writer of the same output, on any machine, gets another temporary name. */
+    int64_t stamp = first ? (int64_t)time(NULL) * (1 << 22) + getpid() : 0;
+    TRY(vf_sum_over_ranks(exchange, &stamp, 1, NULL));
+    TRY(vf_format_path(output->path, "%s", path));
+    TRY(vf_format_path(output->temporary, "%s.%" PRIx64 ".tmp", path, (uint64_t)stamp));
+    return vf_agree(exchange, first ? create_empty(output) : VF_OK);
+}
+
+static vf_status publish(const vf_output *output)
+{
+    /* Without the flush, a power cut could leave the new name on a file with no data. */
+    const int file = open(output->temporary, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return cannot_write(VF_ERROR_IO, output->path);
+    const bool flushed = fsync(file) == 0;
+    if (close(file) != 0 || !flushed)
+        return cannot_write(VF_ERROR_IO, output->path);
+    TRY(vf_output_check(output->path, output->overwrite, NULL, 0));
+    if (rename(output->temporary, output->path) != 0)
+        return cannot_write(VF_ERROR_IO, output->path);
+    return VF_OK;
+}
+
+vf_status vf_output_finish(const vf_output *output, vf_status status)
+{
+    status = vf_agree(output->exchange, status);
+    if (output->exchange->rank == 0) {
+        if (status == VF_OK)
+            status = publish(output);
+        if (status != VF_OK)
+            (void)unlink(output->temporary);
+    }
+    return vf_agree(output->exchange, status);
+}

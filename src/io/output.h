@@ -1,0 +1,32 @@
+/* Output files that appear whole or not at all. */
+#ifndef VF_IO_OUTPUT_H
+#define VF_IO_OUTPUT_H
+
+#include "voroflip.h"
+
+#include <limits.h>
+
+typedef struct {
+    const vf_exchange *exchange;
+    bool overwrite;
+    char path[PATH_MAX];
+    char temporary[PATH_MAX]; /* an empty file beside `path`, for the caller to fill and close */
+} vf_output;
+
+/** Refuses a `path` that is not a plain file, lies in a folder that cannot be written, is one of
+ *  the `inputs`, or exists without `overwrite`. Not collective. */
+vf_status vf_output_check(const char *path, bool overwrite, const char *const *inputs,
+                          int input_count);
+
+/** Checks `path` and creates the temporary file. Collective. */
+vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool overwrite,
+                          vf_output *output);
+
+/** Gives the temporary file its final name if every rank passes VF_OK, and removes it otherwise.
+ *  Collective. */
+vf_status vf_output_finish(const vf_output *output, vf_status status);
+
+/** Formats a path into a buffer of PATH_MAX bytes, or fails if it is too long. */
+vf_status vf_format_path(char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,44 @@
+/* Small reductions over the ranks. */
+#include "io/ranks.h"
+
+#include "io/try.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Collects `bytes` from each rank into new memory, which the caller frees even on failure. */
+static vf_status gather_new(const vf_exchange *exchange, const void *mine, size_t bytes, void **all)
+{
+    *all = calloc((size_t)exchange->size, bytes);
+    TRY(vf_agree(exchange, *all ? VF_OK : vf_out_of_memory()));
+    return *all ? exchange->gather(exchange->state, mine, bytes, *all) : VF_ERROR_MEMORY;
+}
+
+vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int count,
+                            int64_t *before)
+{
+    void *gathered = NULL;
+    const vf_status status = gather_new(exchange, values, count * sizeof *values, &gathered);
+    const int64_t *all = gathered;
+    for (int i = 0; status == VF_OK && i < count; i++) {
+        values[i] = 0;
+        for (int64_t rank = 0; rank < exchange->size; rank++) {
+            if (before && rank == exchange->rank)
+                before[i] = values[i];
+            values[i] += all[rank * count + i];
+        }
+    }
+    free(gathered);
+    return status;
+}
+
+vf_status vf_max_over_ranks(const vf_exchange *exchange, double *value)
+{
+    void *gathered = NULL;
+    const vf_status status = gather_new(exchange, value, sizeof *value, &gathered);
+    const double *all = gathered;
+    for (int rank = 0; status == VF_OK && rank < exchange->size; rank++)
+        *value = fmax(*value, all[rank]);
+    free(gathered);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* Small reductions over the ranks. All are collective. */
+#ifndef VF_IO_RANKS_H
+#define VF_IO_RANKS_H
+
+#include "voroflip.h"
+
+/** Replaces each of `values` by its sum over all ranks. `before`, unless NULL, gets the sums over
+ *  the ranks below this one. */
+vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int count,
+                            int64_t *before);
+
+/** Replaces `value` by the largest that any rank holds. */
+vf_status vf_max_over_ranks(const vf_exchange *exchange, double *value);
+
+#endif
