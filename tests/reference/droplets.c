@@ -1,0 +1,141 @@
+/* The droplets table: clusters by flood fill, or points in index order. */
+#include "reference.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    bool seen;
+    int64_t unwrapped[3];
+} visit;
+
+static bool is_set(const field *grid, int64_t number)
+{
+    const double value = grid->values[number], threshold = grid->config.threshold;
+    if (grid->mask && !grid->mask[number])
+        return false;
+    return grid->config.below ? value < threshold : value > threshold;
+}
+
+/* Lists the sites joined to members[0]. A site met at two unwrapped places means percolation. */
+static int64_t flood(const field *grid, visit *visits, int64_t *members, bool *percolates)
+{
+    int64_t count = 1;
+    visits[members[0]].seen = true;
+    site_coordinates(&grid->config, members[0], visits[members[0]].unwrapped);
+    for (int64_t done = 0; done < count; done++)
+        for (int way = 0; way < 27; way++) {
+            const int step[3] = {way % 3 - 1, way / 3 % 3 - 1, way / 9 - 1};
+            if (grid->config.face_connectivity && abs(step[0]) + abs(step[1]) + abs(step[2]) > 1)
+                continue;
+            visit next = {.seen = true};
+            for (int k = 0; k < 3; k++)
+                next.unwrapped[k] = visits[members[done]].unwrapped[k] + step[k];
+            const int64_t number = site_number(&grid->config, next.unwrapped);
+            if (number < 0 || !is_set(grid, number))
+                continue;
+            if (!visits[number].seen) {
+                visits[number] = next;
+                members[count++] = number;
+            }
+            if (memcmp(visits[number].unwrapped, next.unwrapped, sizeof next.unwrapped) != 0)
+                *percolates = true;
+        }
+    return count;
+}
+
+static droplet_row measure(const vf_tracker_config *config, const visit *visits,
+                           const int64_t *members, int64_t size)
+{
+    static const int pairs[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 2}, {1, 2}, {2, 2}};
+    droplet_row droplet = {.size = size};
+    int64_t sums[3] = {0};
+    for (int64_t i = 0; i < size; i++)
+        for (int k = 0; k < config->dim; k++) {
+            const int64_t x = visits[members[i]].unwrapped[k];
+            sums[k] += x;
+            if (!config->periodic[k] && !config->walls[k] && (x == 0 || x == config->size[k] - 1))
+                droplet.cut = 1;
+        }
+    for (int k = 0; k < config->dim; k++) {
+        const int64_t period = size * config->size[k];
+        /* Test fields are small enough for doubles to hold both integers, so this rounds once. */
+        droplet.centre[k] = (double)((sums[k] % period + period) % period) / (double)size;
+    }
+    for (int64_t i = 0; i < size; i++)
+        for (int part = 0; part < 6; part++) {
+            const int64_t *x = visits[members[i]].unwrapped;
+            const int j = pairs[part][0], k = pairs[part][1];
+            droplet.shape[part] +=
+                (x[j] - (double)sums[j] / size) * (x[k] - (double)sums[k] / size) / size;
+        }
+    return droplet;
+}
+
+static void append_droplet(results *expected, droplet_row droplet, const results *got)
+{
+    droplet.index = expected->frame.droplets++;
+    expected->rows[VF_TABLE_DROPLETS]++;
+    const double spread = droplet.shape[0] + droplet.shape[2] + droplet.shape[5];
+    for (int part = 0; part < 6 && droplet.index < got->rows[VF_TABLE_DROPLETS]; part++)
+        forgive(&droplet.shape[part], got->droplets[droplet.index].shape[part], 1e-10 * spread);
+    expected->droplets[droplet.index] = droplet;
+}
+
+void reference_droplets(const field *grid, const results *got, results *expected)
+{
+    const vf_tracker_config *config = &grid->config;
+    visit *visits = allocate(grid->sites, sizeof *visits);
+    int64_t *members = allocate(grid->sites, sizeof *members);
+    expected->droplets = allocate(grid->sites, sizeof *expected->droplets);
+    for (int64_t first = 0; first < grid->sites; first++) {
+        expected->frame.nans += isnan(grid->values[first]) != 0;
+        if (visits[first].seen || !is_set(grid, first))
+            continue;
+        bool percolates = false;
+        members[0] = first;
+        const int64_t size = flood(grid, visits, members, &percolates);
+        if (percolates)
+            expected->frame.percolating++;
+        else if (size >= config->min_size && (config->max_size == 0 || size <= config->max_size))
+            append_droplet(expected, measure(config, visits, members, size), got);
+    }
+    free(members);
+    free(visits);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    const droplet_row *p = left, *q = right;
+    return (p->id > q->id) - (p->id < q->id);
+}
+
+/* A point that is plainly inside must keep every bit. */
+static bool may_need_wrapping(const vf_box *box, const double centre[3])
+{
+    for (int k = 0; k < 3; k++)
+        if (box->axis[k] == VF_AXIS_PERIODIC &&
+            (centre[k] < box->low[k] || centre[k] >= box->high[k]))
+            return true;
+    return box->xy != 0 || box->xz != 0 || box->yz != 0;
+}
+
+void reference_points(const cloud *points, const results *got, results *expected)
+{
+    const space where = space_make(points->dim, points->box, NULL);
+    droplet_row *rows = expected->droplets = allocate(points->count, sizeof *rows);
+    expected->frame.droplets = expected->rows[VF_TABLE_DROPLETS] = points->count;
+    assert_int_equal(got->rows[VF_TABLE_DROPLETS], points->count);
+    for (int64_t row = 0; row < points->count; row++) {
+        rows[row] = (droplet_row){.id = points->has_ids ? points->ids[row] : 0, .size = 1};
+        memcpy(rows[row].centre, cloud_point(points, row), points->dim * sizeof(double));
+    }
+    if (points->has_ids)
+        qsort(rows, (size_t)points->count, sizeof *rows, compare_ids);
+    for (int64_t row = 0; row < points->count; row++) {
+        rows[row].index = row;
+        if (may_need_wrapping(&where.box, rows[row].centre))
+            forgive_wrapped(&where, rows[row].centre, got->droplets[row].centre);
+    }
+}

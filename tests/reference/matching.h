@@ -1,0 +1,18 @@
+/* Pairs the droplets of two frames. */
+#ifndef TEST_MATCHING_H
+#define TEST_MATCHING_H
+
+#include "reference.h"
+
+enum { PAST, NOW };
+
+typedef struct {
+    int64_t partner; /* in the other frame, or -1 */
+    bool doubtful;   /* a tie left it without one */
+} match;
+
+/* Fills matches[PAST] and matches[NOW], which the caller frees. */
+void match_frames(const space *where, const results *frames[2], bool has_ids, double max_move,
+                  match *matches[2]);
+
+#endif
