@@ -3,6 +3,8 @@ add_executable(voroflip_tool
   ${PROJECT_SOURCE_DIR}/mpi/world.c
   main.c
   options.c
+  bench.c bench_frames.c bench_input.c bench_mesh.c
+  synth.c synth_file.c synth_options.c
 )
 target_link_libraries(voroflip_tool PRIVATE
   voroflip_io

@@ -6,6 +6,8 @@
 
 /* clang-format off */
 #define CLI_COMMANDS(COMMAND) \
+    COMMAND(synth) \
+    COMMAND(bench) \
     /* end of the list */
 /* clang-format on */
 

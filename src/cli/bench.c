@@ -1,0 +1,153 @@
+/* The bench command: its cases, options and report. */
+#include "cli/bench.h"
+
+#include "cli/commands.h"
+#include "io/try.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    cli_synth_input input;
+    int64_t frames;
+    bool mesh;
+} bench_case;
+
+static const bench_case cases[] = {
+    {"small", {.foam = {2, {1024, 1024}, 32}}, .frames = 51},
+    {"big", {.foam = {2, {16384, 16384}, 32}}, .frames = 11},
+    {"fine", {.foam = {2, {16384, 16384}, 8}}, .frames = 7},
+    {"volume", {.foam = {3, {1024, 1024, 1024}, 32}}, .frames = 5},
+    {"points2", {.cloud = {2, 10000000}}, .frames = 5},
+    {"points3", {.cloud = {3, 1000000}}, .frames = 5},
+    {"triangulate2", {.cloud = {2, 1000000}}, .frames = 3, .mesh = true},
+    {"triangulate3", {.cloud = {3, 1000000}}, .frames = 3, .mesh = true},
+};
+
+/* The options that make synth write the same input, for a peer to read. */
+static void print_synth_options(const cli_arguments *arguments, const cli_synth_input *input)
+{
+    const char *distribution = cli_text(arguments, "distribution");
+    printf("--seed %" PRIu64, input->foam.seed);
+    if (input->cloud.count > 0) {
+        printf(" --points %" PRId64 " --dim %d --distribution %s", input->cloud.count,
+               input->cloud.dim, distribution ? distribution : "uniform");
+        return;
+    }
+    printf(" --spacing %.17g --size ", input->foam.spacing);
+    for (int a = 0; a < input->foam.dim; a++)
+        printf("%s%" PRId64, a ? "x" : "", input->foam.size[a]);
+}
+
+static void print_json(const cli_arguments *arguments, const bench_case *chosen,
+                       const vf_context_info *info, const bench_result *result)
+{
+    printf("{\"case\": \"%s\", \"device\": \"%s\", \"device_name\": \"%s\", \"ranks\": %d, "
+           "\"threads\": %d, \"droplets\": %" PRId64 ", ",
+           chosen->name, info->device == VF_DEVICE_GPU ? "gpu" : "cpu", info->device_name,
+           info->ranks, info->threads, result->droplets);
+    if (chosen->mesh)
+        printf("\"simplices\": %" PRId64, result->simplices);
+    else
+        printf("\"links\": %" PRId64 ", \"events\": %" PRId64, result->links, result->events);
+    printf(", \"frame_ms\": %.6g, \"first_ms\": %.6g, \"read_ms\": %.6g, \"peak_bytes\": %.0f, "
+           "\"stages\": {",
+           result->frame_ms, result->first_ms, result->read_ms, result->peak_bytes);
+    for (int stage = 0; !chosen->mesh && stage < VF_STAGES; stage++)
+        printf("%s\"%s\": %.6g", stage ? ", " : "", vf_stage_name((vf_stage)stage),
+               result->stage_ms[stage]);
+    printf("}, \"synth\": \"");
+    print_synth_options(arguments, &chosen->input);
+    printf("\"}\n");
+}
+
+static void print_text(const bench_case *chosen, const vf_context_info *info,
+                       const bench_result *result)
+{
+    printf("%s on %s, %d rank(s) of %d thread(s)\n", chosen->name, info->device_name, info->ranks,
+           info->threads);
+    if (chosen->mesh)
+        printf("%" PRId64 " points, %" PRId64 " simplices\n", result->droplets, result->simplices);
+    else
+        printf("%" PRId64 " droplets, %" PRId64 " links, %" PRId64 " events in the last frame\n",
+               result->droplets, result->links, result->events);
+    printf("%-12s %10.3f ms\n", "frame", result->frame_ms);
+    for (int stage = 0; !chosen->mesh && stage < VF_STAGES; stage++)
+        printf("  %-10s %10.3f ms\n", vf_stage_name((vf_stage)stage), result->stage_ms[stage]);
+    printf("%-12s %10.3f ms\n%-12s %10.3f ms\n%-12s %10.1f MB\n", "first frame", result->first_ms,
+           "bare read", result->read_ms, "peak memory", result->peak_bytes / 1e6);
+}
+
+static vf_status measure(bench_job *job, bool mesh, bench_result *result)
+{
+    TRY(bench_open_input(job));
+    TRY(mesh ? bench_mesh(job, result) : bench_frames(job, result));
+    return bench_time_read(job, &result->read_ms);
+}
+
+static vf_status run_case(bench_case chosen, const cli_arguments *arguments,
+                          const vf_exchange *exchange)
+{
+    TRY(cli_read_synth_input(arguments, &chosen.input));
+    bench_job job = {.input = chosen.input, .frames = chosen.frames, .exchange = exchange};
+    vf_context_config config;
+    TRY(cli_integer(arguments, "frames", 1, BENCH_MOST_FRAMES, &job.frames));
+    TRY(cli_context_config(arguments, exchange, &config));
+    TRY(vf_context_create(&config, &job.context));
+    bench_result result = {0};
+    const vf_status status = measure(&job, chosen.mesh, &result);
+    const vf_context_info info = vf_context_describe(job.context);
+    if (status == VF_OK && exchange->rank == 0) {
+        if (cli_given(arguments, "json"))
+            print_json(arguments, &chosen, &info, &result);
+        else
+            print_text(&chosen, &info, &result);
+    }
+    bench_close_input(&job);
+    vf_context_destroy(job.context);
+    return status;
+}
+
+static vf_status run(const cli_arguments *arguments, const vf_exchange *exchange)
+{
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        if (strcmp(arguments->operands[0], cases[i].name) != 0)
+            continue;
+        if (!cases[i].mesh)
+            return run_case(cases[i], arguments, exchange);
+        /* A triangulation is the work of one rank. */
+        return exchange->rank == 0 ? run_case(cases[i], arguments, vf_exchange_alone()) : VF_OK;
+    }
+    return vf_fail(VF_ERROR_INPUT, "there is no case '%s'; see 'voroflip bench --help'",
+                   arguments->operands[0]);
+}
+
+static const cli_option options[] = {
+    {.name = "json", .help = "print one JSON object"},
+    {.name = "frames", .value = "N", .help = "frames to time, after those that warm up"},
+    CLI_SYNTH_OPTIONS,
+    CLI_OPTION_DEVICE,
+    CLI_OPTION_THREADS,
+    CLI_OPTION_MEMORY_LIMIT,
+    {0},
+};
+
+const cli_command cli_bench_command = {
+    .name = "bench",
+    .usage = "CASE",
+    .summary = "time the pipeline on synthetic input, and check its results",
+    .details = "Cases, which the options may change:\n"
+               "  small                       1024x1024, spacing 32\n"
+               "  big                         16384x16384, spacing 32\n"
+               "  fine                        16384x16384, spacing 8\n"
+               "  volume                      1024x1024x1024, spacing 32\n"
+               "  points2, points3            10^7 moving points in 2D, 10^6 in 3D\n"
+               "  triangulate2, triangulate3  the Delaunay mesh of 10^6 points",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .collective = true,
+    .run = run,
+};

@@ -1,0 +1,48 @@
+/* What the parts of the bench command share. */
+#ifndef VF_CLI_BENCH_H
+#define VF_CLI_BENCH_H
+
+#include "cli/synth_options.h"
+
+enum { BENCH_WARM_FRAMES = 4, BENCH_MOST_FRAMES = 1000 };
+
+/* A case on one rank, with its share of the input on the device. */
+typedef struct {
+    cli_synth_input input;
+    int64_t frames; /* that are timed */
+    const vf_exchange *exchange;
+    vf_context *context;
+    vf_foam *foam; /* NULL for points */
+    int64_t first, count;
+    vf_resident values, ids;
+    size_t input_bytes; /* device memory that making and holding the input takes */
+} bench_job;
+
+typedef struct {
+    int64_t droplets, links, events, simplices; /* of the last frame */
+    double first_ms, frame_ms, read_ms;
+    double stage_ms[VF_STAGES];
+    double peak_bytes;
+} bench_result;
+
+/* bench_input.c. All are collective but the last two. */
+
+/** Reserves the input and renders frame 0. Call bench_close_input even if it fails. */
+vf_status bench_open_input(bench_job *job);
+vf_status bench_render(const bench_job *job, int64_t frame);
+vf_status bench_time_read(const bench_job *job, double *ms);
+/** The most device memory that any rank has held so far, beside its input. */
+vf_status bench_peak_bytes(const bench_job *job, double *bytes);
+void bench_close_input(bench_job *job);
+/** Sorts the values. */
+double bench_median(double *values, int64_t count);
+
+/* bench_frames.c and bench_mesh.c. Both are collective. */
+
+vf_status bench_frames(const bench_job *job, bench_result *result);
+vf_status bench_mesh(const bench_job *job, bench_result *result);
+
+/* A wrong result is no fault of the input, so the tool exits with 1. */
+#define BENCH_WRONG(...) vf_fail(VF_ERROR_DEVICE, "wrong result: " __VA_ARGS__)
+
+#endif

@@ -1,0 +1,141 @@
+/* Times whole frames of a foam or of points, and checks what they find. */
+#include "cli/bench.h"
+
+#include "io/ranks.h"
+#include "io/try.h"
+
+#include <inttypes.h>
+#include <omp.h>
+
+enum { STAGE_FRAMES = 3 };
+
+/* Times are those of the slowest rank. */
+typedef struct {
+    double ms[BENCH_WARM_FRAMES + BENCH_MOST_FRAMES];
+    double stage_ms[VF_STAGES][STAGE_FRAMES]; /* of the last frames */
+    double peak_bytes;
+    vf_frame last;
+} timings;
+
+static vf_status step(const bench_job *job, vf_tracker *tracker, vf_frame *frame)
+{
+    if (job->foam) {
+        const vf_field field = {.data = job->values.data, .memory = job->values.memory};
+        return vf_tracker_step(tracker, job->count > 0 ? &field : NULL, frame);
+    }
+    const vf_points points = {.coordinates = job->values.data,
+                              .ids = job->ids.data,
+                              .has_ids = true,
+                              .count = job->count,
+                              .memory = job->values.memory};
+    return vf_tracker_step_points(tracker, &points, frame);
+}
+
+static vf_status check_foam(const bench_job *job, const vf_frame *frame, const vf_table *events)
+{
+    return vf_foam_check(job->foam, frame, events) == VF_OK ? VF_OK
+                                                            : BENCH_WRONG("%s", vf_error_message());
+}
+
+/* No point comes or goes, so the changes account for the links. */
+static vf_status check_balance(const bench_job *job, const vf_frame *past, const vf_frame *now)
+{
+    if (now->droplets != job->input.cloud.count)
+        return BENCH_WRONG("frame %" PRId64 " has %" PRId64 " points, not %" PRId64, now->frame,
+                           now->droplets, job->input.cloud.count);
+    if (now->frame > 0 && now->links != past->links + now->gained - now->lost)
+        return BENCH_WRONG("the changes of frame %" PRId64 " do not lead from %" PRId64
+                           " links to %" PRId64,
+                           now->frame, past->links, now->links);
+    return VF_OK;
+}
+
+/* The links of points in general position are the edges of a triangulation. */
+static vf_status check_graph(const bench_job *job, const vf_frame *frame, const vf_table *droplets)
+{
+    enum { LINK_ENDS, ON_HULL, LOOSE, SUMS };
+    const int dim = job->input.cloud.dim;
+    const int32_t *neighbours = vf_table_column(droplets, "neighbours");
+    const uint8_t *touches = vf_table_column(droplets, "touches");
+    int64_t sums[SUMS] = {0};
+    for (int64_t row = 0; row < droplets->rows; row++) {
+        sums[LINK_ENDS] += neighbours[row];
+        sums[ON_HULL] += touches[row] != 0;
+        sums[LOOSE] += neighbours[row] < dim + (touches[row] == 0);
+    }
+    TRY(vf_sum_over_ranks(job->exchange, sums, SUMS, NULL));
+    if (sums[LOOSE] != frame->coincident)
+        return BENCH_WRONG("%" PRId64 " points have too few neighbours", sums[LOOSE]);
+    if (sums[LINK_ENDS] != 2 * frame->links)
+        return BENCH_WRONG("%" PRId64 " links have %" PRId64 " ends", frame->links,
+                           sums[LINK_ENDS]);
+    const int64_t by_euler = 3 * (frame->droplets - frame->coincident) - 3 - sums[ON_HULL];
+    if (dim == 2 && frame->links != by_euler)
+        return BENCH_WRONG("there are %" PRId64 " links, but Euler's relation asks for %" PRId64,
+                           frame->links, by_euler);
+    return VF_OK;
+}
+
+static vf_status check_tables(const bench_job *job, vf_tracker *tracker, const vf_frame *frame)
+{
+    vf_table table;
+    const vf_table_kind kind = job->foam ? VF_TABLE_EVENTS : VF_TABLE_DROPLETS;
+    TRY(vf_agree(job->exchange, vf_tracker_table(tracker, kind, &table)));
+    return vf_agree(job->exchange,
+                    job->foam ? check_foam(job, frame, &table) : check_graph(job, frame, &table));
+}
+
+/* Tables are fetched only at the end, as their buffers would disturb the steady state. */
+static vf_status run_frames(const bench_job *job, vf_tracker *tracker, int64_t frames,
+                            timings *taken)
+{
+    for (int64_t number = 0; number < frames; number++) {
+        vf_frame frame;
+        TRY(bench_render(job, number));
+        const double start = omp_get_wtime();
+        TRY(step(job, tracker, &frame));
+        taken->ms[number] = 1e3 * (omp_get_wtime() - start);
+        TRY(vf_max_over_ranks(job->exchange, &taken->ms[number]));
+        TRY(vf_agree(job->exchange, job->foam ? check_foam(job, &frame, NULL)
+                                              : check_balance(job, &taken->last, &frame)));
+        for (int stage = 0; stage < VF_STAGES; stage++)
+            taken->stage_ms[stage][number % STAGE_FRAMES] = frame.stage_ms[stage];
+        taken->last = frame;
+    }
+    TRY(bench_peak_bytes(job, &taken->peak_bytes));
+    return check_tables(job, tracker, &taken->last);
+}
+
+static vf_status run_tracker(const bench_job *job, bool time_stages, int64_t steady_frames,
+                             timings *taken)
+{
+    vf_tracker_config config = {.dim = job->foam ? job->input.foam.dim : job->input.cloud.dim,
+                                .time_stages = time_stages};
+    for (int a = 0; job->foam && a < config.dim; a++) {
+        config.size[a] = job->input.foam.size[a];
+        config.periodic[a] = true;
+    }
+    vf_tracker *tracker = NULL;
+    TRY(vf_tracker_create(job->context, &config, &tracker));
+    const vf_status status = run_frames(job, tracker, BENCH_WARM_FRAMES + steady_frames, taken);
+    vf_tracker_destroy(tracker);
+    return status;
+}
+
+vf_status bench_frames(const bench_job *job, bench_result *result)
+{
+    timings whole = {0}, staged = {0};
+    TRY(run_tracker(job, false, job->frames, &whole));
+    TRY(run_tracker(job, true, STAGE_FRAMES, &staged));
+    *result = (bench_result){.droplets = whole.last.droplets,
+                             .links = whole.last.links,
+                             .events = whole.last.events,
+                             .first_ms = whole.ms[0],
+                             .frame_ms = bench_median(whole.ms + BENCH_WARM_FRAMES, job->frames),
+                             .peak_bytes = whole.peak_bytes};
+    for (int stage = 0; stage < VF_STAGES; stage++) {
+        result->stage_ms[stage] = bench_median(staged.stage_ms[stage], STAGE_FRAMES);
+        TRY(vf_max_over_ranks(job->exchange, &result->stage_ms[stage]));
+    }
+    return VF_OK;
+}
