@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the repository's root, installs packages and builds.
+#   VOROFLIP_BUILD  the build folder (default: build, in the repository)
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+build=${VOROFLIP_BUILD:-build}
+
+# Installs those of the Debian or Ubuntu packages that are missing.
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu; assuming that it has the like of: $*" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_for_tool() {
+    install_packages build-essential cmake ninja-build pkg-config \
+        libopenmpi-dev openmpi-bin libhdf5-openmpi-dev zlib1g-dev
+}
+
+install_for_tests() {
+    install_for_tool
+    install_packages libcmocka-dev libgmp-dev \
+        python3-numpy python3-h5py python3-scipy python3-pytest
+}
+
+# configure [CMAKE_OPTION...]. A folder that is already configured keeps its generator.
+configure() {
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$build" "$@"
+}
+
+# compile TARGET
+compile() {
+    cmake --build "$build" --parallel "$(nproc)" --target "$1"
+}

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Tracks a run on two nodes, with one rank for each GPU. From the repository's root:
+#   sbatch jobs/track.sbatch fields/*.h5 -o run.h5 --periodic xy
+# Add your site's account, partition and modules: the MPI and HDF5 that built the tool.
+#SBATCH --job-name=voroflip
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --cpus-per-task=8
+#SBATCH --time=01:00:00
+set -euo pipefail
+
+# Every rank sees all the GPUs of its node, as NCCL needs, and takes that of its local rank.
+export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+    "${VOROFLIP:-build/voroflip}" track --device gpu "$@"
