@@ -76,7 +76,8 @@ typedef struct {
     /** Sends send[r] to rank r, and stores what rank r sent in receive[r]. */
     vf_status (*transpose)(void *state, const int64_t *send, int64_t *receive);
     vf_status (*swap)(void *state, const vf_swap *swap);
-    /** Names this rank's GPU, or -1. Sets `direct`, alike on all ranks, if swap takes GPU memory. */
+    /** Names this rank's GPU, or -1. Sets `direct`, alike on all ranks, if swap takes GPU memory.
+     */
     vf_status (*use_gpu)(void *state, int gpu, bool *direct);
 } vf_exchange;
 

@@ -23,12 +23,19 @@ static inline vf_range vf_up_to(int64_t bound)
     return range;
 }
 
-/* Which values set a flag: those in [low, high], held in the field's own type. */
+VF_INLINE int64_t vf_count_of(vf_range range)
+{
+    return range.count ? VF_MIN((int64_t)*range.count, range.bound) : range.bound;
+}
+
+/* Values beyond `limit`, or equal to it, set a flag. The limit is held in the field's own type,
+ * and for halves as VF_HALF_ORDER gives it. */
 typedef struct {
     const void *values;
     vf_type type;
     int64_t width, stride, rows;
-    uint64_t low, high;
+    uint64_t limit;
+    bool below;
     uint64_t *flags; /* (width + 63) / 64 words a row; spare bits are cleared */
     uint64_t *nans;  /* is increased by the number of NaNs */
 } vf_flag_job;
@@ -61,7 +68,7 @@ typedef struct {
     double (*between)(vf_device *, int earlier, int later);
 } vf_backend;
 
-enum { VF_MARKS = VF_STAGES + 1, VF_MAX_GUARDS = 4 };
+enum { VF_MARKS = VF_STAGES + 1, VF_MAX_GUARDS = 8 };
 
 /* While recording, the next kernel checks that each count fits its room. If one does not, it sets
  * `stop`, and the rest of the frame does nothing. */
@@ -86,17 +93,19 @@ struct vf_device {
     char name[256];
     size_t bytes, peak_bytes, memory_limit;
     uint64_t generation; /* changes whenever a recording may have gone stale */
-    bool recording, abandoned;
+    bool recording;
+    bool rehearsing; /* buffers grow, but nothing runs: a recording cannot allocate */
     vf_guards guards;
     vf_buffer scratch; /* of scans and sorts */
     double marks[VF_MARKS];
     void *stream;
-    struct vf_gpu *gpu;
+    const struct vf_gpu_calls *gpu;
+    struct vf_gpu_state *gpu_state;
 };
 
 static inline bool vf_running(const vf_device *device)
 {
-    return device->status == VF_OK && !device->abandoned;
+    return device->status == VF_OK && !device->rehearsing;
 }
 
 /* Makes the buffer hold at least `bytes`; its contents are lost if it grows. */
@@ -105,6 +114,9 @@ void vf_release(vf_device *device, vf_buffer *buffer);
 
 void vf_cpu_open(vf_device *device, int threads);
 void vf_cpu_flag(vf_device *device, const vf_flag_job *job);
+void vf_cpu_read(vf_device *device, const void *memory, size_t bytes);
+void vf_cpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *total);
+void vf_cpu_sort(vf_device *device, const vf_sort_job *job);
 
 typedef void vf_cpu_task(const void *args, int64_t begin, int64_t end);
 /* Runs the task over [0, count). `grain` indices are the least work worth a thread. */

@@ -1,4 +1,4 @@
-/* The CUDA back end, and what only a GPU can do: streams and recorded frames. */
+/* What only a GPU has: streams, page-locked memory and recorded frames. */
 #ifndef VF_GPU_H
 #define VF_GPU_H
 
@@ -6,29 +6,27 @@
 
 VF_BEGIN_C
 
+struct vf_gpu_calls {
+    void (*close)(vf_device *);
+    /* Makes the GPU current for this thread, and gives the caller's back afterwards. */
+    void (*enter)(vf_device *);
+    void (*leave)(vf_device *);
+    bool (*can_read)(const vf_device *, const void *memory);
+    /* Orders our work after whatever the caller's stream holds now. */
+    void (*await_input)(vf_device *);
+    /* Page-locked host memory, which a recording can copy into. */
+    void *(*pin)(vf_device *, size_t bytes);
+    void (*unpin)(void *memory);
+    void (*begin_recording)(vf_device *);
+    void *(*end_recording)(vf_device *);
+    void (*replay)(vf_device *, void *recording);
+    void (*forget)(void *recording);
+};
+
 /* The number of GPUs that can be used; if none, `why` says why. */
 int vf_gpu_count(const char **why);
 /* Opens GPU `ordinal`, or the current one if it is negative, and returns its ordinal. */
 int vf_gpu_open(vf_device *device, int ordinal, void *input_stream);
-void vf_gpu_close(vf_device *device);
-
-/* Makes the device current for this thread, and gives the caller's back afterwards. */
-void vf_gpu_enter(vf_device *device);
-void vf_gpu_leave(vf_device *device);
-
-/* Orders our work after whatever the caller's stream holds now. */
-void vf_gpu_await_input(vf_device *device);
-bool vf_gpu_can_read(const vf_device *device, const void *memory);
-
-/* Page-locked host memory, which a recording can copy into. */
-void *vf_gpu_pin(vf_device *device, size_t bytes);
-void vf_gpu_unpin(void *memory);
-
-void vf_gpu_begin_recording(vf_device *device);
-/* Returns NULL if the recording was abandoned. */
-void *vf_gpu_end_recording(vf_device *device);
-void vf_gpu_replay(vf_device *device, void *recording);
-void vf_gpu_forget(void *recording);
 
 void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *total);
 void vf_gpu_sort(vf_device *device, const vf_sort_job *job);

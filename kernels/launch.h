@@ -28,7 +28,7 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
             *guards.stop = 1;
             stop = true;
         }
-    return stop ? 0 : range.count ? VF_MIN((int64_t)*range.count, range.bound) : range.bound;
+    return stop ? 0 : vf_count_of(range);
 }
 
 #define VF_BLOCK(grain) ((grain) == VF_LIGHT ? 256 : (grain) == VF_HEAVY ? 128 : 32)

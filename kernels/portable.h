@@ -17,7 +17,7 @@
 #else
 #define VF_INLINE static inline __attribute__((always_inline))
 #define VF_OUTLINE static __attribute__((noinline, unused))
-#define VF_UNROLL _Pragma("GCC unroll 8")
+#define VF_UNROLL _Pragma("GCC unroll 10")
 #define VF_BEGIN_C
 #define VF_END_C
 #endif
@@ -154,6 +154,17 @@ VF_INLINE void vf_fence(void)
 
 #endif
 
+/* Unlike fmin and fmax, these are one instruction on a CPU. */
+VF_INLINE double vf_min(double a, double b)
+{
+    return VF_MIN(a, b);
+}
+
+VF_INLINE double vf_max(double a, double b)
+{
+    return VF_MAX(a, b);
+}
+
 /* An integer that sorts as the double does, with -0 and +0 alike. */
 VF_INLINE uint64_t vf_ordered_bits(double value)
 {
@@ -169,6 +180,20 @@ VF_INLINE double vf_from_ordered_bits(uint64_t bits)
     bits = bits >> 63 ? bits & ~(1ULL << 63) : ~bits;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+/* How many of the sorted values are less than `value`. */
+VF_INLINE int64_t vf_count_below(const uint64_t *sorted, int64_t count, uint64_t value)
+{
+    int64_t low = 0;
+    while (low < count) {
+        const int64_t middle = low + (count - low) / 2;
+        if (sorted[middle] < value)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
 }
 
 /* A bijection that scatters nearby integers (the finaliser of SplitMix64). */

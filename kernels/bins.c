@@ -1,0 +1,30 @@
+/* Sorts points into bins. */
+#include "launch.h"
+#include "search.h"
+
+VF_INLINE uint32_t bin_of(const vf_search *search, const double at[3])
+{
+    const vf_bins *bins = &search->bins;
+    const int z = search->space.dim == 3 ? vf_bin_along(bins, 2, at[2]) : 0;
+    return vf_bin_row(bins, search->space.dim, vf_bin_along(bins, 1, at[1]), z) +
+           (uint32_t)vf_bin_along(bins, 0, at[0]);
+}
+
+VF_INLINE void count_bins(const vf_search_args *a, int64_t slot)
+{
+    double at[3];
+    vf_load_point(a->search.points, a->search.space.dim, (size_t)slot, at);
+    a->places[slot] = vf_atomic_add(&a->search.bins.starts[bin_of(&a->search, at)], 1);
+}
+VF_KERNEL(count_bins, vf_search_args, VF_LIGHT)
+
+VF_INLINE void fill_bins(const vf_search_args *a, int64_t slot)
+{
+    const vf_bins *bins = &a->search.bins;
+    double at[3];
+    vf_load_point(a->search.points, a->search.space.dim, (size_t)slot, at);
+    const uint32_t place = bins->starts[bin_of(&a->search, at)] + a->places[slot];
+    vf_store_point(bins->cloud.at, a->search.space.dim, place, at);
+    bins->cloud.slots[place] = (uint32_t)slot;
+}
+VF_KERNEL(fill_bins, vf_search_args, VF_LIGHT)

@@ -1,0 +1,214 @@
+/* A GPU as a device: memory, its stream, clocks and recorded frames. */
+#include "gpu.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+struct vf_gpu_state {
+    int ordinal, callers_ordinal;
+    cudaStream_t input_stream;
+    cudaEvent_t input_ready, marks[VF_MARKS];
+};
+
+static cudaStream_t stream_of(const vf_device *device)
+{
+    return (cudaStream_t)device->stream;
+}
+
+void vf_gpu_check(vf_device *device, int error, const char *doing)
+{
+    if (error == cudaSuccess)
+        return;
+    (void)cudaGetLastError();
+    if (device->status == VF_OK)
+        device->status = vf_fail(
+            error == cudaErrorMemoryAllocation ? VF_ERROR_MEMORY : VF_ERROR_DEVICE,
+            "%s failed in %s: %s", device->name, doing, cudaGetErrorString((cudaError_t)error));
+}
+
+#define CHECK(call) vf_gpu_check(device, call, __func__)
+
+static void *allocate(vf_device *device, size_t bytes)
+{
+    void *memory = nullptr;
+    const cudaError_t error = cudaMalloc(&memory, bytes);
+    /* The caller words the message about memory. */
+    if (error == cudaErrorMemoryAllocation)
+        (void)cudaGetLastError();
+    else
+        CHECK(error);
+    return error == cudaSuccess ? memory : nullptr;
+}
+
+static void wait(vf_device *device)
+{
+    CHECK(cudaStreamSynchronize(stream_of(device)));
+}
+
+static void release(vf_device *device, void *memory)
+{
+    wait(device);
+    CHECK(cudaFree(memory));
+}
+
+static void copy(vf_device *device, void *to, const void *from, size_t bytes)
+{
+    CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(device)));
+}
+
+static void fill(vf_device *device, void *to, int byte, size_t bytes)
+{
+    CHECK(cudaMemsetAsync(to, byte, bytes, stream_of(device)));
+}
+
+static void mark(vf_device *device, int which)
+{
+    CHECK(cudaEventRecordWithFlags(device->gpu_state->marks[which], stream_of(device),
+                                   device->recording ? cudaEventRecordExternal : 0));
+}
+
+static double between(vf_device *device, int earlier, int later)
+{
+    const cudaEvent_t *marks = device->gpu_state->marks;
+    float milliseconds = 0;
+    CHECK(cudaEventSynchronize(marks[later]));
+    CHECK(cudaEventElapsedTime(&milliseconds, marks[earlier], marks[later]));
+    return milliseconds;
+}
+
+static void enter(vf_device *device)
+{
+    vf_gpu_state *state = device->gpu_state;
+    CHECK(cudaGetDevice(&state->callers_ordinal));
+    CHECK(cudaSetDevice(state->ordinal));
+}
+
+static void leave(vf_device *device)
+{
+    /* GPU 0 is also what a thread reports that never chose one; selecting it would start it. */
+    const vf_gpu_state *state = device->gpu_state;
+    if (state->callers_ordinal != state->ordinal && state->callers_ordinal != 0)
+        CHECK(cudaSetDevice(state->callers_ordinal));
+}
+
+static bool can_read(const vf_device *device, const void *memory)
+{
+    cudaPointerAttributes found;
+    if (cudaPointerGetAttributes(&found, memory) != cudaSuccess) {
+        (void)cudaGetLastError();
+        return false;
+    }
+    if (found.type == cudaMemoryTypeDevice)
+        return found.device == device->gpu_state->ordinal;
+    return found.type != cudaMemoryTypeUnregistered;
+}
+
+static void await_input(vf_device *device)
+{
+    const vf_gpu_state *state = device->gpu_state;
+    CHECK(cudaEventRecord(state->input_ready, state->input_stream));
+    CHECK(cudaStreamWaitEvent(stream_of(device), state->input_ready));
+}
+
+static void *pin(vf_device *device, size_t bytes)
+{
+    void *memory = nullptr;
+    CHECK(cudaMallocHost(&memory, bytes));
+    return memory;
+}
+
+static void unpin(void *memory)
+{
+    (void)cudaFreeHost(memory);
+}
+
+static void begin_recording(vf_device *device)
+{
+    CHECK(cudaStreamBeginCapture(stream_of(device), cudaStreamCaptureModeThreadLocal));
+}
+
+static void *end_recording(vf_device *device)
+{
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t recording = nullptr;
+    CHECK(cudaStreamEndCapture(stream_of(device), &graph));
+    if (vf_running(device))
+        CHECK(cudaGraphInstantiateWithFlags(&recording, graph, 0));
+    if (graph)
+        CHECK(cudaGraphDestroy(graph));
+    return recording;
+}
+
+static void replay(vf_device *device, void *recording)
+{
+    CHECK(cudaGraphLaunch((cudaGraphExec_t)recording, stream_of(device)));
+}
+
+static void forget(void *recording)
+{
+    (void)cudaGraphExecDestroy((cudaGraphExec_t)recording);
+}
+
+static void close_gpu(vf_device *device)
+{
+    vf_gpu_state *state = device->gpu_state;
+    for (cudaEvent_t event : state->marks)
+        if (event)
+            (void)cudaEventDestroy(event);
+    if (state->input_ready)
+        (void)cudaEventDestroy(state->input_ready);
+    if (device->stream)
+        (void)cudaStreamDestroy(stream_of(device));
+    free(state);
+}
+
+int vf_gpu_count(const char **why)
+{
+    int count = 0;
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaErrorInsufficientDriver) {
+        *why = "there is no NVIDIA driver, or it is too old for this build";
+        count = 0;
+    } else {
+        *why = cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error);
+    }
+    (void)cudaGetLastError();
+    return error == cudaSuccess ? count : 0;
+}
+
+int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
+{
+    static const vf_backend backend = {allocate,    release,     copy,        fill,
+                                       wait,        vf_gpu_scan, vf_gpu_sort, vf_gpu_flag,
+                                       vf_gpu_read, mark,        between};
+    static const vf_gpu_calls calls = {close_gpu,     enter,  leave, can_read,
+                                       await_input,   pin,    unpin, begin_recording,
+                                       end_recording, replay, forget};
+    vf_gpu_state *state = (vf_gpu_state *)calloc(1, sizeof *state);
+    if (!state) {
+        device->status = vf_fail(VF_ERROR_MEMORY, "too little memory to open a GPU");
+        return -1;
+    }
+    snprintf(device->name, sizeof device->name, "the GPU");
+    if (ordinal < 0)
+        CHECK(cudaGetDevice(&ordinal));
+    state->ordinal = ordinal;
+    state->input_stream = (cudaStream_t)input_stream;
+    device->backend = &backend;
+    device->gpu = &calls;
+    device->gpu_state = state;
+    device->is_gpu = true;
+
+    enter(device);
+    cudaDeviceProp properties = {};
+    CHECK(cudaGetDeviceProperties(&properties, ordinal));
+    if (device->status == VF_OK)
+        snprintf(device->name, sizeof device->name, "%s", properties.name);
+    device->workers = properties.multiProcessorCount * 512;
+    CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));
+    CHECK(cudaEventCreateWithFlags(&state->input_ready, cudaEventDisableTiming));
+    for (cudaEvent_t &event : state->marks)
+        CHECK(cudaEventCreate(&event));
+    leave(device);
+    return ordinal;
+}

@@ -1,0 +1,102 @@
+/* Exact integer sums of a cluster's coordinates and of their products. */
+#ifndef VF_MOMENTS_H
+#define VF_MOMENTS_H
+
+#include "portable.h"
+
+/* The terms of 2D come first. */
+enum { VF_N, VF_X, VF_Y, VF_XX, VF_XY, VF_YY, VF_Z, VF_XZ, VF_YZ, VF_ZZ, VF_TERMS };
+
+typedef struct {
+    vf_int128 term[VF_TERMS];
+} vf_moments;
+
+VF_INLINE int vf_term_count(int dim)
+{
+    return dim == 2 ? VF_Z : VF_TERMS;
+}
+
+VF_INLINE int vf_first_moment(int axis)
+{
+    return axis == 2 ? VF_Z : VF_X + axis;
+}
+
+/* For j <= k. */
+VF_INLINE int vf_second_moment(int j, int k)
+{
+    return k == 2 ? VF_XZ + j : VF_XX + j + k;
+}
+
+/* Adds `by` to every coordinate that was summed. */
+VF_INLINE void vf_move_moments(vf_moments *m, int dim, const int64_t by[3])
+{
+    vf_int128 before[3];
+    VF_UNROLL
+    for (int k = 0; k < 3; k++) {
+        if (k == dim)
+            break;
+        before[k] = m->term[vf_first_moment(k)];
+        m->term[vf_first_moment(k)] += (vf_int128)(int64_t)m->term[VF_N] * by[k];
+        VF_UNROLL
+        for (int j = 0; j <= k; j++)
+            m->term[vf_second_moment(j, k)] +=
+                before[j] * by[k] + m->term[vf_first_moment(k)] * by[j];
+    }
+}
+
+/* The same, by whole periods. */
+VF_INLINE void vf_shift_moments(vf_moments *m, int dim, const int32_t shift[3],
+                                const int64_t size[3])
+{
+    const int64_t by[3] = {shift[0] * size[0], shift[1] * size[1], shift[2] * size[2]};
+    vf_move_moments(m, dim, by);
+}
+
+/* The moments of many clusters. `high` is NULL where every sum is known to fit 63 bits. */
+typedef struct {
+    uint64_t *low, *high;
+    int terms;
+} vf_sums;
+
+VF_INLINE vf_moments vf_load_sums(const vf_sums *sums, uint32_t which)
+{
+    const size_t at = (size_t)which * (size_t)sums->terms;
+    vf_moments m = {{0}};
+    VF_UNROLL
+    for (int t = 0; t < VF_TERMS; t++)
+        if (t < sums->terms)
+            m.term[t] = (vf_int128)((vf_uint128)(sums->high ? sums->high[at + t] : 0) << 64 |
+                                    sums->low[at + t]);
+    return m;
+}
+
+VF_INLINE void vf_store_sums(const vf_sums *sums, uint32_t which, const vf_moments *m)
+{
+    const size_t at = (size_t)which * (size_t)sums->terms;
+    VF_UNROLL
+    for (int t = 0; t < VF_TERMS; t++)
+        if (t < sums->terms) {
+            sums->low[at + t] = (uint64_t)m->term[t];
+            if (sums->high)
+                sums->high[at + t] = (uint64_t)((vf_uint128)m->term[t] >> 64);
+        }
+}
+
+VF_INLINE void vf_add_sums(const vf_sums *sums, uint32_t which, const vf_moments *m)
+{
+    const size_t at = (size_t)which * (size_t)sums->terms;
+    VF_UNROLL
+    for (int t = 0; t < VF_TERMS; t++) {
+        const uint64_t low = (uint64_t)m->term[t];
+        if (t < sums->terms && !sums->high) {
+            vf_atomic_add64(&sums->low[at + t], low);
+        } else if (t < sums->terms) {
+            const bool carry = vf_atomic_add64(&sums->low[at + t], low) > ~low;
+            const uint64_t high = (uint64_t)((vf_uint128)m->term[t] >> 64) + carry;
+            if (high)
+                vf_atomic_add64(&sums->high[at + t], high);
+        }
+    }
+}
+
+#endif

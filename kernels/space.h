@@ -1,0 +1,203 @@
+/* The space that points lie in: its ends, its periodic images, and the part that a rank owns. */
+#ifndef VF_SPACE_H
+#define VF_SPACE_H
+
+#include "counts.h"
+
+/* Loops over the axes with constant indices, so that small arrays stay in registers. */
+#define VF_EACH_AXIS(k, dim)                                                                       \
+    VF_UNROLL                                                                                      \
+    for (int k = 0; k < 3; k++)                                                                    \
+        if (k < (dim))
+
+typedef struct {
+    int dim;
+    vf_axis axis[3];
+    double low[3], high[3];
+    double cell[3][3];    /* the period along each axis, as a vector; zero if there is none */
+    double inverse[3][3]; /* row k takes an offset to a number of periods along k */
+    double periods_per_length[3];
+    double spacing[3], per_spacing[3]; /* the length of one unit along each axis; its inverse */
+    double rounding; /* bounds the error in the place of an image, for each period moved */
+    double extent;   /* no cell is this wide, except along open axes */
+    bool tilted;
+} vf_space;
+
+/* A shift is three signed numbers of periods, packed so that it sorts by x, then y, then z. */
+enum { VF_MAX_SHIFT = 400, VF_NO_SHIFT = 512 << 20 | 512 << 10 | 512 };
+
+VF_INLINE uint32_t vf_pack_shift(const int periods[3])
+{
+    return (uint32_t)(VF_NO_SHIFT + periods[0] * (1 << 20) + periods[1] * (1 << 10) + periods[2]);
+}
+
+VF_INLINE int vf_shift_along(uint32_t shift, int axis)
+{
+    return (int)(shift >> (20 - 10 * axis) & 1023) - 512;
+}
+
+VF_INLINE uint32_t vf_opposite_shift(uint32_t shift)
+{
+    return 2U * VF_NO_SHIFT - shift;
+}
+
+/* One end of a link, as it stands in the other's row. Rows are sorted by it. */
+VF_INLINE uint64_t vf_link(uint32_t droplet, uint32_t shift)
+{
+    return (uint64_t)droplet << 32 | shift;
+}
+
+VF_INLINE uint32_t vf_link_droplet(uint64_t link)
+{
+    return (uint32_t)(link >> 32);
+}
+
+/* Each link stands in two rows. True for the one that tables list. */
+VF_INLINE bool vf_link_is_listed(uint32_t own, uint64_t link)
+{
+    return link > vf_link(own, VF_NO_SHIFT);
+}
+
+/* The rounded vector of a shift, along one axis. */
+VF_INLINE double vf_shift_length(const vf_space *space, uint32_t shift, int axis)
+{
+    double length = 0;
+    VF_EACH_AXIS (j, 3)
+        if (j >= axis)
+            length += vf_shift_along(shift, j) * space->cell[j][axis];
+    return length;
+}
+
+VF_INLINE double vf_in_periods(const vf_space *space, int dim, const double offset[3], int axis)
+{
+    double periods = 0;
+    VF_EACH_AXIS (j, dim)
+        periods += space->inverse[axis][j] * offset[j];
+    return periods;
+}
+
+/* Moves a point by whole periods into the cell. A point inside is left exactly as it is. */
+VF_INLINE void vf_wrap(const vf_space *space, int dim, double at[3])
+{
+    enum { MOST_STEPS = 8 }; /* each removes some 50 bits of a far point's distance */
+    VF_UNROLL
+    for (int k = 2; k >= 0; k--) {
+        if (k >= dim || space->axis[k] != VF_AXIS_PERIODIC)
+            continue;
+        double lean = 0; /* of the cell's lower face, at this point */
+        VF_EACH_AXIS (j, dim)
+            if (j > k)
+                lean -= space->inverse[k][j] * (at[j] - space->low[j]) * space->cell[k][k];
+        const double low = space->low[k] + lean, high = space->high[k] + lean;
+        for (int step = 0; step < MOST_STEPS && (at[k] < low || at[k] >= high); step++) {
+            const double periods = floor((at[k] - low) / space->cell[k][k]);
+            VF_EACH_AXIS (j, k + 1)
+                at[j] = fma(-periods, space->cell[k][j], at[j]);
+        }
+        if (at[k] < low || at[k] >= high)
+            at[k] = low;
+    }
+}
+
+/* Goes through the images of the whole set of points that a ball may meet. */
+typedef struct {
+    int first[3], last[3], now[3];
+} vf_images;
+
+VF_INLINE vf_images vf_images_near(const vf_space *space, int dim, const double centre[3],
+                                   double radius)
+{
+    vf_images images = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    double offset[3] = {0, 0, 0};
+    VF_EACH_AXIS (k, dim)
+        offset[k] = centre[k] - space->low[k];
+    /* In an upright cell, neither a neighbour nor a nearest point is ever farther off. */
+    const double most = space->tilted ? VF_MAX_SHIFT : 1;
+    VF_EACH_AXIS (k, dim)
+        if (space->axis[k] == VF_AXIS_PERIODIC) {
+            const double at = vf_in_periods(space, dim, offset, k);
+            const double reach = (radius + space->rounding) * space->periods_per_length[k];
+            if (at - reach < 0)
+                images.now[k] = images.first[k] = (int)floor(VF_MAX(at - reach, -most));
+            if (at + reach >= 1)
+                images.last[k] = (int)VF_MIN(at + reach, most);
+        }
+    return images;
+}
+
+VF_INLINE bool vf_next_image(vf_images *images, int dim)
+{
+    VF_EACH_AXIS (k, dim) {
+        if (images->now[k]++ < images->last[k])
+            return true;
+        images->now[k] = images->first[k];
+    }
+    return false;
+}
+
+/* A point as the unshifted set sees it when that set stands for one of its images. */
+typedef struct {
+    double at[3];
+    double slack; /* bounds the rounding of `at`, as a length */
+    uint32_t shift;
+} vf_view;
+
+VF_INLINE vf_view vf_view_from(const vf_space *space, int dim, const double at[3],
+                               const int periods[3])
+{
+    vf_view view = {{at[0], at[1], at[2]}, 0, vf_pack_shift(periods)};
+    if (view.shift != VF_NO_SHIFT)
+        VF_EACH_AXIS (k, dim) {
+            view.at[k] -= vf_shift_length(space, view.shift, k);
+            view.slack += space->rounding * (1 + fabs((double)periods[k]));
+        }
+    return view;
+}
+
+VF_INLINE double vf_distance2(const vf_space *space, int dim, const double *a, const double *b)
+{
+    double sum = 0;
+    VF_EACH_AXIS (k, dim) {
+        const double gap = (a[k] - b[k]) * space->spacing[k];
+        sum = fma(gap, gap, sum);
+    }
+    return sum;
+}
+
+VF_INLINE void vf_load_point(const double *points, int dim, size_t which, double at[3])
+{
+    const double *point = points + which * (size_t)dim;
+    at[0] = point[0];
+    at[1] = point[1];
+    at[2] = dim == 3 ? point[2] : 0;
+}
+
+VF_INLINE void vf_store_point(double *points, int dim, size_t which, const double at[3])
+{
+    VF_EACH_AXIS (k, dim)
+        points[which * (size_t)dim + (size_t)k] = at[k];
+}
+
+/* The stretch of the last axis whose points a rank works on. It also holds those within `band`. */
+typedef struct {
+    double low, high, band;
+    double floor, ceiling; /* nothing lies beyond these */
+    bool split;
+} vf_slab;
+
+VF_INLINE bool vf_in_slab(const vf_slab *slab, double at)
+{
+    return !slab->split || (at >= slab->low && at < slab->high);
+}
+
+/* Notes that a result depends on all points from `low` to `high`. Returns whether they are here. */
+VF_INLINE bool vf_depend_on(const vf_slab *slab, vf_counts *counts, double low, double high)
+{
+    const double reach =
+        VF_MAX(slab->low - VF_MAX(low, slab->floor), VF_MIN(high, slab->ceiling) - slab->high);
+    if (reach > 0)
+        vf_atomic_max64(&counts->reach, vf_ordered_bits(reach));
+    return reach <= slab->band;
+}
+
+#endif

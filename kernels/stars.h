@@ -1,0 +1,64 @@
+/* Kernels that build each point's Voronoi cell, and read its row of links off the faces.
+ *
+ * There are three passes, and each takes what the one before gave up. The first two keep a small
+ * cell in single precision and find neighbours by bins, then by the tree. The last has room for
+ * any cell and exact arithmetic for any tie. All give the same answer. */
+#ifndef VF_STARS_H
+#define VF_STARS_H
+
+#include "search.h"
+
+/* Bits that are set at fluid sites, for the layers round a rank's slab. */
+typedef struct {
+    const uint64_t *fluid; /* NULL if there is no mask */
+    int64_t size[3], first_layer;
+} vf_mask;
+
+/* What a star gives besides its row. */
+typedef struct {
+    uint32_t twin;    /* the slot of the first point in the same place, or VF_NONE */
+    uint32_t touches; /* VF_TOUCH_ bits, or VF_NONE if another rank has this point's cell */
+} vf_star;
+
+typedef struct {
+    vf_search search;
+    vf_mask mask;
+    vf_counts *counts;
+    bool as_simplices; /* rows list simplices, not links, and no tie is left unbroken */
+
+    /* For each slot. A row longer than `stride` lies after `spill`, at the place it names. */
+    uint32_t *lengths; /* VF_NONE until the star is done */
+    vf_star *stars;
+    double *volumes; /* NULL if cells are not measured, like `areas` */
+    uint64_t *rows;
+    double *areas;
+    size_t spill;
+    uint32_t stride, spill_room;
+
+    uint32_t *leftovers, *crowded; /* places in the tree: for the last pass, and too large for it */
+    char *scratch;                 /* VF_EXACT_STAR_BYTES for each worker */
+    uint32_t cell_room;
+
+    /* The rows, packed. */
+    const uint64_t *indices; /* of the slots in the whole frame; NULL if they are the same */
+    uint64_t *links;
+    double *link_areas;
+} vf_star_args;
+
+enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 88 };
+
+#define VF_EXACT_STAR_BYTES(room)                                                                  \
+    ((size_t)VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 4) + (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
+
+/* stars/: for each place in the bins, each place in the tree, and each worker. */
+VF_DECLARE_KERNEL(stars_by_bins2, vf_star_args)
+VF_DECLARE_KERNEL(stars_by_bins3, vf_star_args)
+VF_DECLARE_KERNEL(stars_by_tree2, vf_star_args)
+VF_DECLARE_KERNEL(stars_by_tree3, vf_star_args)
+VF_DECLARE_KERNEL(exact_stars2, vf_star_args)
+VF_DECLARE_KERNEL(exact_stars3, vf_star_args)
+
+/* stars/pack.c: for each slot, once `lengths` has been scanned. */
+VF_DECLARE_KERNEL(pack_rows, vf_star_args)
+
+#endif

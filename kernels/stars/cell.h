@@ -1,0 +1,268 @@
+/* A convex cell as a list of vertices, each named by the planes that meet there, and its clipping.
+ *
+ * A plane that cuts anything off also takes the vertices that lie on it. So every face that is left
+ * has a positive area, and a tie never needs a special case.
+ *
+ * The file that includes this gives the types `number`, `plane_id` and `vertex`, and defines the
+ * functions declared below. */
+#ifndef VF_CELL_H
+#define VF_CELL_H
+
+#include "predicate.h"
+
+/* Positively oriented. The fourth is padding. */
+typedef struct VF_ALIGNED(sizeof(plane_id) * (2 * DIM - 2)) {
+    plane_id of[2 * DIM - 2];
+} corner;
+
+typedef union {
+    plane_name name;
+    uint64_t key;
+} name_or_key;
+
+typedef struct {
+    site site;
+    const uint32_t *slots;
+    bool break_ties;
+    plane_name *planes;
+    name_or_key *spare;
+    vertex *vertices;
+    corner *corners, *new_corners;
+    plane_id *hits, *ranks;
+    reckoning *reckoning;
+    int plane_count, vertex_count, room; /* the room of each array */
+    double radius;                       /* no vertex is farther away */
+    bool tied, given_up;
+} cell;
+
+/* Where the planes meet. Returns false to give up. */
+VF_INLINE bool locate(const cell *c, corner planes, place *found);
+/* The place of a vertex to the precision of doubles. */
+VF_INLINE bool precise_place(const cell *c, int which, place *found);
+VF_INLINE vertex vertex_at(const place *at);
+VF_INLINE place place_of(const vertex *v);
+/* Lists in `hits` the vertices that are not surely within the plane, and returns how many. */
+VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful);
+
+VF_INLINE void place_vertex(cell *c, int which, corner planes)
+{
+    place at;
+    c->given_up |= !locate(c, planes, &at);
+    c->corners[which] = planes;
+    c->vertices[which] = vertex_at(&at);
+}
+
+VF_INLINE void update_radius(cell *c)
+{
+    double largest = 0;
+    for (int v = 0; v < c->vertex_count; v++) {
+        const place at = place_of(&c->vertices[v]);
+        largest = vf_max(largest, dot(at.at, at.at));
+    }
+    c->radius = sqrt(largest) * (1 + 0x1p-16);
+}
+
+/* Starts from the box between the walls. Other sides, and far walls, lie at the site's extent. */
+VF_INLINE void start_cell(cell *c, bool reach_infinity)
+{
+    double offsets[3][2];
+    VF_EACH_AXIS (k, DIM) {
+        VF_UNROLL
+        for (int upper = 0; upper < 2; upper++) {
+            const vf_axis axis = c->site.space->axis[k];
+            plane_name name = {VF_NONE, (uint32_t)(2 * k + upper + WALL)};
+            if (axis == VF_AXIS_OPEN && reach_infinity)
+                name.code += AT_INFINITY;
+            else if (axis != VF_AXIS_WALLED || side_plane(&c->site, name).offset > c->site.extent)
+                name.code += PROVISIONAL;
+            c->planes[2 * k + upper] = name;
+            offsets[k][upper] =
+                is_side(name, AT_INFINITY) ? FAR_AWAY : side_plane(&c->site, name).offset;
+        }
+    }
+    c->plane_count = 2 * DIM;
+    c->vertex_count = 1 << DIM;
+    VF_UNROLL
+    for (int v = 0; v < 1 << DIM; v++) {
+        const bool mirrored = (DIM - (v & 1) - (v >> 1 & 1) - (v >> 2)) % 2;
+        place at = {{0, 0, 0}, 0};
+        corner planes = {{0}};
+        VF_EACH_AXIS (k, DIM) {
+            const int upper = v >> k & 1;
+            planes.of[mirrored && k < 2 ? 1 - k : k] = (plane_id)(2 * k + upper);
+            at.at[k] = upper ? offsets[k][1] : -offsets[k][0];
+            at.error += offsets[k][upper] < FAR_AWAY ? ROUNDING * offsets[k][upper] : 0;
+        }
+        c->corners[v] = planes;
+        c->vertices[v] = vertex_at(&at);
+    }
+    c->radius = reach_infinity ? INFINITY : 1.75 * c->site.extent;
+}
+
+/* If a face already stands for a point in the same place, lets the first of the two have it. */
+VF_INLINE bool merge_twins(const cell *c, corner planes, plane_name name)
+{
+    const double *point = c->site.points + (size_t)name.point * DIM;
+    for (int i = 0; i < DIM; i++) {
+        plane_name *face = &c->planes[planes.of[i]];
+        if (face->point == VF_NONE || face->code != name.code)
+            continue;
+        const double *other = c->site.points + (size_t)face->point * DIM;
+        if (comes_before(point, other) || comes_before(other, point))
+            continue;
+        if (c->slots[name.point] < c->slots[face->point])
+            *face = name;
+        return true;
+    }
+    return false;
+}
+
+enum { HITS_TIED = 1 << 30 };
+
+/* Keeps the hits that the plane truly takes. Returns their number, plus HITS_TIED if one was on
+ * the plane, or -1 to give up. It takes a copy, so that the caller's cell can stay in registers. */
+VF_OUTLINE int settle_hits(cell c, plane_name name, int hits)
+{
+    const plane p = plane_of(&c.site, name);
+    int kept = 0, tied = 0;
+    bool cuts = false;
+    for (int h = 0; h < hits; h++) {
+        const corner planes = c.corners[c.hits[h]];
+        place at;
+        int side = precise_place(&c, c.hits[h], &at) ? likely_side(&p, &at) : (int)UNDECIDED;
+        if (side == UNDECIDED) {
+            if (merge_twins(&c, planes, name))
+                return 0;
+            plane_name names[DIM + 1];
+            for (int i = 0; i <= DIM; i++)
+                names[i] = i < DIM ? c.planes[planes.of[i]] : name;
+            side = exact_side(&c.site, names, c.break_ties, c.reckoning);
+        }
+        if (side == UNDECIDED)
+            return -1;
+        cuts |= side > 0;
+        tied |= side == 0 ? HITS_TIED : 0;
+        if (side >= 0)
+            c.hits[kept++] = c.hits[h];
+    }
+    return (cuts ? kept : 0) | tied;
+}
+
+/* How many vertices the plane takes; they are listed in `hits`. */
+VF_INLINE int test_plane(cell *c, plane_name name)
+{
+    const plane p = plane_of(&c->site, name);
+    bool doubtful = false;
+    const int hits = find_hits(c, &p, &doubtful);
+    if (!doubtful)
+        return hits;
+    const int settled = settle_hits(*c, name, hits);
+    c->given_up |= settled < 0;
+    c->tied |= settled >= HITS_TIED;
+    return settled < 0 ? 0 : settled & ~HITS_TIED;
+}
+
+VF_INLINE bool has_plane(corner planes, plane_id id)
+{
+    return (planes.of[0] == id) | (planes.of[1] == id) | (planes.of[DIM - 1] == id);
+}
+
+/* Bit i is set if the edge that leaves plane i of the corner ends at the other corner. */
+VF_INLINE unsigned edges_between(corner own, corner other)
+{
+    unsigned shared = 0;
+    VF_EACH_AXIS (i, DIM)
+        shared |= (unsigned)has_plane(other, own.of[i]) << i;
+    const unsigned left = ~shared & ((1U << DIM) - 1);
+    return left & (left - 1) ? 0 : left;
+}
+
+/* Replaces the hits by a vertex on each edge that leads from one of them to the rest. */
+VF_INLINE void cut(cell *c, plane_name name, int hits)
+{
+    const plane_id id = (plane_id)c->plane_count;
+    int made = 0;
+    for (int h = 0; h < hits && made + DIM <= c->room; h++) {
+        const corner own = c->corners[c->hits[h]];
+        unsigned inner = 0;
+        for (int other = 0; other < hits; other++)
+            inner |= edges_between(own, c->corners[c->hits[other]]);
+        VF_EACH_AXIS (i, DIM)
+            if (!(inner >> i & 1)) {
+                corner changed = own;
+                changed.of[i] = id;
+                c->new_corners[made++] = changed;
+            }
+    }
+    if (c->plane_count == c->room || VF_MAX(made + DIM, c->vertex_count + made - hits) > c->room) {
+        c->given_up = true;
+        return;
+    }
+    c->planes[c->plane_count++] = name;
+    for (int n = 0; n < made; n++)
+        place_vertex(c, n < hits ? (int)c->hits[n] : c->vertex_count++, c->new_corners[n]);
+    for (int h = hits - 1; h >= made; h--) {
+        c->vertex_count--;
+        c->corners[c->hits[h]] = c->corners[c->vertex_count];
+        c->vertices[c->hits[h]] = c->vertices[c->vertex_count];
+    }
+}
+
+/* Sides sort first, then bisectors as their links do. */
+VF_INLINE uint64_t face_key(const cell *c, plane_name name)
+{
+    return vf_link(name.point == VF_NONE ? 0 : c->slots[name.point] + 1, name.code);
+}
+
+/* Drops the planes that have no face left, and sorts the others. */
+VF_INLINE void sort_faces(cell *c)
+{
+    for (int p = 0; p < c->plane_count; p++)
+        c->ranks[p] = 0;
+    for (int v = 0; v < c->vertex_count; v++) {
+        const corner planes = c->corners[v];
+        VF_EACH_AXIS (i, DIM)
+            c->ranks[planes.of[i]] = 1;
+    }
+    int faces = 0;
+    for (int p = 0; p < c->plane_count; p++)
+        if (c->ranks[p]) {
+            c->hits[faces] = (plane_id)p;
+            c->spare[faces++].key = face_key(c, c->planes[p]);
+        }
+    for (int f = 0; f < faces; f++) {
+        const uint64_t key = c->spare[f].key;
+        int rank = 0;
+        for (int other = 0; other < faces; other++)
+            rank += c->spare[other].key < key;
+        c->ranks[c->hits[f]] = (plane_id)rank;
+    }
+    for (int f = 0; f < faces; f++)
+        c->spare[c->ranks[c->hits[f]]].name = c->planes[c->hits[f]];
+    for (int f = 0; f < faces; f++)
+        c->planes[f] = c->spare[f].name;
+    c->plane_count = faces;
+    for (int v = 0; v < c->vertex_count; v++) {
+        corner planes = c->corners[v];
+        VF_EACH_AXIS (i, DIM)
+            planes.of[i] = c->ranks[planes.of[i]];
+        c->corners[v] = planes;
+    }
+}
+
+/* The same corner, turned so that plane `first` leads. Only 3D corners can be turned. */
+VF_INLINE corner turned_to(corner planes, plane_id first)
+{
+    const int by = planes.of[0] == first ? 0 : planes.of[1] == first ? 1 : 2;
+    corner turned = planes;
+    VF_EACH_AXIS (i, DIM)
+        turned.of[i] = by == 0 ? planes.of[i] : planes.of[(i + (by == 1 ? 1 : 2)) % DIM];
+    return DIM == 3 ? turned : planes;
+}
+
+VF_INLINE corner lowest_first(corner planes)
+{
+    return turned_to(planes, VF_MIN(planes.of[0], VF_MIN(planes.of[1], planes.of[DIM - 1])));
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* Measures a finished cell, and drops the links that a mask hides.
+ *
+ * Every sum runs in an order that the cell's neighbours fix, not the search that found them, so the
+ * results are the same bits in every pass, on every device and on any number of ranks. */
+#ifndef VF_FACES_H
+#define VF_FACES_H
+
+#include "obstacles.h"
+
+/* Where more than three planes meet, the corners depend on the order of the cuts. */
+VF_INLINE void cut_again_in_order(cell *c, bool reach_infinity)
+{
+    const int faces = c->plane_count; /* sort_faces left a copy of them in `spare` */
+    start_cell(c, reach_infinity);
+    for (int f = 0; f < faces && !c->given_up; f++) {
+        const plane_name name = c->spare[f].name;
+        const int hits = name.point == VF_NONE ? 0 : test_plane(c, name);
+        if (hits > 0)
+            cut(c, name, hits);
+    }
+    if (!c->given_up)
+        sort_faces(c);
+}
+
+/* Lists the vertices of a face in `hits`, going round it, and returns how many there are. */
+VF_INLINE int go_round(const cell *c, plane_id face)
+{
+    int count = 0;
+    for (int v = 0; v < c->vertex_count; v++)
+        if (has_plane(c->corners[v], face))
+            c->hits[count++] = (plane_id)v;
+    plane_id wanted = 0;
+    for (int i = 0; i < count; i++) {
+        /* The first is the one with the lowest plane; each later one follows by its edge. */
+        int best = i;
+        plane_id lowest = (plane_id)-1;
+        for (int j = i; j < count; j++) {
+            const plane_id next = turned_to(c->corners[c->hits[j]], face).of[1];
+            if (i == 0 ? next < lowest : next == wanted) {
+                best = j;
+                lowest = next;
+            }
+        }
+        const plane_id chosen = c->hits[best];
+        c->hits[best] = c->hits[i];
+        c->hits[i] = chosen;
+        wanted = turned_to(c->corners[chosen], face).of[DIM - 1];
+    }
+    return count;
+}
+
+VF_INLINE bool is_unbounded(const cell *c, corner planes)
+{
+    bool unbounded = false;
+    VF_EACH_AXIS (i, DIM)
+        unbounded |= is_side(c->planes[planes.of[i]], AT_INFINITY);
+    return unbounded;
+}
+
+/* Returns the length or area of a face, and tells whether a mask leaves any of it open. */
+VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool *open)
+{
+    const int count = go_round(c, face);
+    place first = {{0, 0, 0}, 0}, previous = first, latest = first;
+    double sum[3] = {0, 0, 0};
+    *open = !a->mask.fluid || c->planes[face].point == VF_NONE;
+    for (int i = 0; i < count; i++, previous = latest) {
+        const corner planes = lowest_first(c->corners[c->hits[i]]);
+        if (is_unbounded(c, planes))
+            return INFINITY;
+        c->given_up |= !locate(c, planes, &latest);
+        if (i == 0)
+            first = latest;
+        if (i < DIM - 1 || c->given_up)
+            continue;
+        double edge[3], diagonal[3], part[3];
+        VF_EACH_AXIS (k, 3) {
+            edge[k] = previous.at[k] - first.at[k];
+            part[k] = diagonal[k] = latest.at[k] - first.at[k];
+        }
+        if (DIM == 3)
+            cross(edge, diagonal, part);
+        VF_EACH_AXIS (k, 3)
+            sum[k] += part[k];
+        if (!*open) {
+            patch simplex = {{{0}}, DIM};
+            to_lattice(c, previous.at, simplex.at[1]);
+            to_lattice(c, first.at, simplex.at[0]);
+            to_lattice(c, latest.at, simplex.at[DIM - 1]);
+            *open = passes_fluid(a, simplex);
+        }
+    }
+    return sqrt(dot(sum, sum)) / (DIM - 1);
+}
+
+/* Writes the open faces to the row at `at`. Returns their number, or -1 to give up. */
+VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, bool reach_infinity, uint32_t slot,
+                           size_t at)
+{
+    if (DIM == 3 && c.tied)
+        cut_again_in_order(&c, reach_infinity);
+    double volume = 0;
+    int links = 0;
+    bool obstructed = false;
+    for (int f = 0; f < c.plane_count && !c.given_up; f++) {
+        const plane_name name = c.planes[f];
+        const plane p = plane_of(&c.site, name);
+        bool open;
+        const double area = survey_face(a, &c, (plane_id)f, &open);
+        const double height = name.point == VF_NONE ? p.offset : sqrt(dot(p.normal, p.normal)) / 2;
+        volume += area == INFINITY ? area : area * height;
+        obstructed |= !open;
+        if (name.point == VF_NONE || !open)
+            continue;
+        a->rows[at + links] = vf_link(c.slots[name.point], name.code);
+        if (a->areas)
+            a->areas[at + links] = area;
+        links++;
+    }
+    if (c.given_up)
+        return -1;
+    if (a->volumes)
+        a->volumes[slot] = volume / DIM;
+    if (a->mask.fluid && (obstructed || holds_solid(a, &c)))
+        a->stars[slot].touches |= VF_TOUCH_OBSTACLE;
+    return links;
+}
+
+#endif

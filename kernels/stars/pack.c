@@ -1,0 +1,22 @@
+/* Packs the rows that stars wrote into one compressed sparse array. */
+#include "../launch.h"
+#include "../stars.h"
+
+VF_INLINE void pack_rows(const vf_star_args *a, int64_t slot)
+{
+    const uint32_t begin = a->lengths[slot], length = a->lengths[slot + 1] - begin;
+    size_t from = (size_t)slot * a->stride;
+    if (length > a->stride)
+        from = a->spill + a->rows[from];
+    for (uint32_t i = 0; i < length; i++) {
+        const uint64_t link = a->rows[from + i];
+        a->links[begin + i] =
+            a->indices ? vf_link((uint32_t)a->indices[vf_link_droplet(link)], (uint32_t)link)
+                       : link;
+        if (a->areas)
+            a->link_areas[begin + i] = a->areas[from + i];
+    }
+    if (a->indices && a->stars[slot].twin != VF_NONE)
+        a->stars[slot].twin = (uint32_t)a->indices[a->stars[slot].twin];
+}
+VF_KERNEL(pack_rows, vf_star_args, VF_LIGHT)

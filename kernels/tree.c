@@ -1,0 +1,95 @@
+/* Builds the tree. The curve runs through the ranks of the coordinates, not their values, so it
+ * resolves a cluster of any tightness beside an outlier at any distance. */
+#include "launch.h"
+#include "search.h"
+
+VF_INLINE bool is_padding(const vf_search_args *a, int64_t place)
+{
+    return place >= vf_count_of(a->search.tree.points);
+}
+
+VF_INLINE void key_by_axis(const vf_search_args *a, int64_t slot)
+{
+    a->sort.values[slot] = (uint32_t)slot;
+    a->sort.keys[slot] =
+        is_padding(a, slot)
+            ? UINT64_MAX
+            : vf_ordered_bits(a->search.points[slot * a->search.space.dim + a->axis]);
+}
+VF_KERNEL(key_by_axis, vf_search_args, VF_LIGHT)
+
+VF_INLINE void rank_along_axis(const vf_search_args *a, int64_t place)
+{
+    const uint64_t *keys = a->sort.sorted_keys;
+    const bool tied = place > 0 && keys[place - 1] == keys[place];
+    a->places[(int64_t)a->sort.sorted_values[place] * a->search.space.dim + a->axis] =
+        (uint32_t)(tied ? vf_count_below(keys, place, keys[place]) : place);
+}
+VF_KERNEL(rank_along_axis, vf_search_args, VF_LIGHT)
+
+/* The distance along a Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 381). */
+VF_INLINE uint64_t hilbert(uint32_t at[3], int dim, int bits)
+{
+    uint64_t gray = 0;
+    for (int level = bits - 1; level >= 0; level--) {
+        const uint32_t lower = (1U << level) - 1;
+        VF_EACH_AXIS (k, dim) {
+            const bool set = at[k] >> level & 1;
+            const uint32_t swapped = set ? 0 : (at[0] ^ at[k]) & lower;
+            at[0] ^= set ? lower : swapped;
+            at[k] ^= swapped;
+            gray = gray << 1 | set;
+        }
+    }
+    for (int step = 1; step < 64; step *= 2)
+        gray ^= gray >> step;
+    return gray;
+}
+
+VF_INLINE void key_by_curve(const vf_search_args *a, int64_t slot)
+{
+    const int dim = a->search.space.dim;
+    uint32_t ranks[3] = {0, 0, 0};
+    VF_EACH_AXIS (k, dim)
+        ranks[k] = a->places[slot * dim + k] >> (a->rank_bits - a->curve_bits);
+    a->sort.values[slot] = (uint32_t)slot;
+    a->sort.keys[slot] = is_padding(a, slot) ? UINT64_MAX : hilbert(ranks, dim, a->curve_bits);
+}
+VF_KERNEL(key_by_curve, vf_search_args, VF_LIGHT)
+
+VF_INLINE void include(vf_node *node, const double low[3], const double high[3], uint32_t slot)
+{
+    VF_EACH_AXIS (k, 3) {
+        node->low[k] = VF_MIN(node->low[k], low[k]);
+        node->high[k] = VF_MAX(node->high[k], high[k]);
+    }
+    node->first_slot = VF_MIN(node->first_slot, slot);
+}
+
+VF_INLINE void fill_leaves(const vf_search_args *a, int64_t leaf)
+{
+    const vf_tree *tree = &a->search.tree;
+    const vf_stretch stretch = vf_leaf_stretch(tree, tree->leaves + (uint32_t)leaf);
+    vf_node node = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, VF_NONE};
+    for (uint32_t place = stretch.begin; place < stretch.end; place++) {
+        const uint32_t slot = a->sort.sorted_values[place];
+        double at[3];
+        vf_load_point(a->search.points, a->search.space.dim, slot, at);
+        vf_store_point(tree->cloud.at, a->search.space.dim, place, at);
+        tree->cloud.slots[place] = slot;
+        include(&node, at, at, slot);
+    }
+    tree->nodes[tree->leaves + leaf] = node;
+}
+VF_KERNEL(fill_leaves, vf_search_args, VF_LIGHT)
+
+VF_INLINE void join_children(const vf_search_args *a, int64_t index)
+{
+    vf_node *nodes = a->search.tree.nodes;
+    const int64_t parent = a->first_node + index;
+    const vf_node *second = &nodes[2 * parent + 1];
+    vf_node node = nodes[2 * parent];
+    include(&node, second->low, second->high, second->first_slot);
+    nodes[parent] = node;
+}
+VF_KERNEL(join_children, vf_search_args, VF_LIGHT)

@@ -1,0 +1,192 @@
+/* Takes a field in, row by row, and keeps one bit of each site. */
+#include "field_types.h"
+#include "gpu.h"
+#include "tracker.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static double half_from_order(int order)
+{
+    const int bits = order < 0 ? -order : order, exponent = bits >> 10;
+    const double size = bits == VF_HALF_INFINITY ? INFINITY
+                                                 : ldexp((bits & 1023) + (exponent ? 1024 : 0),
+                                                         VF_MAX(exponent, 1) - 25);
+    return order < 0 ? -size : size;
+}
+
+/* The lowest half above the threshold, or one past infinity. */
+static int half_above(double threshold)
+{
+    int low = -VF_HALF_INFINITY, high = VF_HALF_INFINITY + 1;
+    while (low < high) {
+        const int middle = low + (high - low) / 2;
+        if (half_from_order(middle) > threshold)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static bool set_integer_limit(vf_flag_job *job, double threshold)
+{
+    const int bits = 8 * (int)vf_type_size(job->type);
+    const bool is_signed = job->type == VF_INT8 || job->type == VF_INT16 || job->type == VF_INT32 ||
+                           job->type == VF_INT64;
+    const vf_int128 span = (vf_int128)1 << bits, least = is_signed ? -span / 2 : 0;
+    const vf_int128 most = least + span - 1;
+    const double near = fmax(-0x1p70, fmin(threshold, 0x1p70));
+    const vf_int128 limit = job->below ? (vf_int128)ceil(near) - 1 : (vf_int128)floor(near) + 1;
+    job->limit = (uint64_t)VF_MAX(least, VF_MIN(limit, most));
+    return job->below ? limit >= least : limit <= most;
+}
+
+/* Finds the value of the field's own type that lies just beyond the threshold, so that kernels
+ * compare values as they are stored. Returns false if no integer does. */
+static bool set_limit(vf_flag_job *job, double threshold)
+{
+    const double sign = job->below ? -1 : 1, mirrored = sign * threshold;
+    if (job->type == VF_FLOAT64) {
+        const double limit = mirrored == INFINITY ? NAN : sign * nextafter(mirrored, INFINITY);
+        memcpy(&job->limit, &limit, sizeof limit);
+    } else if (job->type == VF_FLOAT32) {
+        float limit = (float)mirrored;
+        limit = limit > mirrored ? limit : nextafterf(limit, INFINITY);
+        limit = mirrored == INFINITY ? NAN : (float)sign * limit;
+        memcpy(&job->limit, &limit, sizeof limit);
+    } else if (job->type == VF_FLOAT16) {
+        job->limit = (uint16_t)((int)sign * half_above(mirrored));
+    } else {
+        return set_integer_limit(job, threshold);
+    }
+    return true;
+}
+
+static int64_t slab_rows(const vf_tracker *t)
+{
+    return t->layers * t->layer_rows;
+}
+
+/* Returns how many rows the field has, or 0 if they are not the next ones or cannot be read. */
+static int64_t check_rows(vf_tracker *t, const vf_field *field, const vf_bit_rows *rows,
+                          const char *what)
+{
+    vf_device *device = t->device;
+    const int64_t next = t->first_layer * t->layer_rows + rows->rows;
+    const int64_t left = slab_rows(t) - rows->rows,
+                  count = field->rows ? field->rows : slab_rows(t);
+    const size_t size = vf_type_size(field->type);
+    if (size == 0)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "the %s has the unknown type %d", what,
+                       (int)field->type);
+    else if ((uintptr_t)field->data % size != 0)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "the %s is not aligned to its %zu-byte values", what,
+                       size);
+    else if (field->row_stride != 0 && field->row_stride < t->config.size[0])
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
+                       "the %s's row stride, %" PRId64 ", is less than its width, %" PRId64, what,
+                       field->row_stride, t->config.size[0]);
+    else if (count < 0 || count > left || (field->rows && field->first_row != next))
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
+                       "%" PRId64 " rows of the %s were given from row %" PRId64 ", but this rank "
+                       "expects at most %" PRId64 " from row %" PRId64,
+                       count, what, field->rows ? field->first_row : next - rows->rows, left, next);
+    else if (count > 0)
+        vf_accept_input(t->context, field->data, field->memory);
+    return device->status == VF_OK ? count : 0;
+}
+
+void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
+{
+    vf_device *device = t->device;
+    vf_bit_rows *rows = is_mask ? &t->mask : &t->flags;
+    const int64_t count = check_rows(t, field, rows, is_mask ? "mask" : "field");
+    const size_t row_bytes = (size_t)t->row_words * sizeof(uint64_t);
+    const size_t slab_bytes = (size_t)(slab_rows(t) + t->layer_rows) * row_bytes; /* and a halo */
+    uint64_t *bits = count > 0 ? vf_reserve_bytes(device, &rows->bits, slab_bytes) : NULL;
+
+    /* Values on the host are flagged there, and only their bits cross to a GPU. */
+    const bool on_host = field->memory == VF_MEMORY_HOST, crossing = on_host && device->is_gpu;
+    if (bits && crossing && !t->pinned_bits)
+        t->pinned_bits = device->gpu->pin(device, slab_bytes);
+    if (!bits || device->status != VF_OK)
+        return;
+    if (rows->rows == 0) {
+        t->host_nans = is_mask ? t->host_nans : 0;
+        vf_fill(device, is_mask ? &t->past->counts->nans : &t->now->counts->nans, 0,
+                sizeof(uint64_t));
+    }
+    uint64_t mask_nans = 0;
+    uint64_t *nans[2][2] = {{&t->now->counts->nans, &t->host_nans},
+                            {&t->past->counts->nans, &mask_nans}};
+    const int64_t at = rows->rows * t->row_words;
+    vf_flag_job job = {.values = field->data,
+                       .type = field->type,
+                       .width = t->config.size[0],
+                       .stride = field->row_stride ? field->row_stride : t->config.size[0],
+                       .rows = count,
+                       .below = !is_mask && t->config.below,
+                       .flags = (crossing ? t->pinned_bits : bits) + at,
+                       .nans = nans[is_mask][on_host]};
+    vf_device *flagger = on_host ? &t->context->host : device;
+    if (set_limit(&job, is_mask ? 0 : t->config.threshold))
+        flagger->backend->flag(flagger, &job);
+    else
+        vf_fill(flagger, job.flags, 0, (size_t)count * row_bytes);
+    if (crossing)
+        vf_copy(device, bits + at, job.flags, (size_t)count * row_bytes);
+    rows->rows += count;
+}
+
+static vf_status put(vf_tracker *t, const vf_field *field, bool is_mask)
+{
+    if (!t)
+        return vf_fail(VF_ERROR_INPUT, "rows need a tracker");
+    vf_device *device = vf_enter(t->context);
+    if (t->of_points || !field)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "rows need a field, and a tracker that has a size");
+    else if (is_mask && t->frames > 0)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "the mask must be given before the first frame");
+    else
+        vf_put_rows(t, field, is_mask);
+    if (is_mask || (field && field->memory != VF_MEMORY_HOST))
+        vf_wait(device);
+    const vf_status status = vf_leave(t->context);
+    if (status != VF_OK && t->put_status == VF_OK && !t->of_points) {
+        t->put_status = status;
+        (void)snprintf(t->put_message, sizeof t->put_message, "%s", vf_error_message());
+    }
+    return status;
+}
+
+vf_status vf_tracker_put(vf_tracker *tracker, const vf_field *rows)
+{
+    return put(tracker, rows, false);
+}
+
+vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask)
+{
+    return put(tracker, mask, true);
+}
+
+static void require_all_rows(vf_tracker *t, const vf_bit_rows *rows, const char *what)
+{
+    if (rows->rows != slab_rows(t))
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
+                       "rank %d was given %" PRId64 " of its %" PRId64 " rows of the %s",
+                       t->ranks.rank, rows->rows, slab_rows(t), what);
+}
+
+void vf_close_rows(vf_tracker *t)
+{
+    require_all_rows(t, &t->flags, "field");
+    if (t->frames > 0)
+        return;
+    const bool mine = t->mask.rows > 0, *all = vf_gather(&t->ranks, &mine, sizeof mine);
+    t->has_mask = false;
+    for (int r = 0; all && r < t->ranks.size; r++)
+        t->has_mask |= all[r];
+    if (t->has_mask)
+        require_all_rows(t, &t->mask, "mask");
+}

@@ -1,0 +1,161 @@
+/* From flags to droplets: labels, seams, sizes and centres. */
+#include "tracker.h"
+
+/* The nearest rank in one direction that has layers, or -1. */
+static int rank_beside(const vf_tracker *t, int way)
+{
+    const int ranks = t->ranks.size;
+    const bool periodic = t->config.periodic[t->config.dim - 1];
+    for (int step = 1; vf_is_split(t) && t->layers > 0 && step <= ranks; step++) {
+        const int unwrapped = t->ranks.rank + way * step, r = (unwrapped + ranks) % ranks;
+        if (r != unwrapped && !periodic)
+            break;
+        if (t->layer_ends[r] > (r > 0 ? t->layer_ends[r - 1] : 0))
+            return r;
+    }
+    return -1;
+}
+
+static vf_label_args describe_slab(vf_tracker *t)
+{
+    const vf_tracker_config *c = &t->config;
+    const int last = c->dim - 1;
+    vf_label_args a = {.lattice = {.flags = t->flags.bits.data,
+                                   .row_words = (uint32_t)t->row_words,
+                                   .diagonal = !c->face_connectivity,
+                                   .dim = c->dim},
+                       .own_rows = (uint32_t)(last == 1 ? t->layers : c->size[1]),
+                       .own_planes = (uint32_t)(last == 1 ? 1 : t->layers),
+                       .min_size = c->min_size,
+                       .max_size = c->max_size,
+                       .counts = t->now->counts,
+                       .masked = t->flags.bits.data,
+                       .fluid = t->mask.bits.data,
+                       .rank = t->ranks.rank,
+                       .previous_rank = rank_beside(t, -1),
+                       .next_rank = rank_beside(t, 1),
+                       .layer_words = (uint32_t)(t->layer_rows * t->row_words)};
+    for (int k = 0; k < 3; k++) {
+        a.size[k] = c->size[k];
+        a.cuts[k] = k < c->dim && !c->periodic[k] && !c->walls[k];
+        a.lattice.size[k] = (uint32_t)c->size[k];
+        a.lattice.wraps[k] = c->periodic[k];
+    }
+    a.origin[last] = t->first_layer;
+    a.lattice.size[last] = (uint32_t)t->layers + (a.next_rank >= 0);
+    a.lattice.wraps[last] &= !vf_is_split(t);
+    return a;
+}
+
+/* Puts the first layer of the next rank after this rank's last. */
+static void exchange_halo(vf_tracker *t, const vf_label_args *a)
+{
+    vf_route *route = &t->route;
+    for (int r = 0; r <= t->ranks.size; r++) {
+        route->send_offsets[r] = a->previous_rank >= 0 && r > a->previous_rank;
+        route->receive_offsets[r] = a->next_rank >= 0 && r > a->next_rank;
+    }
+    uint64_t *halo = a->masked ? a->masked + t->layers * a->layer_words : NULL;
+    vf_swap_items(&t->ranks, a->masked, route->send_offsets, halo, route->receive_offsets,
+                  a->layer_words * sizeof(uint64_t));
+}
+
+/* Returns the strands, joined into clusters, and lists the edges that cross seams. */
+static vf_range label_slab(vf_tracker *t, vf_label_args *a)
+{
+    vf_device *device = t->device;
+    const vf_range words = vf_up_to((int64_t)a->lattice.size[t->config.dim - 1] * a->layer_words);
+    a->first_strand = VF_RESERVE(device, &t->buffers.first_strand, uint32_t, words.bound);
+    a->first_contact = VF_RESERVE(device, &t->buffers.first_contact, uint32_t, words.bound);
+    vf_count_strands(device, a, words);
+    const vf_range strands = vf_scan_into(&t->tallies, a->first_strand, words, VF_STRANDS);
+    const vf_range contacts = vf_scan_into(&t->tallies, a->first_contact, words, VF_CONTACTS);
+
+    a->heads = VF_RESERVE(device, &t->buffers.heads, uint64_t, strands.bound);
+    a->parents = VF_RESERVE(device, &t->buffers.parents, uint32_t, strands.bound);
+    a->contacts = VF_RESERVE(device, &t->buffers.contacts, uint64_t, contacts.bound);
+    vf_list_strands(device, a, words);
+    do {
+        a->seams.room = t->tallies.room[VF_SEAM_EDGES];
+        a->seams.edges = VF_RESERVE(device, &t->buffers.edges, vf_seam_edge, a->seams.room);
+        vf_join_contacts(device, a, contacts);
+        vf_list_shared_runs(device, a, vf_up_to(vf_is_split(t) ? 2LL * a->layer_words : 0));
+    } while (vf_outgrew(&t->tallies, VF_SEAM_EDGES));
+
+    a->cluster_at_root = VF_RESERVE(device, &t->buffers.cluster_at_root, uint32_t, strands.bound);
+    vf_mark_roots(device, a, strands);
+    return strands;
+}
+
+static vf_sums reserve_sums(vf_tracker *t, vf_buffer *low, vf_buffer *high, int64_t count)
+{
+    const int terms = vf_term_count(t->config.dim);
+    return (vf_sums){VF_RESERVE(t->device, low, uint64_t, count * terms),
+                     high ? VF_RESERVE(t->device, high, uint64_t, count * terms) : NULL, terms};
+}
+
+static void sum_clusters(vf_tracker *t, vf_label_args *a, vf_range strands, vf_range clusters)
+{
+    const double longest = (double)VF_MAX(a->size[0], VF_MAX(a->size[1], a->size[2]));
+    const double sites = (double)a->size[0] * a->own_rows * a->own_planes;
+    const bool wide = sites * longest * longest >= 0x1p63;
+    a->sums =
+        reserve_sums(t, &t->buffers.sums, wide ? &t->buffers.high_sums : NULL, clusters.bound);
+    a->marks = VF_RESERVE(t->device, &t->buffers.marks, uint32_t, clusters.bound);
+    a->seams.node_of = VF_RESERVE(t->device, &t->buffers.node_of, uint32_t, clusters.bound);
+    vf_sum_root_strands(t->device, a, strands);
+    vf_sum_other_strands(t->device, a, strands);
+}
+
+static void join_seams(vf_tracker *t, vf_label_args *a)
+{
+    vf_device *device = t->device;
+    const vf_range edges = vf_settle(&t->tallies, VF_SEAM_EDGES);
+    const int64_t nodes = 2 * edges.bound;
+    vf_seams *seams = &a->seams;
+    seams->forest.hook_of = VF_RESERVE(device, &t->buffers.hook_of, uint32_t, nodes);
+    seams->forest.hooks = VF_RESERVE(device, &t->buffers.hooks, vf_image, edges.bound);
+    seams->first = VF_RESERVE(device, &t->buffers.node_first, uint64_t, nodes);
+    seams->marks = VF_RESERVE(device, &t->buffers.node_marks, uint32_t, nodes);
+    seams->sums = reserve_sums(t, &t->buffers.node_sums, &t->buffers.node_high_sums, nodes);
+    vf_claim_nodes(device, a, edges);
+    vf_join_nodes(device, a, edges);
+    vf_sum_nodes(device, a, edges);
+    if (vf_is_split(t))
+        vf_merge_pieces(t, a, edges.bound);
+}
+
+static void keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
+{
+    vf_device *device = t->device;
+    const int64_t dim = t->config.dim;
+    a->droplet_of = VF_RESERVE(device, &t->buffers.droplet_of, uint32_t, clusters.bound);
+    vf_choose_droplets(device, a, clusters);
+    t->now->own = vf_scan_into(&t->tallies, a->droplet_of, clusters, VF_DROPLETS);
+    const int64_t count = t->now->own.bound;
+    a->centres = VF_RESERVE(device, &t->now->buffers.centres, double, dim *count);
+    a->bodies.size = VF_RESERVE(device, &t->buffers.size, int64_t, count);
+    a->bodies.shape = VF_RESERVE(device, &t->buffers.shape, double, dim *(dim + 1) / 2 * count);
+    a->bodies.cut = VF_RESERVE(device, &t->buffers.cut, uint8_t, count);
+    vf_measure_droplets(device, a, clusters);
+}
+
+void vf_find_droplets(vf_tracker *t)
+{
+    vf_label_args a = describe_slab(t);
+    vf_apply_mask(t->device, &a, vf_up_to(t->has_mask ? t->layers * a.layer_words : 0));
+    if (vf_is_split(t))
+        exchange_halo(t, &a);
+    const vf_range strands = label_slab(t, &a);
+    const vf_range clusters = vf_scan_into(&t->tallies, a.cluster_at_root, strands, VF_CLUSTERS);
+    vf_end_stage(t, VF_STAGE_LABEL);
+
+    sum_clusters(t, &a, strands, clusters);
+    join_seams(t, &a);
+    keep_droplets(t, &a, clusters);
+
+    const vf_box box = vf_field_box(&t->config);
+    t->now->search.space = vf_make_space(t, &box);
+    memcpy(t->now->low, box.low, sizeof box.low);
+    memcpy(t->now->high, box.high, sizeof box.high);
+}

@@ -1,0 +1,126 @@
+/* From centres to the graph of Voronoi neighbours. */
+#include "tracker.h"
+
+/* Vertices that the last pass first has room for, and the most memory its workers may take. */
+enum { FIRST_CELL_ROOM = 128, CELL_GROWTH = 8, MOST_SCRATCH = 1 << 30 };
+
+static void run_exact_stars(vf_tracker *t, vf_star_args *a, int64_t stars)
+{
+    vf_device *device = t->device;
+    const size_t each = VF_EXACT_STAR_BYTES(a->cell_room);
+    const int64_t workers =
+        VF_MIN(VF_MIN(stars, device->workers), VF_MAX(1, (int64_t)(MOST_SCRATCH / each)));
+    a->scratch = vf_reserve_bytes(device, &t->buffers.star_scratch, (size_t)workers * each);
+    a->crowded = VF_RESERVE(device, &t->buffers.crowded, uint32_t, stars);
+    vf_fill(device, &a->counts->hard_taken, 0, sizeof a->counts->hard_taken);
+    (t->config.dim == 2 ? vf_exact_stars2 : vf_exact_stars3)(device, a, vf_up_to(workers));
+}
+
+static void finish_hard_stars(vf_tracker *t, vf_star_args *a, int64_t hard)
+{
+    vf_device *device = t->device;
+    vf_build_tree(t, t->now);
+    a->search = t->now->search;
+    a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard);
+    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, t->now->held);
+
+    int64_t left = vf_settle(&t->tallies, VF_EXACT_STARS).bound;
+    for (a->cell_room = FIRST_CELL_ROOM; left > 0; a->cell_room *= CELL_GROWTH) {
+        run_exact_stars(t, a, left);
+        left = vf_settle(&t->tallies, VF_CROWDED_CELLS).bound;
+        if (left == 0)
+            break;
+        vf_copy(device, a->leftovers, a->crowded, (size_t)left * sizeof *a->crowded);
+        vf_copy(device, &a->counts->tally[VF_EXACT_STARS], &a->counts->tally[VF_CROWDED_CELLS],
+                sizeof(uint32_t));
+        vf_clear_tally(&t->tallies, VF_CROWDED_CELLS);
+    }
+}
+
+static void reserve_rows(vf_tracker *t, vf_star_args *a, int64_t count)
+{
+    /* Random points spill about half of this. */
+    const int64_t spill_each = t->config.dim == 2 ? 1 : t->as_simplices ? 14 : 4;
+    uint32_t *room = &t->tallies.room[VF_SPILLED];
+    if (!t->device->recording)
+        *room = (uint32_t)VF_MAX(*room, VF_MIN(spill_each * count, INT32_MAX));
+    a->stride = t->config.dim == 2 ? 8 : 20;
+    a->spill = (size_t)count * a->stride;
+    a->spill_room = *room;
+    a->rows = VF_RESERVE(t->device, &t->buffers.rows, uint64_t, a->spill + *room);
+    if (t->config.measure_cells)
+        a->areas = VF_RESERVE(t->device, &t->buffers.row_areas, double, a->spill + *room);
+}
+
+/* The stars of the points that this rank holds. */
+static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
+{
+    vf_device *device = t->device;
+    const vf_range held = t->now->held;
+    vf_star_args a = {.search = t->now->search,
+                      .mask = vf_hold_mask(t),
+                      .counts = t->now->counts,
+                      .as_simplices = t->as_simplices,
+                      .lengths = VF_RESERVE(device, &graph->offsets, uint32_t, held.bound),
+                      .stars = VF_RESERVE(device, &graph->stars, vf_star, held.bound),
+                      .indices = t->now->buffers.held_indices.data};
+    if (t->config.measure_cells)
+        a.volumes = VF_RESERVE(device, &graph->volumes, double, held.bound);
+    do {
+        if (!device->recording) {
+            vf_clear_tally(&t->tallies, VF_SPILLED);
+            vf_clear_tally(&t->tallies, VF_HARD_STARS);
+            vf_clear_tally(&t->tallies, VF_EXACT_STARS);
+        }
+        reserve_rows(t, &a, held.bound);
+        (t->config.dim == 2 ? vf_stars_by_bins2 : vf_stars_by_bins3)(device, &a, held);
+        const int64_t hard = vf_settle(&t->tallies, VF_HARD_STARS).bound;
+        if (hard > 0)
+            finish_hard_stars(t, &a, hard);
+    } while (vf_outgrew(&t->tallies, VF_SPILLED));
+    return a;
+}
+
+static void return_to_owners(vf_tracker *t)
+{
+    vf_router *router = &t->router;
+    const vf_route *route = &t->now->spread;
+    vf_graph *held = &t->held_graph, *own = &t->now->graph;
+    vf_answer(router, route, held->stars.data, sizeof(vf_star), &own->stars);
+    vf_answer_rows(router, route, (vf_rows){&held->offsets, &held->links, sizeof(uint64_t)},
+                   (vf_rows){&own->offsets, &own->links, sizeof(uint64_t)});
+    if (t->config.measure_cells) {
+        vf_answer(router, route, held->volumes.data, sizeof(double), &own->volumes);
+        vf_answer_rows(router, route, (vf_rows){&held->offsets, &held->areas, sizeof(double)},
+                       (vf_rows){&own->offsets, &own->areas, sizeof(double)});
+    }
+    if (t->device->status == VF_OK)
+        vf_copy(t->device, &t->now->counts->tally[VF_LINK_ENDS],
+                (const uint32_t *)own->offsets.data + route->items, sizeof(uint32_t));
+    t->now->link_ends = vf_settle(&t->tallies, VF_LINK_ENDS);
+}
+
+void vf_link_droplets(vf_tracker *t)
+{
+    vf_device *device = t->device;
+    vf_state *now = t->now;
+    vf_graph *graph = vf_is_split(t) ? &t->held_graph : &now->graph;
+    vf_star_args a;
+    double reach;
+    vf_plan_slabs(t);
+    do {
+        vf_hold_points(t, now);
+        vf_build_bins(t, now);
+        vf_forget_reach(t);
+        a = build_stars(t, graph);
+    } while (vf_widen_bands(t, now, &reach));
+    t->band = reach;
+
+    now->link_ends = vf_scan_into(&t->tallies, a.lengths, now->held, VF_LINK_ENDS);
+    a.links = VF_RESERVE(device, &graph->links, uint64_t, now->link_ends.bound);
+    if (t->config.measure_cells)
+        a.link_areas = VF_RESERVE(device, &graph->areas, double, now->link_ends.bound);
+    vf_pack_rows(device, &a, now->held);
+    if (vf_is_split(t))
+        return_to_owners(t);
+}

@@ -1,0 +1,195 @@
+/* Takes a frame of points in: checks them, wraps them, and puts them in the order of their ids. */
+#include "points.h"
+#include "tracker.h"
+
+#include <inttypes.h>
+
+/* What each rank tells the others about its share. */
+typedef struct {
+    vf_survey survey;
+    uint64_t first_id, last_id;
+    int64_t count;
+    double faulty; /* the coordinate that the survey complains of */
+    vf_box box;
+    bool has_ids;
+} share;
+
+static bool same_box(const vf_box *a, const vf_box *b, int dim)
+{
+    bool same = a->xy == b->xy && (dim == 2 || (a->xz == b->xz && a->yz == b->yz));
+    for (int k = 0; k < dim; k++)
+        same &= a->axis[k] == b->axis[k] && (a->axis[k] == VF_AXIS_OPEN ||
+                                             (a->low[k] == b->low[k] && a->high[k] == b->high[k]));
+    return same;
+}
+
+static const void *on_device(vf_tracker *t, const vf_points *points, const void *data, size_t size,
+                             vf_buffer *buffer)
+{
+    if (points->count == 0 || t->device->status != VF_OK)
+        return NULL;
+    vf_accept_input(t->context, data, points->memory);
+    if ((uintptr_t)data % sizeof(double) != 0)
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT, "coordinates and ids must be aligned to 8 bytes");
+    if (points->memory == VF_MEMORY_GPU || !t->device->is_gpu)
+        return data;
+    return vf_upload(t->device, buffer, data, (size_t)points->count * size);
+}
+
+static void check_frame(vf_tracker *t, const vf_points *points)
+{
+    vf_device *device = t->device;
+    if (points->count < 0 || points->count > INT32_MAX)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "a frame cannot have %" PRId64 " points",
+                       points->count);
+    if (t->frames > 0 && points->has_ids != t->has_ids)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "either every frame has ids, or none has");
+    for (int k = 0; t->frames > 0 && k < t->config.dim; k++)
+        if ((points->box.axis[k] == VF_AXIS_PERIODIC) !=
+            (t->past->search.space.axis[k] == VF_AXIS_PERIODIC))
+            VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
+                           "axis %c is periodic in one frame and not in the next", "xyz"[k]);
+}
+
+static void report_fault(vf_tracker *t, const share *faulty, int64_t first_row)
+{
+    const uint64_t fault = ~faulty->survey.fault;
+    const int64_t row = first_row + (int64_t)(fault >> 4);
+    const int k = (int)(fault >> 2 & 3);
+    if ((fault & 3) == VF_POINT_OUTSIDE)
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
+                       "row %" PRId64 " has %c = %.15g, outside the walled box, which runs from "
+                       "%.15g to %.15g",
+                       row, "xyz"[k], faulty -> faulty, faulty -> box.low[k], faulty->box.high[k]);
+    else
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT, "row %" PRId64 " has %c = %g, which is %s", row,
+                       "xyz"[k], faulty -> faulty,
+                       (fault & 3) == VF_POINT_NOT_FINITE
+                           ? "not finite"
+                           : "neither 0 nor of a size from 1e-45 to 1e45");
+}
+
+static share describe_share(vf_tracker *t, const vf_point_args *a, const vf_points *points,
+                            int64_t count)
+{
+    vf_device *device = t->device;
+    share mine = {.count = count, .box = points->box, .has_ids = points->has_ids};
+    vf_check_ids(device, a, vf_up_to(a->ids ? count : 0));
+    vf_download(device, &mine.survey, a->survey, sizeof mine.survey);
+    if (mine.survey.fault && a->given) {
+        const uint64_t fault = ~mine.survey.fault;
+        vf_download(device, &mine.faulty,
+                    a->given + (fault >> 4) * (uint64_t)t->config.dim + (fault >> 2 & 3),
+                    sizeof mine.faulty);
+    } else if (vf_is_split(t) && a->ids && count > 0 && device->status == VF_OK) {
+        vf_download(device, &mine.first_id, a->ids, sizeof mine.first_id);
+        vf_download(device, &mine.last_id, a->ids + count - 1, sizeof mine.last_id);
+    }
+    return mine;
+}
+
+/* Sets the bounds of the frame. Returns whether its ids ascend already, over all ranks. */
+static bool combine_shares(vf_tracker *t, const share *all)
+{
+    vf_survey bounds = {0};
+    const share *previous = NULL;
+    bool ascending = true;
+    int64_t rows = 0;
+    for (int r = 0; all && r < t->ranks.size; rows += all[r++].count) {
+        if (!same_box(&all[r].box, &all[0].box, t->config.dim) || all[r].has_ids != all[0].has_ids)
+            VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT, "ranks 0 and %d differ in box or has_ids", r);
+        if (all[r].survey.fault)
+            report_fault(t, &all[r], rows);
+        for (int k = 0; k < 3; k++) {
+            bounds.low[k] = VF_MAX(bounds.low[k], all[r].survey.low[k]);
+            bounds.high[k] = VF_MAX(bounds.high[k], all[r].survey.high[k]);
+        }
+        if (all[r].count == 0)
+            continue;
+        ascending &= !all[r].survey.disorder && (!previous || previous->last_id < all[r].first_id);
+        previous = &all[r];
+    }
+    for (int k = 0; k < 3; k++) {
+        t->now->low[k] = bounds.high[k] ? vf_from_ordered_bits(~bounds.low[k]) : 0;
+        t->now->high[k] = bounds.high[k] ? vf_from_ordered_bits(bounds.high[k]) : 0;
+    }
+    uint64_t next = UINT64_MAX;
+    for (int r = t->ranks.size - 1; all && r >= 0; r--) {
+        t->now->id_splitters[r] = next;
+        next = all[r].count > 0 ? all[r].first_id : next;
+    }
+    return ascending;
+}
+
+static void sort_own_ids(vf_tracker *t, vf_point_args *a, int64_t count)
+{
+    a->sort = vf_plan_sort(t->device, &t->sorter, count, 64);
+    vf_key_by_id(t->device, a, vf_up_to(count));
+    vf_sort(t->device, &a->sort);
+}
+
+/* Returns how many points this rank owns afterwards. */
+static int64_t sort_by_id(vf_tracker *t, vf_point_args *a, int64_t count)
+{
+    vf_device *device = t->device;
+    vf_state *now = t->now;
+    const size_t point_size = (size_t)t->config.dim * sizeof(double);
+    sort_own_ids(t, a, count);
+    if (vf_is_split(t)) {
+        vf_split_evenly(t, &a->sort, now->id_splitters);
+        vf_plan_by_key(&t->router, a->ids, sizeof *a->ids, count, now->id_splitters, &t->route);
+        a->ids = vf_send(&t->router, &t->route, a->ids, sizeof *a->ids, &now->buffers.ids);
+        a->centres = vf_send(&t->router, &t->route, a->centres, point_size, &now->buffers.centres);
+        count = t->route.received;
+        sort_own_ids(t, a, count);
+    }
+    vf_copy(device, a->ids, a->sort.sorted_keys, (size_t)count * sizeof *a->ids);
+    vf_pick_items(device, a->centres, point_size, a->sort.sorted_values, count, &t->buffers.given);
+    const vf_buffer unsorted = now->buffers.centres;
+    now->buffers.centres = t->buffers.given;
+    t->buffers.given = unsorted;
+
+    vf_survey survey;
+    vf_fill(device, a->survey, 0, sizeof survey);
+    vf_check_ids(device, a, vf_up_to(count));
+    vf_download(device, &survey, a->survey, sizeof survey);
+    if (survey.disorder) {
+        uint64_t key;
+        vf_download(device, &key, a->ids + ~survey.disorder, sizeof key);
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "id %" PRId64 " is there twice",
+                       (int64_t)VF_ID_KEY(key));
+    }
+    return count;
+}
+
+void vf_take_frame_of_points(vf_tracker *t, const vf_points *points)
+{
+    vf_device *device = t->device;
+    vf_state *now = t->now;
+    const int64_t dim = t->config.dim;
+    check_frame(t, points);
+    now->search.space = vf_make_space(t, &points->box);
+    int64_t count = device->status == VF_OK ? points->count : 0;
+    vf_point_args a = {.space = now->search.space,
+                       .given = on_device(t, points, points->coordinates,
+                                          (size_t)dim * sizeof(double), &t->buffers.given),
+                       .centres = VF_RESERVE(device, &now->buffers.centres, double, dim *count),
+                       .survey = VF_RESERVE(device, &t->buffers.survey, vf_survey, 0)};
+    if (points->has_ids) {
+        a.given_ids = on_device(t, points, points->ids, sizeof(int64_t), &t->buffers.given_ids);
+        a.ids = VF_RESERVE(device, &now->buffers.ids, uint64_t, count);
+    }
+    vf_fill(device, a.survey, 0, sizeof *a.survey);
+    vf_take_points(device, &a, vf_up_to(count));
+
+    const share mine = describe_share(t, &a, points, count);
+    const bool ascending = combine_shares(t, vf_gather(&t->ranks, &mine, sizeof mine));
+    if (!vf_all_well(&t->ranks))
+        return;
+    t->has_ids = points->has_ids;
+    if (t->has_ids && !ascending)
+        count = sort_by_id(t, &a, count);
+    now->own = vf_up_to(count);
+    const uint32_t tally = (uint32_t)count;
+    vf_transfer(device, &now->counts->tally[VF_DROPLETS], &tally, sizeof tally);
+}

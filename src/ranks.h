@@ -1,0 +1,43 @@
+/* Talk between ranks, on top of the exchange. Every call is collective.
+ *
+ * Each begins by agreeing on the device's status, so a rank that has failed goes on making the
+ * same calls as the others, and all learn of the failure before anything is sent. */
+#ifndef VF_RANKS_H
+#define VF_RANKS_H
+
+#include "context.h"
+
+typedef struct {
+    vf_context *context;
+    vf_device *device;
+    const vf_exchange *exchange;
+    int rank, size;
+    int64_t *send_bytes, *receive_bytes; /* size + 1 offsets each */
+    vf_buffer staged_send, staged_receive, gathered;
+} vf_ranks;
+
+/* Not collective. Returns false if there is too little memory. */
+bool vf_ranks_init(vf_ranks *ranks, vf_context *context, const vf_exchange *exchange);
+void vf_ranks_free(vf_ranks *ranks);
+
+/* Host memory whose lack fails the device, so that one status tells all. Not collective. */
+void *vf_reserve_host(vf_ranks *ranks, vf_buffer *buffer, size_t bytes);
+
+/* Returns true if no rank has failed. */
+bool vf_all_well(vf_ranks *ranks);
+
+/* `bytes` from each rank, in host memory that the next gather reuses. NULL after a failure. */
+const void *vf_gather(vf_ranks *ranks, const void *mine, size_t bytes);
+
+/* Every rank's items, one after another, in `all`. Returns their number. */
+int64_t vf_gather_lists(vf_ranks *ranks, const void *mine, int64_t count, size_t size,
+                        vf_buffer *all);
+
+/* Moves device memory. The offsets count items of `size` bytes, for each rank and one more. */
+void vf_swap_items(vf_ranks *ranks, const void *send, const int64_t *send_offsets, void *receive,
+                   const int64_t *receive_offsets, size_t size);
+
+/* Fills in the offsets at which the items that others address to this rank will arrive. */
+void vf_announce(vf_ranks *ranks, const int64_t *send_offsets, int64_t *receive_offsets);
+
+#endif

@@ -1,0 +1,243 @@
+/* Deals points out to the ranks whose slabs they lie in or near. */
+#include "tracker.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void vf_number_droplets(vf_tracker *t)
+{
+    vf_state *now = t->now;
+    const int64_t *counts = vf_gather(&t->ranks, &now->own.bound, sizeof now->own.bound);
+    now->first = now->total = 0;
+    for (int r = 0; r < t->ranks.size; r++) {
+        now->first = r == t->ranks.rank ? now->total : now->first;
+        now->total += counts ? counts[r] : 0;
+        now->ends[r] = (uint64_t)now->total;
+    }
+    if (now->total > INT32_MAX)
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
+                       "the frame has %" PRId64 " droplets; the limit is 2^31 - 1", now->total);
+    if (!t->device->recording)
+        t->expected = now->total;
+}
+
+typedef struct {
+    uint64_t key;
+    double weight;
+} sample;
+
+static int by_key(const void *first, const void *second)
+{
+    const sample *a = first, *b = second;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+void vf_split_evenly(vf_tracker *t, const vf_sort_job *sorted, uint64_t *splitters)
+{
+    enum { FEWEST = 256, MOST = 4096 };
+    const int ranks = t->ranks.size;
+    const int64_t taken = VF_MIN(sorted->count, VF_MIN(VF_MAX(FEWEST, 16LL * ranks), MOST));
+    const vf_route_args args = {.sort = *sorted,
+                                .keys = VF_RESERVE(t->device, &t->buffers.keys, uint64_t, taken),
+                                .room = (uint32_t)taken};
+    vf_sample_keys(t->device, &args, vf_up_to(taken));
+    uint64_t keys[MOST];
+    sample mine[MOST];
+    vf_download(t->device, keys, args.keys, (size_t)taken * sizeof *keys);
+    for (int64_t i = 0; i < taken; i++)
+        mine[i] = (sample){keys[i], (double)sorted->count / (double)taken};
+
+    const int64_t count = vf_gather_lists(&t->ranks, mine, taken, sizeof *mine, &t->host.gathered);
+    sample *all = t->host.gathered.data;
+    double total = 0, before = 0;
+    if (count > 0)
+        qsort(all, (size_t)count, sizeof *all, by_key);
+    for (int64_t i = 0; i < count; i++)
+        total += all[i].weight;
+    for (int64_t r = 0, i = 0; r < ranks; r++) {
+        for (; i < count - 1 && before < total * (double)(r + 1) / ranks; i++)
+            before += all[i].weight;
+        splitters[r] = count > 0 ? all[i].key : vf_ordered_bits(0);
+    }
+}
+
+static vf_route_args heights_of(const vf_tracker *t, const vf_state *state)
+{
+    const double *centres = state->buffers.centres.data;
+    const int last = t->config.dim - 1;
+    return (vf_route_args){.source = centres ? (const char *)(centres + last) : NULL,
+                           .stride = (size_t)t->config.dim * sizeof(double),
+                           .ranks = t->ranks.size,
+                           .period = state->search.space.cell[last][last],
+                           .directory = {.first = (uint32_t)state->first}};
+}
+
+/* Points get slabs of equal count. The slabs of a field are those that the ranks read. */
+static void find_slab_ends(vf_tracker *t, double *ends)
+{
+    const int ranks = t->ranks.size;
+    uint64_t splitters[ranks];
+    if (t->of_points) {
+        vf_route_args args = heights_of(t, t->now);
+        args.sort = vf_plan_sort(t->device, &t->sorter, t->now->own.bound, 64);
+        vf_key_by_height(t->device, &args, t->now->own);
+        vf_sort(t->device, &args.sort);
+        vf_split_evenly(t, &args.sort, splitters);
+    }
+    for (int r = 0; r < ranks; r++)
+        ends[r] = t->of_points ? vf_from_ordered_bits(splitters[r]) : (double)t->layer_ends[r];
+}
+
+/* Tells all ranks of this one's band. Returns whether any rank's has changed. */
+static bool share_bands(vf_tracker *t, vf_state *state, double band)
+{
+    const vf_slab *own = &state->slabs[t->ranks.rank];
+    const int last = t->config.dim - 1;
+    const double period = state->search.space.cell[last][last];
+    if (period > 0 && own->high - own->low + 2 * band >= period)
+        band = INFINITY;
+    const double *bands = vf_gather(&t->ranks, &band, sizeof band);
+    bool changed = false;
+    for (int r = 0; bands && r < t->ranks.size; r++) {
+        changed |= state->slabs[r].band != bands[r];
+        state->slabs[r].band = bands[r];
+    }
+    state->search.slab = *own;
+    return changed;
+}
+
+/* The mean distance between droplets, in units of the last axis. */
+static double layer_spacing(const vf_tracker *t, const vf_state *state)
+{
+    return vf_mean_spacing(state, state->total) *
+           state->search.space.per_spacing[t->config.dim - 1];
+}
+
+void vf_plan_slabs(vf_tracker *t)
+{
+    if (!vf_is_split(t))
+        return;
+    vf_state *now = t->now;
+    const vf_space *space = &now->search.space;
+    const int ranks = t->ranks.size, last = space->dim - 1;
+    const double period = space->cell[last][last];
+    const double low = period > 0 ? space->low[last] : now->low[last];
+    const double high = period > 0 ? space->high[last] : nextafter(now->high[last], INFINITY);
+    double ends[ranks];
+    find_slab_ends(t, ends);
+    for (int r = 0; r < ranks; r++)
+        now->slabs[r] = (vf_slab){.low = r > 0 ? now->slabs[r - 1].high : low,
+                                  .high = r < ranks - 1 ? fmax(low, fmin(ends[r], high)) : high,
+                                  .floor = low - period,
+                                  .ceiling = high + period,
+                                  .split = true};
+    const vf_slab *own = &now->slabs[t->ranks.rank];
+    const double guess = t->frames > 0 ? 1.25 * t->band : 3 * layer_spacing(t, now);
+    share_bands(t, now, own->low < own->high ? guess : 0);
+}
+
+void vf_hold_points(vf_tracker *t, vf_state *state)
+{
+    vf_device *device = t->device;
+    state->held = state->own;
+    state->search.points = state->buffers.centres.data;
+    if (!vf_is_split(t))
+        return;
+    const int64_t count = state->own.bound;
+    vf_route *route = &state->spread;
+    vf_route_args args = heights_of(t, state);
+    args.slabs = vf_upload(device, &t->buffers.slabs, state->slabs,
+                           (size_t)t->ranks.size * sizeof *state->slabs);
+    args.numbers = VF_RESERVE(device, &route->picks, uint32_t, count);
+    vf_count_copies(device, &args, state->own);
+    vf_scan(device, args.numbers, state->own, NULL);
+    args.sort =
+        vf_addresses(&t->router, args.numbers ? vf_read_count(device, args.numbers + count) : 0);
+    vf_address_copies(device, &args, state->own);
+    vf_plan_route(&t->router, &args.sort, route);
+    vf_pick_copies(device, &args, vf_up_to(route->sent));
+    route->items = count;
+
+    args.keys = VF_RESERVE(device, &t->buffers.keys, uint64_t, count);
+    vf_number_points(device, &args, state->own);
+    vf_send(&t->router, route, args.keys, sizeof *args.keys, &state->buffers.held_indices);
+    state->search.points = vf_send(&t->router, route, state->buffers.centres.data, args.stride,
+                                   &state->buffers.held_points);
+    state->held = vf_up_to(route->received);
+}
+
+void vf_forget_reach(vf_tracker *t)
+{
+    if (vf_is_split(t))
+        vf_fill(t->device, &t->now->counts->reach, 0, sizeof t->now->counts->reach);
+}
+
+bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach)
+{
+    *reach = 0;
+    if (!vf_is_split(t))
+        return false;
+    uint64_t bits;
+    vf_download(t->device, &bits, &t->now->counts->reach, sizeof bits);
+    *reach = bits ? vf_from_ordered_bits(bits) : 0;
+    /* A cell that lacks its neighbours reaches much too far, so the band grows in steps. */
+    double band = state->search.slab.band;
+    if (*reach > band)
+        band = fmin(*reach, fmax(3 * band, 3 * layer_spacing(t, state)));
+    return share_bands(t, state, band);
+}
+
+/* The layers of the mask that the cells of this rank's slab can lie on. */
+static void find_mask_window(const vf_tracker *t, int64_t *first, int64_t *layers)
+{
+    const int last = t->config.dim - 1;
+    const int64_t length = t->config.size[last];
+    const int64_t margin = (int64_t)fmin(t->now->search.slab.band, (double)length) + 3;
+    *first = t->first_layer - margin;
+    int64_t end = t->first_layer + t->layers + margin;
+    if (!t->config.periodic[last] || end - *first >= length) {
+        *first = t->config.periodic[last] ? 0 : VF_MAX(*first, 0);
+        end = t->config.periodic[last] ? length : VF_MIN(end, length);
+    }
+    *layers = t->layers > 0 ? end - *first : 0;
+    *first = (*first + length) % length;
+}
+
+static void fetch_mask_window(vf_tracker *t)
+{
+    const int64_t length = t->config.size[t->config.dim - 1];
+    const size_t bytes = (size_t)t->mask_layers * sizeof(uint64_t);
+    uint64_t *layers = vf_reserve_host(&t->ranks, &t->host.lists[0], bytes);
+    for (int64_t i = 0; layers && i < t->mask_layers; i++)
+        layers[i] = (uint64_t)((t->mask_first + i) % length);
+    vf_ghosts *ghosts = &t->now->ghosts;
+    const uint32_t *asked =
+        vf_ask(&t->router, t->layer_ends, vf_upload(t->device, &t->buffers.keys, layers, bytes),
+               t->mask_layers, ghosts);
+    const size_t size = (size_t)(t->layer_rows * t->row_words) * sizeof(uint64_t);
+    const void *answers = vf_pick_items(t->device, t->mask.bits.data, size, asked,
+                                        ghosts->route.received, &ghosts->buffers.items);
+    vf_answer(&t->router, &ghosts->route, answers, size, &t->buffers.mask_window);
+}
+
+vf_mask vf_hold_mask(vf_tracker *t)
+{
+    vf_mask mask = {.fluid = t->has_mask ? t->mask.bits.data : NULL};
+    memcpy(mask.size, t->config.size, sizeof mask.size);
+    if (!t->has_mask || !vf_is_split(t))
+        return mask;
+    int64_t first, layers;
+    find_mask_window(t, &first, &layers);
+    const bool grows = layers > t->mask_layers, *all = vf_gather(&t->ranks, &grows, sizeof grows);
+    if (grows) {
+        t->mask_first = first;
+        t->mask_layers = layers;
+    }
+    if (all && memchr(all, true, (size_t)t->ranks.size))
+        fetch_mask_window(t);
+    if (!vf_all_well(&t->ranks))
+        t->mask_layers = 0;
+    mask.fluid = t->buffers.mask_window.data;
+    mask.first_layer = t->mask_first;
+    return mask;
+}

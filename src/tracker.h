@@ -1,0 +1,150 @@
+/* What a tracker holds, and the stages that a frame goes through. */
+#ifndef VF_TRACKER_H
+#define VF_TRACKER_H
+
+#include "events.h"
+#include "ghosts.h"
+#include "label.h"
+#include "tally.h"
+
+/* The results of the link stage, by droplet. */
+typedef struct {
+    vf_buffer offsets, links, areas, stars, volumes;
+} vf_graph;
+
+/* Past or Now. A rank owns a stretch of indices, whose results it keeps. To search among points
+ * it holds, besides, copies of those that lie in or near its slab. One rank holds what it owns. */
+typedef struct {
+    vf_counts *counts; /* on the device */
+    vf_range own, held, link_ends;
+    int64_t first, total;
+    uint64_t *ends;         /* for each rank: the index after its last droplet */
+    uint64_t *id_splitters; /* for each rank: the id that the next begins with */
+    vf_slab *slabs;
+    double low[3], high[3]; /* bounds of all centres */
+    vf_search search;
+    vf_route spread; /* from owners to holders */
+    vf_ghosts ghosts;
+    vf_graph graph;
+    struct {
+        vf_buffer counts, centres, ids, tracks, choices, fates;
+        vf_buffer held_points, held_indices, bin_points, bin_slots, bin_starts;
+    } buffers;
+} vf_state;
+
+/* A field's rows as they come in, one bit a site. */
+typedef struct {
+    vf_buffer bits;
+    int64_t rows; /* so far */
+} vf_bit_rows;
+
+enum { VF_MESSAGE_BYTES = 512 };
+
+struct vf_tracker {
+    vf_tracker_config config;
+    vf_context *context;
+    vf_device *device;
+    vf_ranks ranks;
+    vf_router router;
+    vf_tallies tallies;
+    bool of_points, has_ids, as_simplices;
+
+    vf_state states[2], *past, *now;
+    int64_t frames;         /* finished */
+    int64_t events;         /* in those frames */
+    int64_t expected;       /* droplets that the bins are planned for */
+    double band;            /* that the last frame needed */
+    vf_counts *host_counts; /* of the latest frame, on this rank */
+    int64_t first_event;    /* of the latest frame, on this rank */
+    bool has_results;
+
+    /* Fields. */
+    int64_t first_layer, layers, layer_rows, row_words;
+    uint64_t *layer_ends; /* for each rank */
+    vf_bit_rows flags, mask;
+    bool has_mask;
+    uint64_t *pinned_bits;
+    uint64_t host_nans;
+    vf_status put_status;
+    char put_message[VF_MESSAGE_BYTES];
+    int64_t mask_first, mask_layers; /* of the window */
+
+    /* Steady frames on one GPU: a recording for each of the two states as Now. */
+    void *recordings[2];
+    uint64_t recorded_generation[2];
+    int wasteful_frames;
+
+    vf_route route; /* for one exchange at a time */
+    vf_sorter sorter;
+    vf_graph held_graph;
+    struct {
+        vf_buffer first_strand, first_contact, heads, contacts, parents, cluster_at_root;
+        vf_buffer sums, high_sums, marks, droplet_of, size, shape, cut;
+        vf_buffer edges, node_of, hook_of, hooks, node_first, node_marks, node_sums, node_high_sums;
+        vf_buffer pieces, piece_ranks, other_pieces;
+        vf_buffer given, given_ids, survey, slabs, numbers, keys, mask_window;
+        vf_buffer places, tree_points, tree_slots, tree_nodes;
+        vf_buffer rows, row_areas, leftovers, crowded, star_scratch;
+        vf_buffer held_choices, lone, new_before, bordering, carried;
+        vf_buffer entry_offsets, entries, first_keys, record_of, records, event_of, events;
+        vf_buffer table;
+    } buffers;
+    struct {
+        vf_buffer lists[4], gathered, tables[VF_TABLES];
+    } host;
+};
+
+static inline bool vf_is_split(const vf_tracker *t)
+{
+    return t->ranks.size > 1;
+}
+
+/* tracker.c */
+vf_status vf_tracker_open(vf_context *context, const vf_exchange *exchange,
+                          const vf_tracker_config *config, vf_tracker **tracker);
+
+/* space.c. Fails the device if the box is not valid. */
+vf_space vf_make_space(vf_tracker *t, const vf_box *box);
+vf_box vf_field_box(const vf_tracker_config *config);
+vf_basis_change vf_change_of_basis(const vf_space *from, const vf_space *to);
+
+/* flag.c. Rows are not yet safe to change when vf_put_rows returns. */
+void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask);
+void vf_close_rows(vf_tracker *t);
+
+/* label.c, and rank_seams.c for clusters that several ranks share. */
+void vf_find_droplets(vf_tracker *t);
+void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
+
+/* points.c */
+void vf_take_frame_of_points(vf_tracker *t, const vf_points *points);
+
+/* slabs.c */
+void vf_number_droplets(vf_tracker *t);
+void vf_split_evenly(vf_tracker *t, const vf_sort_job *sorted, uint64_t *splitters);
+void vf_plan_slabs(vf_tracker *t);
+void vf_hold_points(vf_tracker *t, vf_state *state);
+/* Widens the bands that the work since vf_forget_reach found too narrow. True if any was. */
+bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach);
+void vf_forget_reach(vf_tracker *t);
+vf_mask vf_hold_mask(vf_tracker *t);
+
+/* search.c */
+double vf_mean_spacing(const vf_state *state, int64_t count);
+void vf_build_bins(vf_tracker *t, vf_state *state);
+/* The tree is valid until the next one is built. */
+void vf_build_tree(vf_tracker *t, vf_state *state);
+
+/* link.c, match.c and events.c */
+void vf_link_droplets(vf_tracker *t);
+void vf_match_droplets(vf_tracker *t);
+vf_droplets vf_droplets_of(const vf_state *state);
+void vf_diff_graphs(vf_tracker *t, vf_event_args *args);
+void vf_group_changes(vf_tracker *t, vf_event_args *args);
+
+/* step.c */
+void vf_end_stage(vf_tracker *t, vf_stage stage);
+void vf_clear_counts(vf_tracker *t);
+void vf_forget_recordings(vf_tracker *t);
+
+#endif
