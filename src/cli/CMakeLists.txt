@@ -1,8 +1,17 @@
 # The command-line tool. Headers are included as "cli/NAME.h".
 add_executable(voroflip_tool
   ${PROJECT_SOURCE_DIR}/mpi/world.c
+  export.c
+  faces.c
+  field.c
+  field_feed.c
+  info.c
   main.c
+  messages.c
   options.c
+  otsu.c
+  tally.c
+  track.c
   bench.c bench_frames.c bench_input.c bench_mesh.c
   synth.c synth_file.c synth_options.c
 )

@@ -6,6 +6,9 @@
 
 /* clang-format off */
 #define CLI_COMMANDS(COMMAND) \
+    COMMAND(track) \
+    COMMAND(export) \
+    COMMAND(info) \
     COMMAND(synth) \
     COMMAND(bench) \
     /* end of the list */

@@ -1,8 +1,10 @@
 /* Picks a command, runs it on the ranks and turns its status into an exit code. */
 #include "cli/commands.h"
+#include "cli/messages.h"
 #include "world.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -65,13 +67,15 @@ int main(int argc, char **argv)
         return 0;
     }
 
+    signal(SIGXFSZ, SIG_IGN); /* a limit on the size of files then fails like a full disk */
+
     /* Even bad usage starts MPI, or mpirun could end rank 0 before it has said what is wrong. */
     const vf_exchange *world = NULL;
     vf_status status = vf_world_start(&world);
     if (status == VF_OK)
         status = vf_agree(world, parsed == VF_OK ? run(&arguments, world) : parsed);
-    if (status != VF_OK && world->rank == 0)
-        (void)fprintf(stderr, "voroflip: error: %s\n", vf_error_message());
+    if (status != VF_OK)
+        cli_say(world, "error: %s", vf_error_message());
     vf_world_finish();
     if (status == VF_OK)
         return 0;

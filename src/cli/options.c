@@ -225,6 +225,16 @@ vf_status cli_axes(const cli_arguments *arguments, const char *name, bool value[
     return VF_OK;
 }
 
+const char *cli_axes_text(const bool chosen[3], char text[sizeof "none"])
+{
+    char *end = text;
+    for (int axis = 0; axis < 3; axis++)
+        if (chosen[axis])
+            *end++ = (char)('x' + axis);
+    stpcpy(end, end == text ? "none" : "");
+    return text;
+}
+
 static vf_status parse_bytes(const cli_arguments *arguments, const char *name, size_t *value)
 {
     static const char units[] = "KMGT";

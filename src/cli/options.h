@@ -82,6 +82,9 @@ vf_status cli_choice(const cli_arguments *arguments, const char *name, int *valu
 /** "none", or letters from xyz. */
 vf_status cli_axes(const cli_arguments *arguments, const char *name, bool value[3]);
 
+/** Writes the chosen axes as --periodic takes them, and returns `text`. */
+const char *cli_axes_text(const bool chosen[3], char text[sizeof "none"]);
+
 /** A config from whichever of --device, --threads and --memory-limit were given. */
 vf_status cli_context_config(const cli_arguments *arguments, const vf_exchange *exchange,
                              vf_context_config *config);

@@ -1,0 +1,126 @@
+/* The command `export`: one table of a run as CSV. */
+#include "cli/commands.h"
+#include "io/decimal.h"
+#include "io/run_reader.h"
+#include "io/source.h"
+#include "io/try.h"
+#include "io/values.h"
+
+#include <inttypes.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A block is read at once, and each thread turns one strip of it at a time into text. */
+enum { BLOCK_ROWS = 1 << 15, STRIP_ROWS = 1 << 10, MAX_THREADS = 8 };
+
+typedef struct {
+    vf_run run;
+    int table;
+    char code_names[VF_RUN_COLUMNS][VF_RUN_CODES][VF_RUN_NAME_BYTES];
+    int64_t values[VF_RUN_COLUMNS][BLOCK_ROWS]; /* each column in its own type */
+    char text[MAX_THREADS][STRIP_ROWS * VF_RUN_COLUMNS * VF_DECIMAL_BYTES];
+} export_job;
+
+static char *put_cell(char *text, const export_job *job, int column, int64_t row)
+{
+    const vf_type type = job->run.tables[job->table].columns[column].type;
+    const void *values = job->values[column];
+    if (type == VF_INT64) /* ids need all of their bits */
+        return vf_put_integer(text, job->values[column][row]);
+    if (type == VF_UINT8) {
+        const char *name = job->code_names[column][((const uint8_t *)values)[row]];
+        if (*name)
+            return stpcpy(text, name);
+    }
+    double value = 0;
+    vf_widen(type, values, row, 1, &value);
+    return vf_put_real(text, value);
+}
+
+static void print_block(export_job *job, int64_t rows)
+{
+    const int columns = job->run.tables[job->table].column_count;
+#pragma omp parallel for ordered schedule(static, 1) if (rows > STRIP_ROWS)                        \
+    num_threads(vf_least(MAX_THREADS, omp_get_max_threads()))
+    for (int64_t first = 0; first < rows; first += STRIP_ROWS) {
+        char *text = job->text[omp_get_thread_num()], *end = text;
+        for (int64_t row = first; row < vf_least(first + STRIP_ROWS, rows); row++)
+            for (int column = 0; column < columns; column++) {
+                end = put_cell(end, job, column, row);
+                *end++ = column + 1 < columns ? ',' : '\n';
+            }
+#pragma omp ordered
+        fwrite(text, 1, (size_t)(end - text), stdout);
+    }
+}
+
+static vf_status choose_rows(const export_job *job, int64_t frame, int64_t *first, int64_t *end)
+{
+    const vf_run *run = &job->run;
+    *first = 0;
+    *end = run->tables[job->table].rows;
+    if (frame < 0)
+        return VF_OK;
+    TRY(vf_run_find_frame(run, 0, frame, first));
+    TRY(vf_run_find_frame(run, 0, frame + 1, end));
+    if (*first == *end)
+        return vf_fail(VF_ERROR_INPUT,
+                       "%s has no frame %" PRId64 "; it holds %" PRId64 ", counted from 0",
+                       run->path, frame, run->tables[0].rows);
+    TRY(vf_run_find_frame(run, job->table, frame, first));
+    return vf_run_find_frame(run, job->table, frame + 1, end);
+}
+
+static vf_status print_table(export_job *job, const cli_arguments *arguments)
+{
+    int64_t frame = -1, first = 0, end = 0;
+    TRY(cli_integer(arguments, "frame", 0, INT32_MAX, &frame));
+    while (strcmp(arguments->operands[1], vf_run_table_name(job->table)) != 0)
+        if (++job->table == VF_RUN_TABLES)
+            return vf_fail(VF_ERROR_INPUT,
+                           "there is no table '%s'; a run has frames, droplets, links, changes and "
+                           "events",
+                           arguments->operands[1]);
+    TRY(vf_run_open(arguments->operands[0], &job->run));
+    TRY(choose_rows(job, frame, &first, &end));
+
+    const vf_run_table *table = &job->run.tables[job->table];
+    for (int column = 0; column < table->column_count; column++)
+        TRY(vf_run_code_names(&job->run, job->table, column, job->code_names[column]));
+    for (int column = 0; column < table->column_count; column++)
+        printf("%s%c", table->columns[column].name, column + 1 < table->column_count ? ',' : '\n');
+    for (; first < end && !ferror(stdout); first += BLOCK_ROWS) {
+        const int64_t rows = vf_least(BLOCK_ROWS, end - first);
+        for (int column = 0; column < table->column_count; column++)
+            TRY(vf_run_read(&job->run, job->table, column, first, rows, job->values[column]));
+        print_block(job, rows);
+    }
+    return VF_OK;
+}
+
+static vf_status export_table(const cli_arguments *arguments, const vf_exchange *exchange)
+{
+    (void)exchange;
+    export_job *job = calloc(1, sizeof *job);
+    if (!job)
+        return vf_out_of_memory();
+    const vf_status status = print_table(job, arguments);
+    vf_run_close(&job->run);
+    free(job);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"frame", "K", .help = "only the rows of frame K, counted from 0"}, {0}};
+
+const cli_command cli_export_command = {
+    .name = "export",
+    .usage = "RUN.h5 TABLE [--frame K]",
+    .summary = "Print a table of a run as CSV",
+    .details = "TABLE is frames, droplets, links, changes or events. Numbers read back exactly.",
+    .options = options,
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = export_table};

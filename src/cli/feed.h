@@ -1,0 +1,37 @@
+/* What gives `track` its frames. The frame loop knows a kind of input only through this. */
+#ifndef VF_CLI_FEED_H
+#define VF_CLI_FEED_H
+
+#include "cli/options.h"
+#include "io/run.h"
+
+enum { CLI_FEED_COLUMNS = 16 };
+
+typedef struct cli_feed cli_feed;
+
+/** Every call is collective and returns the same status on each rank. */
+struct cli_feed {
+    int64_t frames;     /* in the input; at least 1 */
+    double cpu_seconds; /* a guess at the time of one frame on one core */
+    /* Further columns of the table `frames`, whose single values `step` keeps up to date. */
+    int column_count;
+    vf_column columns[CLI_FEED_COLUMNS];
+
+    /** Makes the tracker, with the `max_move` and `measure_cells` of `config`. Adds the dimension
+     *  and its own settings to `header`. */
+    vf_status (*start)(cli_feed *feed, vf_context *context, const vf_tracker_config *config,
+                       vf_run_header *header, vf_tracker **tracker);
+    /** Runs the input's frame number `position` through the tracker. Positions only rise. */
+    vf_status (*step)(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,
+                      vf_frame *frame);
+    /** Warns if the first frame's droplets suggest a wrong option. May be NULL. */
+    vf_status (*review)(cli_feed *feed, const vf_frame *frame, const vf_table *droplets);
+    /** Frees the feed. */
+    void (*close)(cli_feed *feed);
+};
+
+/** The feed of fields. If `feed` is set, close it, even after a failure. */
+vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange *exchange,
+                              cli_feed **feed);
+
+#endif

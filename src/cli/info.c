@@ -1,0 +1,152 @@
+/* The command `info`: what an input or a run holds. */
+#include "cli/commands.h"
+#include "cli/faces.h"
+#include "cli/messages.h"
+#include "cli/otsu.h"
+#include "io/decimal.h"
+#include "io/run_reader.h"
+#include "io/try.h"
+#include "io/values.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+static void print_attribute(const char *name, const char *value)
+{
+    if (*value)
+        cli_print_fact(name, "%s", value);
+}
+
+static vf_status print_run(const vf_run *run)
+{
+    cli_print_fact("file", "%s", run->path);
+    TRY(vf_run_list_attributes(run, "/", print_attribute));
+    TRY(vf_run_list_attributes(run, "settings", print_attribute));
+    for (int index = 0; index < VF_RUN_TABLES; index++) {
+        const vf_run_table *table = &run->tables[index];
+        char names[VF_RUN_COLUMNS * (VF_RUN_NAME_BYTES + 1)] = "", *end = names;
+        for (int column = 0; column < table->column_count; column++)
+            end = stpcpy(stpcpy(end, column ? "," : ""), table->columns[column].name);
+        cli_print_fact(vf_run_table_name(index), "%" PRId64 " rows of %s", table->rows, names);
+    }
+    return VF_OK;
+}
+
+static void print_vector(const char *name, const double *values, int count)
+{
+    char text[3 * (VF_DECIMAL_BYTES + 2)] = "", *end = text;
+    for (int i = 0; i < count; i++)
+        end = vf_put_real(stpcpy(end, i ? ", " : ""), values[i]);
+    cli_print_fact(name, "%s", text);
+}
+
+static void print_layout(const vf_series *series, bool ambiguous)
+{
+    const vf_source *source = series->source;
+    char text[VF_SHAPE_TEXT_BYTES];
+    cli_print_fact("file", "%s", source->path);
+    if (series->file_count > 1)
+        cli_print_fact("files", "%d, the last being %s", series->file_count,
+                       series->paths[series->file_count - 1]);
+    cli_print_fact("format", "%s, %s", source->format, source->storage);
+    print_attribute("dataset", source->array);
+    cli_print_fact("type", "%s", vf_type_name(source->type));
+    cli_print_fact("shape", "%s", vf_shape_text(source->shape, source->axes, text));
+    if (ambiguous)
+        cli_print_fact("read as",
+                       "%" PRId64 " frames of %" PRId64 " x %" PRId64
+                       " sites with --dim 2, or one volume with --dim 3, as below",
+                       series->size[2], series->size[0], series->size[1]);
+    else
+        cli_print_fact("read as", "%" PRId64 " frame%s of %s sites, in %dD", series->frames,
+                       series->frames == 1 ? "" : "s", vf_series_size_text(series, text),
+                       series->dim);
+    print_vector("spacing", series->spacing, series->dim);
+    print_vector("origin", series->origin, series->dim);
+}
+
+static vf_status print_field(cli_field *field, bool ambiguous)
+{
+    vf_series *series = &field->series;
+    double first = 0, last = 0;
+    TRY(vf_series_seek(series, series->frames - 1, &last));
+    TRY(cli_field_prepare(field, omp_get_max_threads()));
+    TRY(vf_series_seek(series, 0, &first));
+    cli_levels levels;
+    bool lined_up[3] = {0};
+    TRY(cli_find_levels(field, &levels));
+    if (!isnan(levels.threshold))
+        TRY(cli_compare_faces(field, levels.threshold, false, lined_up));
+
+    print_layout(series, ambiguous);
+    cli_print_fact("time", "%s to %s, from the %s", VF_REAL_TEXT(first), VF_REAL_TEXT(last),
+                   vf_time_origin_name(series->time_origin));
+    if (levels.low <= levels.high)
+        cli_print_fact("range", "%s to %s in the first frame", VF_REAL_TEXT(levels.low),
+                       VF_REAL_TEXT(levels.high));
+    else
+        cli_print_fact("range", "the first frame has no finite value");
+    if (!isnan(levels.threshold)) {
+        char axes[sizeof "none"];
+        cli_print_fact("threshold", "%s by Otsu's method", VF_REAL_TEXT(levels.threshold));
+        cli_print_fact("looks periodic", "%s", cli_axes_text(lined_up, axes));
+    }
+    return VF_OK;
+}
+
+/* Unlike `track`, this shows an array that needs --dim, and lists arrays that need --dataset. */
+static vf_status print_input(const cli_arguments *arguments, const vf_exchange *exchange)
+{
+    const vf_source_options options = {cli_text(arguments, "dataset"), "--dataset", 1};
+    const char *path = arguments->operands[0];
+    vf_source *source = NULL;
+    char arrays[VF_LIST_BYTES];
+    if (!options.array && vf_source_count_arrays(path, arrays) > 1) {
+        cli_print_fact("file", "%s", path);
+        cli_print_fact("arrays", "%s", arrays);
+        cli_print_fact("read as", "the one that --dataset names");
+        return VF_OK;
+    }
+    TRY(vf_source_open(path, &options, &source));
+    const bool ambiguous =
+        arguments->operand_count == 1 && !vf_settled_dim(source) && !cli_given(arguments, "dim");
+    vf_source_close(source);
+
+    cli_field field;
+    vf_status status = cli_field_open(arguments, exchange, ambiguous ? 3 : 0, &field);
+    if (status == VF_OK)
+        status = print_field(&field, ambiguous);
+    cli_field_close(&field);
+    return status;
+}
+
+static vf_status info(const cli_arguments *arguments, const vf_exchange *exchange)
+{
+    if (!vf_is_run(arguments->operands[0]))
+        return print_input(arguments, exchange);
+    if (arguments->operand_count > 1)
+        return vf_fail(VF_ERROR_INPUT, "%s is a run; give one run at a time",
+                       arguments->operands[0]);
+    vf_run run;
+    vf_status status = vf_run_open(arguments->operands[0], &run);
+    if (status == VF_OK)
+        status = print_run(&run);
+    vf_run_close(&run);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"dim", "2|3", .help = "whether three axes are frames in 2D or a volume"},
+    CLI_FIELD_OPTIONS,
+    {0}};
+
+const cli_command cli_info_command = {
+    .name = "info",
+    .usage = "FILE... [OPTION]...",
+    .summary = "Show what an input or a run holds, and how it would be read",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = CLI_ANY_NUMBER,
+    .run = info};

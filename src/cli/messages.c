@@ -1,0 +1,81 @@
+/* Messages and the progress bar. */
+#include "cli/messages.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { LINE_BYTES = 8192, BAR_CELLS = 24, NAME_WIDTH = 18 };
+
+static const double redraw_seconds = 0.1;
+
+static struct {
+    bool on_terminal, visible;
+    double started, drawn;
+} bar;
+
+/* Text from a file could hold line breaks or a terminal's commands. */
+static const char *format_line(char *line, const char *format, va_list arguments)
+{
+    (void)vsnprintf(line, LINE_BYTES, format, arguments);
+    for (char *letter = line; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = '?';
+    return line;
+}
+
+void cli_say(const vf_exchange *exchange, const char *format, ...)
+{
+    if (exchange->rank != 0)
+        return;
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    cli_progress_clear();
+    fprintf(stderr, "voroflip: %s\n", format_line(line, format, arguments));
+    va_end(arguments);
+}
+
+void cli_print_fact(const char *name, const char *format, ...)
+{
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    const int width = printf("%s:", name);
+    printf("%*s %s\n", width < NAME_WIDTH ? NAME_WIDTH - width : 0, "",
+           format_line(line, format, arguments));
+    va_end(arguments);
+}
+
+void cli_progress(const vf_exchange *exchange, int64_t done, int64_t frames)
+{
+    const double now = omp_get_wtime();
+    if (done == 0) {
+        bar.on_terminal = exchange->rank == 0 && isatty(STDERR_FILENO);
+        bar.started = now;
+    }
+    if (!bar.on_terminal || (bar.visible && done < frames && now - bar.drawn < redraw_seconds))
+        return;
+    char cells[BAR_CELLS + 1] = "";
+    for (int cell = 0; cell < BAR_CELLS; cell++)
+        cells[cell] = cell < done * BAR_CELLS / frames ? '#' : '.';
+    fprintf(stderr, "\r[%s] %" PRId64 "/%" PRId64 " frames", cells, done, frames);
+    if (done > 0) {
+        const long left =
+            (long)((now - bar.started) * (double)(frames - done) / (double)done + 0.5);
+        fprintf(stderr, ", %ld:%02ld:%02ld left", left / 3600, left / 60 % 60, left % 60);
+    }
+    fputs("\033[K", stderr);
+    bar.visible = true;
+    bar.drawn = now;
+}
+
+void cli_progress_clear(void)
+{
+    if (bar.visible)
+        fputs("\r\033[K", stderr);
+    bar.visible = false;
+}

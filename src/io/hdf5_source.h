@@ -1,0 +1,26 @@
+/* The parts of the HDF5 reader. */
+#ifndef VF_IO_HDF5_SOURCE_H
+#define VF_IO_HDF5_SOURCE_H
+
+#include "io/formats.h"
+#include "io/hdf5_common.h"
+
+/** The source's state wherever HDF5 takes part in reading. */
+typedef struct {
+    hid_t file, dataset, creation;
+    hid_t memory_type; /* the stored type if that is plain, so that HDF5 converts nothing */
+    bool plain, swap;
+    struct vf_chunk_cache *chunks;
+} vf_hdf5_dataset;
+
+/** Splits a row's number into its place along each axis. The last is 0. */
+void vf_hdf5_locate_row(const vf_source *source, int64_t row, hsize_t *place);
+
+/** Sets the source's `dim` and its times, where the file gives them. */
+vf_status vf_hdf5_find_time(vf_source *source, const vf_hdf5_dataset *input);
+
+/** The `read` of a chunked dataset. */
+vf_status vf_hdf5_read_chunked(vf_source *source, int64_t first_row, int64_t rows, void *values);
+void vf_chunk_cache_destroy(struct vf_chunk_cache *cache);
+
+#endif

@@ -1,0 +1,77 @@
+/* One array in a file of any format, read a few rows at a time. No call is collective: each rank
+ * opens the file for itself and reads only the rows that it needs. */
+#ifndef VF_IO_SOURCE_H
+#define VF_IO_SOURCE_H
+
+#include "voroflip.h"
+
+enum { VF_MAX_AXES = 4, VF_NAME_BYTES = 256, VF_LIST_BYTES = 1024, VF_SHAPE_TEXT_BYTES = 96 };
+
+typedef struct {
+    const char *array;  /* which array; NULL if the file should hold just one */
+    const char *option; /* how the user names another, such as "--dataset" */
+    int threads;
+} vf_source_options;
+
+typedef struct vf_source vf_source;
+
+struct vf_source {
+    const char *path; /* borrowed, like the texts of `options` */
+    vf_source_options options;
+    const char *format, *storage; /* in words, for people */
+    char array[VF_NAME_BYTES];    /* empty in formats without names */
+    char arrays[VF_LIST_BYTES];   /* the names of all that the file offers */
+    vf_type type;
+    int axes;
+    int64_t shape[VF_MAX_AXES]; /* x last, whatever the order on disk */
+    int dim;                    /* 2 or 3 if the file says so, otherwise 0 */
+    double spacing[3], origin[3];
+    bool has_time; /* the file gives `time`; with several frames, `times` holds one for each */
+    double time, *times;
+    bool leading_time; /* set before the first read if the first axis is taken as time */
+
+    /* For the formats. */
+    int file, candidates;
+    bool needs_choice;
+    int64_t file_bytes;
+    void *state;
+    vf_status (*read)(vf_source *source, int64_t first_row, int64_t rows, void *values);
+    void (*release)(void *state);
+};
+
+/** Tells the format from the file's first bytes, and checks that all of the array is there. */
+vf_status vf_source_open(const char *path, const vf_source_options *options, vf_source **source);
+void vf_source_close(vf_source *source);
+
+/** Counts the arrays that a file offers as fields and lists their names. 0 for a bad file. */
+int vf_source_count_arrays(const char *path, char names[VF_LIST_BYTES]);
+
+/** Reads rows, numbered through all axes but the last, in native byte order. Forward is fastest. */
+vf_status vf_source_read(vf_source *source, int64_t first_row, int64_t rows, void *values);
+
+static inline int64_t vf_source_width(const vf_source *source)
+{
+    return source->shape[source->axes - 1];
+}
+
+static inline int64_t vf_source_row_bytes(const vf_source *source)
+{
+    return vf_source_width(source) * (int64_t)vf_type_size(source->type);
+}
+
+int64_t vf_source_rows(const vf_source *source);
+
+/** Writes a shape as NumPy does, into VF_SHAPE_TEXT_BYTES of `text`, and returns `text`. */
+const char *vf_shape_text(const int64_t *shape, int axes, char *text);
+
+static inline int64_t vf_least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t vf_most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif

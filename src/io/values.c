@@ -1,0 +1,85 @@
+/* Values of any field type. */
+#include "io/values.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const names[] = {
+    [VF_FLOAT32] = "float32", [VF_FLOAT64] = "float64", [VF_FLOAT16] = "float16",
+    [VF_INT8] = "int8",       [VF_UINT8] = "uint8",     [VF_INT16] = "int16",
+    [VF_UINT16] = "uint16",   [VF_INT32] = "int32",     [VF_UINT32] = "uint32",
+    [VF_INT64] = "int64",     [VF_UINT64] = "uint64"};
+
+const char *vf_type_name(vf_type type)
+{
+    return names[type];
+}
+
+char vf_type_kind(vf_type type)
+{
+    return names[type][0];
+}
+
+bool vf_type_find(char kind, size_t size, vf_type *type)
+{
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        *type = (vf_type)i;
+        if (vf_type_kind(*type) == kind && vf_type_size(*type) == size)
+            return true;
+    }
+    return false;
+}
+
+#define SWAP_EACH(bits)                                                                            \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        uint##bits##_t value;                                                                      \
+        memcpy(&value, bytes + i * sizeof value, sizeof value);                                    \
+        value = __builtin_bswap##bits(value);                                                      \
+        memcpy(bytes + i * sizeof value, &value, sizeof value);                                    \
+    }
+
+void vf_swap_bytes(void *values, size_t size, int64_t count)
+{
+    char *bytes = values;
+    if (size == 2) {
+        SWAP_EACH(16)
+    } else if (size == 4) {
+        SWAP_EACH(32)
+    } else if (size == 8) {
+        SWAP_EACH(64)
+    }
+}
+
+static double from_half(uint16_t bits)
+{
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double magnitude = fraction * 0x1p-24;
+    if (exponent == 31)
+        magnitude = fraction ? NAN : INFINITY;
+    else if (exponent > 0)
+        magnitude = (1024 + fraction) * 0x1p-25 * (1 << exponent);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+#define WIDEN_CASE(id, stored, convert)                                                            \
+    case id:                                                                                       \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            wide[i] = convert(((const stored *)values)[first + i]);                                \
+        break;
+
+void vf_widen(vf_type type, const void *values, int64_t first, int64_t count, double *wide)
+{
+    switch (type) {
+        WIDEN_CASE(VF_FLOAT16, uint16_t, from_half)
+        WIDEN_CASE(VF_FLOAT32, float, (double))
+        WIDEN_CASE(VF_FLOAT64, double, (double))
+        WIDEN_CASE(VF_INT8, int8_t, (double))
+        WIDEN_CASE(VF_UINT8, uint8_t, (double))
+        WIDEN_CASE(VF_INT16, int16_t, (double))
+        WIDEN_CASE(VF_UINT16, uint16_t, (double))
+        WIDEN_CASE(VF_INT32, int32_t, (double))
+        WIDEN_CASE(VF_UINT32, uint32_t, (double))
+        WIDEN_CASE(VF_INT64, int64_t, (double))
+        WIDEN_CASE(VF_UINT64, uint64_t, (double))
+    }
+}

@@ -1,0 +1,23 @@
+/* Values of any field type: their names, byte order and conversion. */
+#ifndef VF_IO_VALUES_H
+#define VF_IO_VALUES_H
+
+#include "voroflip.h"
+
+enum { VF_HOST_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
+
+/** NumPy's name, such as "float32". */
+const char *vf_type_name(vf_type type);
+
+/** 'f' for a float, 'i' for a signed integer and 'u' for an unsigned one. */
+char vf_type_kind(vf_type type);
+
+/** False if no type has that kind and number of bytes. */
+bool vf_type_find(char kind, size_t size, vf_type *type);
+
+void vf_swap_bytes(void *values, size_t size, int64_t count);
+
+/** Converts values [first, first + count) to doubles. */
+void vf_widen(vf_type type, const void *values, int64_t first, int64_t count, double *wide);
+
+#endif
