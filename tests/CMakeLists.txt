@@ -1,15 +1,53 @@
+# Tests labelled `gpu` skip where there is none. VOROFLIP_TEST_ROUNDS=N in the environment makes the
+# seeded tests of library/ and mpi/ N times as long.
+if(VOROFLIP_TOOL)
+  find_package(MPI REQUIRED COMPONENTS C)
+endif()
+
+# voroflip_add_mpi_test(NAME RANKS LABELS TARGET ARGUMENT...) may run as root and on too few cores.
+function(voroflip_add_mpi_test name ranks labels target)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    ${MPIEXEC_PREFLAGS} $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
+  set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1
+    ASAN_OPTIONS=detect_leaks=0) # Open MPI leaks
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${labels}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+add_test(NAME example_embed COMMAND embed)
+set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "frame [0-9]+: t1 at")
+if(VOROFLIP_TOOL)
+  voroflip_add_mpi_test(example_embed_mpi 3 mpi embed_mpi)
+  set_tests_properties(example_embed_mpi PROPERTIES
+    PASS_REGULAR_EXPRESSION "64 droplets and 128 links on 3 ranks")
+endif()
+
 find_package(PkgConfig)
 if(PkgConfig_FOUND)
   pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+  pkg_check_modules(GMP IMPORTED_TARGET gmp)
 endif()
-if(NOT CMOCKA_FOUND)
-  message(STATUS "voroflip tests: none, as pkg-config or cmocka is missing")
+if(NOT CMOCKA_FOUND OR NOT GMP_FOUND)
+  message(STATUS "voroflip tests: the examples only, as pkg-config, cmocka or GMP is missing")
   return()
 endif()
 
-set(folders synth)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC voroflip::voroflip PkgConfig::CMOCKA PkgConfig::GMP m)
+# cmocka hands every test a state, which these do not need.
+target_compile_options(test_support INTERFACE -Wno-unused-parameter)
+if(VOROFLIP_WITH_CUDA)
+  target_compile_definitions(test_support PRIVATE VF_WITH_CUDA)
+  target_link_libraries(test_support PRIVATE CUDA::cudart_static)
+endif()
+
+set(folders library synth)
 if(VOROFLIP_TOOL)
-  list(APPEND folders io cli)
+  list(APPEND folders mpi io cli)
 endif()
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

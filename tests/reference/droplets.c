@@ -128,7 +128,7 @@ void reference_points(const cloud *points, const results *got, results *expected
     expected->frame.droplets = expected->rows[VF_TABLE_DROPLETS] = points->count;
     assert_int_equal(got->rows[VF_TABLE_DROPLETS], points->count);
     for (int64_t row = 0; row < points->count; row++) {
-        rows[row] = (droplet_row){.id = points->has_ids ? points->ids[row] : 0, .size = 1};
+        rows[row] = (droplet_row){.id = points->has_ids ? points->ids[row] : 0};
         memcpy(rows[row].centre, cloud_point(points, row), points->dim * sizeof(double));
     }
     if (points->has_ids)

@@ -1,0 +1,16 @@
+# The exchange, and the library over several ranks.
+add_executable(test_exchange test_exchange.c session.c ${PROJECT_SOURCE_DIR}/mpi/exchange.c)
+target_compile_definitions(test_exchange PRIVATE VF_MPI_PIECE_BYTES=1000)
+target_link_libraries(test_exchange PRIVATE test_support MPI::MPI_C)
+voroflip_add_mpi_test(mpi_exchange 3 mpi test_exchange)
+
+add_executable(test_ranks test_ranks.c session.c)
+target_link_libraries(test_ranks PRIVATE test_support voroflip::mpi)
+foreach(ranks 2 3 7)
+  voroflip_add_mpi_test(ranks_${ranks} ${ranks} mpi test_ranks cpu)
+endforeach()
+voroflip_add_mpi_test(ranks_gpu 3 "gpu;mpi" test_ranks gpu)
+voroflip_add_mpi_test(ranks_nccl 3 "gpu;mpi" test_ranks nccl)
+if(VOROFLIP_WITH_CUDA AND NOT VOROFLIP_WITH_NCCL)
+  set_tests_properties(ranks_nccl PROPERTIES DISABLED ON)
+endif()
