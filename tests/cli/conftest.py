@@ -79,8 +79,10 @@ class Tool:
         return Run(self.folder / output, done.stdout, done.stderr)
 
     def save(self, name, array):
-        """Writes an array as .npy, or as /field of an .h5 file, and returns the name."""
-        if name.endswith(".npy"):
+        """Writes bytes, or an array as .npy or as /field of an .h5 file, and returns the name."""
+        if isinstance(array, bytes):
+            (self.folder / name).write_bytes(array)
+        elif name.endswith(".npy"):
             np.save(self.folder / name, array)
         else:
             with h5py.File(self.folder / name, "w") as file:
@@ -110,7 +112,7 @@ class Run:
             codes = h5py.check_enum_dtype(values.dtype) or {}
             names = {code: name for name, code in codes.items()}
             lists.append([names.get(value, value) for value in values.tolist()])
-        return list(zip(*lists))
+        return list(zip(*lists, strict=True))
 
     def assert_identical(self, other):
         """Every column of every table is the same, bit for bit."""
