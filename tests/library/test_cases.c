@@ -263,7 +263,7 @@ static void more_sites_than_32_bits_count(void **state)
     }
     results frame = {0};
     require_ok(vf_tracker_step(tracker, NULL, &frame.frame));
-    results_read(tracker, &frame);
+    require_ok(results_read(tracker, &frame));
     expect_centres(&frame, POINTS({0, 0}, {65599, 65598.5}));
     assert_int_equal(frame.droplets[1].size, 2);
     results_free(&frame);

@@ -1,6 +1,7 @@
 /* Tracks, changes and events, from the graphs of two frames. */
 #include "matching.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -185,6 +186,7 @@ static void find_midpoint(const comparison *job, link_key link, double midpoint[
     }
 }
 
+/* Midpoints that lie half a period apart have no one mean. */
 static void place_event(const comparison *job, event_row *event, const change_row *changes)
 {
     const int64_t count = event->lost + event->gained, row = event - job->now->events;
@@ -195,9 +197,11 @@ static void place_event(const comparison *job, event_row *event, const change_ro
     for (int64_t i = 1; i < count; i++) {
         find_midpoint(job, changes[i].key, midpoint);
         const image nearest = nearest_image(job->where, first, midpoint, NULL);
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
+            const double period = job->where->cell[k][k];
             event->place[k] += nearest.offset[k] / count;
-        undefined |= has_nearly_tied_images(job->where, first, midpoint);
+            undefined |= period > 0 && fabs(nearest.offset[k]) > 0.499 * period;
+        }
     }
     if (row >= job->got->rows[VF_TABLE_EVENTS])
         return;

@@ -73,9 +73,7 @@ int list_images(const space *where, const double from[3], const double to[3],
     return extend_images(where, direct, 2, images, 0);
 }
 
-/* Sets `tied` if another image is at most `slack` times as far, in squared distance. */
-static image nearest_within(const space *where, const double from[3], const double to[3],
-                            double slack, bool *tied)
+image nearest_image(const space *where, const double from[3], const double to[3], bool *tied)
 {
     static image images[MAX_IMAGES];
     const int count = list_images(where, from, to, images);
@@ -84,22 +82,10 @@ static image nearest_within(const space *where, const double from[3], const doub
         if (images[i].distance_squared < images[best].distance_squared)
             best = i;
     for (int i = 0; i < count; i++)
-        equals += images[i].distance_squared <= slack * images[best].distance_squared;
+        equals += images[i].distance_squared == images[best].distance_squared;
     if (tied)
         *tied = equals > 1;
     return images[best];
-}
-
-image nearest_image(const space *where, const double from[3], const double to[3], bool *tied)
-{
-    return nearest_within(where, from, to, 1, tied);
-}
-
-bool has_nearly_tied_images(const space *where, const double from[3], const double to[3])
-{
-    bool tied = false;
-    nearest_within(where, from, to, 1 + 1e-9, &tied);
-    return tied;
 }
 
 void forgive(double *expected, double got, double tolerance)

@@ -28,9 +28,6 @@ int list_images(const space *where, const double from[3], const double to[3],
 /* `tied` may be NULL. */
 image nearest_image(const space *where, const double from[3], const double to[3], bool *tied);
 
-/* Whether rounding could decide which image is the nearest. */
-bool has_nearly_tied_images(const space *where, const double from[3], const double to[3]);
-
 /* Adopts `got` if it is within `tolerance`. */
 void forgive(double *expected, double got, double tolerance);
 /* Adopts `got` if it is an image of `expected`, within rounding, that lies in the periodic cell. */

@@ -61,7 +61,7 @@ const results *check_rows(checked_run *run, const field *grid, const vf_field *r
     results expected = {0};
     results_free(&run->got);
     require_ok(vf_tracker_step(run->tracker, rows, &run->got.frame));
-    results_read(run->tracker, &run->got);
+    require_ok(results_read(run->tracker, &run->got));
     reference_droplets(grid, &run->got, &expected);
     return finish_frame(run, &where, grid, false, expected);
 }
@@ -84,7 +84,7 @@ const results *check_points(checked_run *run, const cloud *points)
     results expected = {0};
     results_free(&run->got);
     require_ok(vf_tracker_step_points(run->tracker, &rows, &run->got.frame));
-    results_read(run->tracker, &run->got);
+    require_ok(results_read(run->tracker, &run->got));
     reference_points(points, &run->got, &expected);
     return finish_frame(run, &where, NULL, points->has_ids, expected);
 }

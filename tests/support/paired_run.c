@@ -51,28 +51,36 @@ vf_status pair_for_points(paired_run *run, int dim)
                              &run->tracker);
 }
 
-static void compare_trackers(paired_run *run, vf_frame frame, vf_frame lone_frame)
+static void require_same_share(const vf_exchange *exchange, const results *part,
+                               const results *whole)
 {
-    const vf_exchange *exchange = run->exchange;
-    results part = {.frame = frame}, whole = {.frame = lone_frame};
-    results_read(run->tracker, &part);
-    results_read(run->lone, &whole);
-    int64_t *rows = allocate(exchange->size, sizeof part.rows);
-    require_ok(exchange->gather(exchange->state, part.rows, sizeof part.rows, rows));
+    int64_t *rows = allocate(exchange->size, sizeof part->rows);
+    require_ok(exchange->gather(exchange->state, part->rows, sizeof part->rows, rows));
     for (vf_table_kind kind = 0; kind < VF_TABLES; kind++) {
         int64_t total = 0;
         for (int rank = 0; rank < exchange->size; rank++) {
             if (rank == exchange->rank)
-                require_same_rows(kind, &part, &whole, total);
+                require_same_rows(kind, part, whole, total);
             total += rows[rank * VF_TABLES + kind];
         }
-        assert_int_equal(total, whole.rows[kind]);
+        assert_int_equal(total, whole->rows[kind]);
     }
+    free(rows);
+}
+
+/* Making a table takes memory, so it may fail too. */
+static vf_status compare_trackers(paired_run *run, vf_frame frame, vf_frame lone_frame)
+{
+    results part = {.frame = frame}, whole = {.frame = lone_frame};
+    require_ok(results_read(run->lone, &whole));
+    const vf_status status = vf_agree(run->exchange, results_read(run->tracker, &part));
+    if (status == VF_OK)
+        require_same_share(run->exchange, &part, &whole);
     require_same_counts(&frame, &lone_frame);
     run->frame = frame;
-    free(rows);
     results_free(&part);
     results_free(&whole);
+    return status;
 }
 
 vf_status pair_field(paired_run *run, const field *grid)
@@ -87,8 +95,7 @@ vf_status pair_field(paired_run *run, const field *grid)
     if (status != VF_OK)
         return status;
     require_ok(vf_tracker_step(run->lone, &(vf_field){.data = grid->values}, &lone_frame));
-    compare_trackers(run, frame, lone_frame);
-    return VF_OK;
+    return compare_trackers(run, frame, lone_frame);
 }
 
 void random_share(const vf_exchange *exchange, int64_t length, int64_t *first, int64_t *count)
@@ -119,6 +126,5 @@ vf_status pair_points(paired_run *run, const cloud *points)
         return status;
     const vf_points all = cloud_rows(points, 0, points->count, VF_MEMORY_HOST);
     require_ok(vf_tracker_step_points(run->lone, &all, &lone_frame));
-    compare_trackers(run, frame, lone_frame);
-    return VF_OK;
+    return compare_trackers(run, frame, lone_frame);
 }

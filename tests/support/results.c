@@ -76,10 +76,11 @@ static value value_at(const vf_column *source, int64_t row)
     }
 }
 
-static void *read_table(vf_tracker *tracker, vf_table_kind kind, int64_t *row_count)
+static void *read_table(vf_tracker *tracker, vf_table_kind kind, results *out, vf_status *status)
 {
     vf_table table;
-    require_ok(vf_tracker_table(tracker, kind, &table));
+    if (*status != VF_OK || (*status = vf_tracker_table(tracker, kind, &table)) != VF_OK)
+        return NULL;
     const column *known = layouts[kind].columns;
     char *rows = allocate(table.rows, layouts[kind].row_bytes);
     for (const vf_column *source = table.columns; source < table.columns + table.column_count;
@@ -96,16 +97,18 @@ static void *read_table(vf_tracker *tracker, vf_table_kind kind, int64_t *row_co
             memcpy(rows + row * layouts[kind].row_bytes + member * sizeof read, &read, sizeof read);
         }
     }
-    *row_count = table.rows;
+    out->rows[kind] = table.rows;
     return rows;
 }
 
-void results_read(vf_tracker *tracker, results *out)
+vf_status results_read(vf_tracker *tracker, results *out)
 {
-    out->droplets = read_table(tracker, VF_TABLE_DROPLETS, &out->rows[VF_TABLE_DROPLETS]);
-    out->links = read_table(tracker, VF_TABLE_LINKS, &out->rows[VF_TABLE_LINKS]);
-    out->changes = read_table(tracker, VF_TABLE_CHANGES, &out->rows[VF_TABLE_CHANGES]);
-    out->events = read_table(tracker, VF_TABLE_EVENTS, &out->rows[VF_TABLE_EVENTS]);
+    vf_status status = VF_OK;
+    out->droplets = read_table(tracker, VF_TABLE_DROPLETS, out, &status);
+    out->links = read_table(tracker, VF_TABLE_LINKS, out, &status);
+    out->changes = read_table(tracker, VF_TABLE_CHANGES, out, &status);
+    out->events = read_table(tracker, VF_TABLE_EVENTS, out, &status);
+    return status;
 }
 
 void results_free(results *frame)

@@ -39,7 +39,7 @@ typedef struct {
 } results;
 
 /* Fills the tables of `out`, whose frame is already set. Release with results_free. */
-void results_read(vf_tracker *tracker, results *out);
+vf_status results_read(vf_tracker *tracker, results *out);
 void results_free(results *frame);
 
 /* Bit for bit: the rows of `part` are those of `whole` from row `first` on. */
