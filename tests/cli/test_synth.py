@@ -129,7 +129,7 @@ def test_track_finds_the_planted_events(tool, size, spacing, output):
     options = ("--spacing", spacing, "--frames", 6, "--swaps", "swaps.csv")
     frames, counts = synth(tool, size, *options, output=output)
     dim = frames.ndim - 1
-    run = tool.track(output, "--periodic", "xyz"[:dim])
+    run = tool.track(output, "--periodic", "xyz"[:dim], "--dim", dim)
     for column in counts.dtype.names:
         assert (run.frames[column] == counts[column]).all()
     assert set(run.rows("events", "kind")) == {("t1",)}

@@ -2,6 +2,7 @@
 #include "support/harness.h"
 #include "voroflip_synth.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { FRAMES = 10 };
@@ -35,10 +36,8 @@ static sample random_sample(int dim)
 {
     static const double spacings[] = {6, 6, 6.5, 7, 8, 11, 16, 32};
     vf_foam_config config = {.dim = dim, .spacing = RANDOM_ITEM(spacings), .seed = random_bits()};
-    const double fewest = dim == 2              ? 4
-                          : config.spacing < 16 ? 8
-                                                : 3,
-                 most = dim == 2 ? 60 : 2 * fewest;
+    const double fewest = dim == 2 ? 4 : fmax(3, 72 / config.spacing);
+    const double most = dim == 2 ? 60 : fewest + 5;
     for (int a = 0; a < dim; a++)
         config.size[a] = (int64_t)(config.spacing * random_real(fewest, most));
     return open_sample(config);
