@@ -10,8 +10,12 @@ add_executable(voroflip_tool
   messages.c
   options.c
   otsu.c
+  point_options.c
+  points_feed.c
+  points_info.c
   tally.c
   track.c
+  triangulate.c
   bench.c bench_frames.c bench_input.c bench_mesh.c
   synth.c synth_file.c synth_options.c
 )

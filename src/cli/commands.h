@@ -9,6 +9,7 @@
     COMMAND(track) \
     COMMAND(export) \
     COMMAND(info) \
+    COMMAND(triangulate) \
     COMMAND(synth) \
     COMMAND(bench) \
     /* end of the list */

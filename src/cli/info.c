@@ -3,6 +3,7 @@
 #include "cli/faces.h"
 #include "cli/messages.h"
 #include "cli/otsu.h"
+#include "cli/points.h"
 #include "io/decimal.h"
 #include "io/run_reader.h"
 #include "io/try.h"
@@ -101,6 +102,10 @@ static vf_status print_input(const cli_arguments *arguments, const vf_exchange *
 {
     const vf_source_options options = {cli_text(arguments, "dataset"), "--dataset", 1};
     const char *path = arguments->operands[0];
+    bool points = false;
+    TRY(cli_input_is_points(arguments, exchange, &points));
+    if (points)
+        return cli_print_points(arguments, exchange);
     vf_source *source = NULL;
     char arrays[VF_LIST_BYTES];
     if (!options.array && vf_source_count_arrays(path, arrays) > 1) {
@@ -138,8 +143,9 @@ static vf_status info(const cli_arguments *arguments, const vf_exchange *exchang
 }
 
 static const cli_option options[] = {
-    {"dim", "2|3", .help = "whether three axes are frames in 2D or a volume"},
+    {"dim", "2|3", .help = "whether three axes are 2D frames or a volume; 2 drops the z of points"},
     CLI_FIELD_OPTIONS,
+    CLI_POINT_OPTIONS,
     {0}};
 
 const cli_command cli_info_command = {

@@ -3,6 +3,7 @@
 #include "cli/feed.h"
 #include "cli/field.h"
 #include "cli/messages.h"
+#include "cli/points.h"
 #include "cli/tally.h"
 #include "io/file_names.h"
 #include "io/output.h"
@@ -157,7 +158,10 @@ static vf_status run_job(track_job *job)
     const vf_exchange *exchange = job->exchange;
     TRY(parse_options(job));
     TRY(vf_agree(exchange, exchange->rank == 0 ? check_output(job) : VF_OK));
-    TRY(cli_field_feed_open(job->arguments, exchange, &job->feed));
+    bool points = false;
+    TRY(cli_input_is_points(job->arguments, exchange, &points));
+    TRY((points ? cli_points_feed_open : cli_field_feed_open)(job->arguments, exchange,
+                                                              &job->feed));
     TRY(vf_run_writer_open(exchange, job->output, job->overwrite, &job->header, &job->writer));
     TRY(vf_run_writer_close(job->writer, track_frames(job)));
 
@@ -196,10 +200,12 @@ static const cli_option options[] = {
     {"connectivity", "full|face", .help = "whether diagonal sites join (default full: they do)"},
     {"min-size", "N", .help = "drop droplets of fewer sites (default 1)"},
     {"max-size", "N", .help = "drop droplets of more sites"},
-    {"dim", "2|3", "whether three axes are frames in 2D or a volume", .heading = "Input"},
+    {"dim", "2|3", "whether three axes are 2D frames or a volume; 2 drops the z of points",
+     .heading = "Input"},
     {"periodic", "AXES", .help = "the periodic axes: none, x, xy, xyz and so on"},
     {"walls", "AXES", .help = "axes that end at real walls; droplets at other ends are cut"},
     CLI_FIELD_OPTIONS,
+    CLI_POINT_OPTIONS,
     {"every", "N", "take every Nth frame", .heading = "Frames"},
     {"dt", "DT", .help = "multiply times by DT"},
     {"max-move", "D", .help = "never match droplets that are farther apart"},
@@ -214,8 +220,9 @@ const cli_command cli_track_command = {
     .usage = "INPUT... -o RUN.h5 [OPTION]...",
     .summary = "Follow droplets and their neighbours through frames, and record the events",
     .details =
-        "Inputs are HDF5, NPY or legacy VTK. An array's last axis is x, and an extra leading\n"
-        "axis is time. Several inputs are frames, in natural order (2 before 10).\n\n"
+        "Fields are HDF5, NPY or legacy VTK. An array's last axis is x, and an extra leading\n"
+        "axis is time. Points are text tables, arrays of shape ([T,] N, 2 or 3), LAMMPS dumps or\n"
+        "PDB files. Several inputs are frames, in natural order (2 before 10).\n\n"
         "  voroflip track density.h5 --dim 2 --periodic x --walls y -o run.h5",
     .options = options,
     .min_operands = 1,

@@ -21,6 +21,18 @@ add_library(voroflip_io STATIC
   npy.c
   output.c
   plain_values.c
+  points/array.c
+  points/box.c
+  points/columns.c
+  points/lammps.c
+  points/locate.c
+  points/pdb.c
+  points/rows.c
+  points/source.c
+  points/table.c
+  points/table_header.c
+  points/text.c
+  points/text_file.c
   ranks.c
   run_file.c
   run_parts.c

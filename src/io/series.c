@@ -126,23 +126,31 @@ static vf_status check_files(vf_series *series, const vf_exchange *exchange, int
     return VF_OK;
 }
 
+vf_time_origin vf_choose_time_origin(const char *const *paths, int file_count, int64_t frames,
+                                     double *times)
+{
+    bool stored = true;
+    /* A "timestep" that is alike in all files is the size of a step, not a time. */
+    for (int file = 0; file < file_count; file++)
+        stored &= !isnan(times[file]) && (file == 0 || times[file] != times[file - 1]);
+    if (stored)
+        return VF_TIME_STORED;
+    const bool named = frames == file_count && vf_numbers_in_names(paths, file_count, times);
+    return named ? VF_TIME_IN_NAME : VF_TIME_POSITION;
+}
+
 static vf_status lay_out_frames(vf_series *series, const int64_t *found)
 {
     double *times = series->file_times;
-    bool stored = true;
     for (int64_t file = 0; file < series->file_count; file++) {
         series->first_frames[file + 1] = series->frames += found[2 * file];
         memcpy(&times[file], &found[2 * file + 1], sizeof *times);
-        /* A "timestep" that is alike in all files is the size of a step, not a time. */
-        stored &= !isnan(times[file]) && (file == 0 || times[file] != times[file - 1]);
     }
     if (series->frames > INT32_MAX)
         return vf_fail(VF_ERROR_INPUT, "%" PRId64 " frames are more than a run can hold",
                        series->frames);
-    series->time_origin = stored ? VF_TIME_STORED : VF_TIME_POSITION;
-    if (!stored && series->frames == series->file_count &&
-        vf_numbers_in_names(series->paths, series->file_count, times))
-        series->time_origin = VF_TIME_IN_NAME;
+    series->time_origin =
+        vf_choose_time_origin(series->paths, series->file_count, series->frames, times);
     return VF_OK;
 }
 

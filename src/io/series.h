@@ -11,6 +11,11 @@ static inline const char *vf_time_origin_name(vf_time_origin origin)
     return (const char *[]){"file", "name", "position"}[origin];
 }
 
+/** Where the times of a list of files come from. `times` holds the first that each file stores, or
+ *  NaN, and gets the numbers in their names if those are chosen. */
+vf_time_origin vf_choose_time_origin(const char *const *paths, int file_count, int64_t frames,
+                                     double *times);
+
 typedef struct {
     int dim;
     int64_t size[3]; /* x, y, z, where z is 1 in 2D */

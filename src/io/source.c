@@ -114,6 +114,14 @@ void vf_source_close(vf_source *source)
     free(source);
 }
 
+bool vf_is_array_file(const char *path)
+{
+    vf_source source = unopened(path, &(vf_source_options){.option = "", .threads = 1});
+    (void)open_file(&source);
+    release(&source);
+    return source.format || source.file_bytes == 0;
+}
+
 int vf_source_count_arrays(const char *path, char names[VF_LIST_BYTES])
 {
     vf_source source = unopened(path, &(vf_source_options){.option = "", .threads = 1});

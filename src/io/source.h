@@ -43,6 +43,9 @@ struct vf_source {
 vf_status vf_source_open(const char *path, const vf_source_options *options, vf_source **source);
 void vf_source_close(vf_source *source);
 
+/** False only for a file that can be read and starts like none of the formats of arrays. */
+bool vf_is_array_file(const char *path);
+
 /** Counts the arrays that a file offers as fields and lists their names. 0 for a bad file. */
 int vf_source_count_arrays(const char *path, char names[VF_LIST_BYTES]);
 

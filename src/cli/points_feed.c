@@ -1,0 +1,134 @@
+/* Feeds frames of points to the tracker. */
+#include "cli/messages.h"
+#include "cli/points.h"
+#include "io/ranks.h"
+#include "io/try.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Rough, for points that are spread evenly. */
+static const double cpu_seconds_per_point[] = {[2] = 4e-6, [3] = 4e-5};
+
+typedef struct {
+    cli_feed feed;
+    const cli_arguments *arguments;
+    const vf_exchange *exchange;
+    vf_point_source source;
+    uint8_t axis_codes[3];
+    char layout[VF_LAYOUT_BYTES]; /* of the first file */
+} points_feed;
+
+static void add_column(cli_feed *feed, const char *name, vf_type type, const void *value)
+{
+    feed->columns[feed->column_count++] = (vf_column){name, type, value};
+}
+
+static void add_box_columns(points_feed *self)
+{
+    static const char *const names[3][3] = {{"x_axis", "x_low", "x_high"},
+                                            {"y_axis", "y_low", "y_high"},
+                                            {"z_axis", "z_low", "z_high"}};
+    const vf_box *box = &self->source.box;
+    for (int axis = 0; axis < self->source.dim; axis++) {
+        add_column(&self->feed, names[axis][0], VF_UINT8, &self->axis_codes[axis]);
+        add_column(&self->feed, names[axis][1], VF_FLOAT64, &box->low[axis]);
+        add_column(&self->feed, names[axis][2], VF_FLOAT64, &box->high[axis]);
+    }
+    add_column(&self->feed, "xy", VF_FLOAT64, &box->xy);
+    if (self->source.dim == 3) {
+        add_column(&self->feed, "xz", VF_FLOAT64, &box->xz);
+        add_column(&self->feed, "yz", VF_FLOAT64, &box->yz);
+    }
+}
+
+static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_config *config,
+                       vf_run_header *header, vf_tracker **tracker)
+{
+    points_feed *self = (points_feed *)feed;
+    vf_point_source *source = &self->source;
+    source->options.arrays.threads = vf_context_describe(context).threads;
+    header->dim = source->dim;
+    vf_run_set_text(header, "input_kind", "points");
+    vf_run_set_text(header, "input_format", source->file.format);
+    vf_run_set_text(header, "input_layout", self->layout);
+    vf_run_set_whole(header, "has_ids", source->has_ids);
+    static const char *const as_typed[] = {"dataset", "box", "periodic", "walls"};
+    for (size_t at = 0; at < sizeof as_typed / sizeof *as_typed; at++)
+        vf_run_set_text(header, as_typed[at], cli_text(self->arguments, as_typed[at]));
+    vf_run_set_text(header, "time_from", vf_time_origin_name(source->time_origin));
+
+    vf_tracker_config settings = *config;
+    settings.dim = source->dim;
+    return vf_tracker_create(context, &settings, tracker);
+}
+
+static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,
+                      vf_frame *frame)
+{
+    points_feed *self = (points_feed *)feed;
+    vf_point_source *source = &self->source;
+    const vf_exchange *exchange = self->exchange;
+    vf_points points;
+    vf_status status = vf_point_source_seek(source, position);
+    if (status == VF_OK)
+        status = vf_point_source_read(source, exchange->rank, exchange->size, &points);
+    TRY(vf_agree(exchange, status));
+    *time = source->time;
+    for (int axis = 0; axis < 3; axis++)
+        self->axis_codes[axis] = (uint8_t)source->box.axis[axis];
+    status = vf_tracker_step_points(tracker, &points, frame);
+    return exchange->rank == 0 ? vf_point_source_locate(source, status) : status;
+}
+
+/* 2D simulations often write a z that never changes. */
+static vf_status review(cli_feed *feed, const vf_frame *frame, const vf_table *droplets)
+{
+    const points_feed *self = (const points_feed *)feed;
+    if (self->source.dim == 2 || self->source.options.dim == 3 || frame->droplets < 2)
+        return VF_OK;
+    const double *z = vf_table_column(droplets, "z");
+    double highest = -INFINITY, minus_lowest = -INFINITY;
+    for (int64_t row = 0; row < droplets->rows; row++) {
+        highest = fmax(highest, z[row]);
+        minus_lowest = fmax(minus_lowest, -z[row]);
+    }
+    TRY(vf_max_over_ranks(self->exchange, &highest));
+    TRY(vf_max_over_ranks(self->exchange, &minus_lowest));
+    if (highest == -minus_lowest)
+        cli_say(self->exchange,
+                "warning: every point of the first frame has z = %g; if they are 2D, give --dim 2",
+                highest);
+    return VF_OK;
+}
+
+static void close_feed(cli_feed *feed)
+{
+    vf_point_source_close(&((points_feed *)feed)->source);
+    free(feed);
+}
+
+vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange *exchange,
+                               cli_feed **feed)
+{
+    points_feed *self = malloc(sizeof *self);
+    if (!self)
+        return vf_agree(exchange, vf_out_of_memory());
+    *self =
+        (points_feed){.feed = {.start = start, .step = step, .review = review, .close = close_feed},
+                      .arguments = arguments,
+                      .exchange = exchange};
+    *feed = &self->feed;
+    vf_point_source *source = &self->source;
+    TRY(cli_open_points(arguments, exchange, false, source));
+    self->feed.frames = source->frames;
+    self->feed.cpu_seconds =
+        cpu_seconds_per_point[source->dim] * (double)source->points / (double)source->frames;
+    add_box_columns(self);
+    memcpy(self->layout, source->file.layout, sizeof self->layout);
+    cli_say(exchange, "%dD points from %s: %s", source->dim, source->file.format, self->layout);
+    if (source->points == 0)
+        cli_say(exchange, "warning: there are no points in any frame");
+    return VF_OK;
+}

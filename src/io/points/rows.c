@@ -1,0 +1,155 @@
+/* An index of the lines that hold each frame of a text file, and the reading of those lines. */
+#include "io/points/rows.h"
+
+#include "io/try.h"
+
+#include <stdlib.h>
+
+/* Short runs let a rank jump to its share of a frame, and let threads divide that share. */
+enum { MOST_ROWS_IN_RUN = 1024, LEAST_ROWS_FOR_THREADS = 4 * MOST_ROWS_IN_RUN };
+
+/* Makes room for one more item. Returns the list, which may have moved, or NULL. */
+static void *with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes)
+{
+    if (count < *capacity)
+        return items;
+    void *grown = reallocarray(items, 2 * (size_t)count + 16, item_bytes);
+    if (grown)
+        *capacity = 2 * count + 16;
+    return grown;
+}
+
+vf_status vf_rows_add(vf_rows *rows, const vf_cursor *cursor, double key)
+{
+    vf_text_consumed(&rows->text, (size_t)(cursor->next - cursor->line.begin));
+    if (rows->run_count > rows->framed_runs) {
+        vf_line_run *last = &rows->runs[rows->run_count - 1];
+        if (last->key == key && last->line + last->rows == cursor->number &&
+            last->rows < MOST_ROWS_IN_RUN) {
+            last->rows++;
+            return VF_OK;
+        }
+    }
+    vf_line_run *runs = with_room(rows->runs, rows->run_count, &rows->run_capacity, sizeof *runs);
+    if (!runs)
+        return vf_out_of_memory();
+    rows->runs = runs;
+    runs[rows->run_count++] =
+        (vf_line_run){.key = key, .begin = cursor->line.begin, .line = cursor->number, .rows = 1};
+    return VF_OK;
+}
+
+static vf_status end_frame_at(vf_rows *rows, int64_t end_run, vf_point_header header)
+{
+    vf_text_frame *frames =
+        with_room(rows->frames, rows->frame_count, &rows->frame_capacity, sizeof *frames);
+    if (!frames)
+        return vf_out_of_memory();
+    rows->frames = frames;
+    header.count = 0;
+    for (int64_t run = rows->framed_runs; run < end_run; run++) {
+        rows->runs[run].first_row = header.count;
+        header.count += rows->runs[run].rows;
+    }
+    frames[rows->frame_count++] = (vf_text_frame){
+        .header = header, .first_run = rows->framed_runs, .runs = end_run - rows->framed_runs};
+    rows->framed_runs = end_run;
+    return VF_OK;
+}
+
+vf_status vf_rows_end_frame(vf_rows *rows, vf_point_header header)
+{
+    return end_frame_at(rows, rows->run_count, header);
+}
+
+static int by_key_then_line(const void *left, const void *right)
+{
+    const vf_line_run *a = left;
+    const vf_line_run *b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+vf_status vf_rows_group_by_key(vf_rows *rows)
+{
+    qsort(rows->runs, (size_t)rows->run_count, sizeof *rows->runs, by_key_then_line);
+    for (int64_t run = 0; run < rows->run_count; run++) {
+        const double key = rows->runs[run].key;
+        if (run + 1 == rows->run_count || rows->runs[run + 1].key != key)
+            TRY(end_frame_at(rows, run + 1, (vf_point_header){.time = key}));
+    }
+    return VF_OK;
+}
+
+static void unscale(const bool scaled[3], const vf_box *box, int dim, double *point)
+{
+    const double z = dim == 3 ? point[2] : 0;
+    const double shear[3] = {point[1] * box->xy + z * box->xz, z * box->yz, 0};
+    for (int axis = 0; axis < dim; axis++)
+        if (scaled[axis])
+            point[axis] =
+                box->low[axis] + point[axis] * (box->high[axis] - box->low[axis]) + shear[axis];
+}
+
+/* Reads the rows of a run that lie in the share, and adds the bytes passed to `bytes`. */
+static vf_status read_run(const vf_rows *rows, const vf_line_run *run, const vf_box *box,
+                          const vf_point_share *share, size_t *bytes)
+{
+    const int64_t first = run->first_row - share->first;
+    if (first + run->rows <= 0)
+        return VF_OK;
+    const bool any_scaled = rows->scaled[0] || rows->scaled[1] || rows->scaled[2];
+    vf_cursor cursor = {.text = &rows->text, .next = run->begin, .number = run->line - 1};
+    for (int64_t at = first; at < first + run->rows && at < share->count; at++) {
+        vf_next_line(&cursor);
+        if (at < 0)
+            continue;
+        double *point = share->coordinates + at * share->dim;
+        int64_t *id = share->ids && !rows->numbered ? &share->ids[at] : NULL;
+        const vf_status status =
+            rows->read_line ? rows->read_line(cursor.line, share->dim, point, id)
+                            : vf_read_row(&rows->columns, cursor.line, share->dim, point, id);
+        if (status != VF_OK)
+            return vf_at_line(&cursor, status);
+        if (share->ids && rows->numbered)
+            share->ids[at] = share->first + at + 1;
+        if (any_scaled)
+            unscale(rows->scaled, box, share->dim, point);
+    }
+    *bytes += (size_t)(cursor.next - run->begin);
+    return VF_OK;
+}
+
+vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share)
+{
+    const vf_text_frame *entry = &rows->frames[frame];
+    const int64_t end = entry->first_run + entry->runs;
+    int64_t first_bad = end;
+    size_t bytes = 0;
+#pragma omp parallel for num_threads(share->threads) schedule(static, 4) reduction(min : first_bad) reduction(+ : bytes) if (share->count >= LEAST_ROWS_FOR_THREADS)
+    for (int64_t run = entry->first_run; run < end; run++)
+        if (run < first_bad &&
+            read_run(rows, &rows->runs[run], &entry->header.box, share, &bytes) != VF_OK)
+            first_bad = run;
+    vf_text_consumed(&rows->text, bytes);
+    if (first_bad == end)
+        return VF_OK;
+    /* A message stays with the thread that failed, so fail again on this one. */
+    return read_run(rows, &rows->runs[first_bad], &entry->header.box, share, &bytes);
+}
+
+int64_t vf_rows_line_of(const vf_rows *rows, int64_t frame, int64_t row)
+{
+    const vf_line_run *run = &rows->runs[rows->frames[frame].first_run];
+    while (row >= run->first_row + run->rows)
+        run++;
+    return run->line + row - run->first_row;
+}
+
+void vf_rows_free(vf_rows *rows)
+{
+    vf_text_close(&rows->text);
+    free(rows->runs);
+    free(rows->frames);
+}
