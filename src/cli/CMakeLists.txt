@@ -19,7 +19,9 @@ add_executable(voroflip_tool
   bench.c bench_frames.c bench_input.c bench_mesh.c
   synth.c synth_file.c synth_options.c
 )
+# See spin_briefly in main.c. The whole archive comes first, so nothing is left to the shared one.
 target_link_libraries(voroflip_tool PRIVATE
+  "$<$<C_COMPILER_ID:GNU>:-Wl,--whole-archive,-l:libgomp.a,--no-whole-archive;${CMAKE_DL_LIBS}>"
   voroflip_io
   voroflip_mpi
 )

@@ -115,7 +115,7 @@ vf_status cli_field_scan(cli_field *field, int parts, cli_block_visitor *visit, 
     const vf_source *source = field->series.source;
     const bool with_mask = field->mask && (parts & CLI_READ_FLUID);
     const int64_t row_bytes =
-        vf_most(vf_source_row_bytes(source), with_mask ? vf_source_row_bytes(field->mask) : 0);
+        vf_most(vf_source_row_bytes(source), with_mask ? vf_source_row_bytes(field->mask) : 1);
     cli_block block = {.width = field->series.size[0],
                        .type = source->type,
                        .values = parts & CLI_READ_VALUES ? field->values : NULL,

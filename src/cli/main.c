@@ -6,12 +6,22 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 #define ADDRESS_OF(name) &cli_##name##_command,
 static const cli_command *const commands[] = {CLI_COMMANDS(ADDRESS_OF) NULL};
+
+/* GCC's OpenMP threads spin for milliseconds at each barrier. On cores that other jobs use too,
+ * they spin against the thread that they wait for, and a run takes tens of times as long. The
+ * runtime reads this setting before main, so it is linked statically and this runs ahead of it. */
+__attribute__((constructor(101))) static void spin_briefly(void)
+{
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "1000", 0);
+}
 
 static void print_overview(void)
 {

@@ -142,8 +142,7 @@ static void release_fortran(void *memory)
 
 vf_status vf_use_fortran_values(vf_source *source, int64_t offset, bool big_endian)
 {
-    TRY(vf_source_check_extent(source, offset,
-                               vf_source_rows(source) * vf_source_row_bytes(source)));
+    TRY(vf_source_check_extent(source, offset, vf_source_bytes(source)));
     fortran_values *state = vf_source_new_state(source, sizeof *state);
     if (!state)
         return vf_out_of_memory();

@@ -64,8 +64,7 @@ static vf_status read_plain(vf_source *source, int64_t first_row, int64_t rows, 
 
 vf_status vf_use_plain_values(vf_source *source, int64_t offset, bool big_endian)
 {
-    TRY(vf_source_check_extent(source, offset,
-                               vf_source_rows(source) * vf_source_row_bytes(source)));
+    TRY(vf_source_check_extent(source, offset, vf_source_bytes(source)));
     plain_values *plain = vf_source_new_state(source, sizeof *plain);
     if (!plain)
         return vf_out_of_memory();

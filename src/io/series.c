@@ -84,12 +84,13 @@ vf_status vf_series_count_frames(const vf_series *series, const vf_source *sourc
 
 static vf_status open_file(vf_series *series, int file, int64_t *frames)
 {
-    if (!series->source || file != series->file) {
-        vf_source_close(series->source);
-        series->file = file;
-        TRY(vf_source_open(series->paths[file], &series->options, &series->source));
-    }
     vf_source *source = series->source;
+    if (file != series->file) {
+        TRY(vf_source_open(series->paths[file], &series->options, &source));
+        vf_source_close(series->source);
+        series->source = source;
+        series->file = file;
+    }
     source->options.threads = series->options.threads;
     source->leading_time = source->axes > series->dim;
     for (int axis = 0; axis < series->dim; axis++)

@@ -64,6 +64,11 @@ static inline int64_t vf_source_row_bytes(const vf_source *source)
 
 int64_t vf_source_rows(const vf_source *source);
 
+static inline int64_t vf_source_bytes(const vf_source *source)
+{
+    return vf_source_rows(source) * vf_source_row_bytes(source);
+}
+
 /** Writes a shape as NumPy does, into VF_SHAPE_TEXT_BYTES of `text`, and returns `text`. */
 const char *vf_shape_text(const int64_t *shape, int axes, char *text);
 

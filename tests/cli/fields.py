@@ -43,7 +43,9 @@ def scipy_droplets(flags):
     labels, count = ndimage.label(flags, np.ones((3,) * flags.ndim))
     sizes = np.bincount(labels.ravel(), minlength=count + 1)[1:]
     sums = [np.bincount(labels.ravel(), axis.ravel())[1:] for axis in np.indices(flags.shape)]
-    return list(zip(*[(total / sizes).tolist() for total in sums[::-1]], sizes.tolist(), strict=True))
+    return list(
+        zip(*[(total / sizes).tolist() for total in sums[::-1]], sizes.tolist(), strict=True)
+    )
 
 
 def droplets_of(run, frame=0):
@@ -79,4 +81,6 @@ def vtk_file(field, binary=True, **head):
 
 def facts(text):
     """The "name: value" lines of a summary."""
-    return {name: value.strip() for name, value in (line.split(":", 1) for line in text.splitlines())}
+    return {
+        name: value.strip() for name, value in (line.split(":", 1) for line in text.splitlines())
+    }

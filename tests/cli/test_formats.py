@@ -192,7 +192,9 @@ def test_unequal_spacings_change_the_neighbours(tool):
 def decode_vtk(path, dtype, shape):
     head, values = path.read_bytes().split(b"LOOKUP_TABLE default\n", 1)
     if b"BINARY" in head:
-        return np.frombuffer(values, np.dtype(dtype).newbyteorder(">"), np.prod(shape)).reshape(shape)
+        return np.frombuffer(values, np.dtype(dtype).newbyteorder(">"), np.prod(shape)).reshape(
+            shape
+        )
     return np.array(values.split()[: np.prod(shape)], float).reshape(shape)
 
 
