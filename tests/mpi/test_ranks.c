@@ -169,7 +169,8 @@ static void check_clouds(bool has_ids)
         const int dim = next_dim();
         cloud points = {.dim = dim, .box = random_box(dim), .has_ids = has_ids};
         require_ok(pair_for_points(&run, dim));
-        cloud_scatter(&points, round % PATTERNS, round % 4 == 3 ? 3 : random_between(10, 200));
+        cloud_scatter(&points, round % PATTERNS,
+                      round % 4 == 3 ? 3 : random_between(10, round % PATTERNS ? 70 : 400));
         for (int frame = 0; frame < 4; frame++) {
             cloud_shuffle(&points);
             require_ok(pair_points(&run, &points));

@@ -229,7 +229,9 @@ static void read_cell(builder *job, droplet_row *droplet, const droplet_row *got
                      precision * pow(radius, dim - 1));
         }
     }
-    if (job->masked && cell_holds_solid_site(job->masked, droplet->centre, &job->cell))
+    /* The border counts, and the library may count what is all but on it. */
+    const double margin = got->touches & VF_TOUCH_OBSTACLE ? 1e-6 : 1e-12;
+    if (job->masked && cell_holds_solid_site(job->masked, droplet->centre, &job->cell, margin))
         droplet->touches |= VF_TOUCH_OBSTACLE;
     forgive(&droplet->volume, got->volume, precision * pow(radius, dim));
     /* Which side of the hull an open cell is on is not defined, only that it is on one. */

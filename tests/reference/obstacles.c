@@ -39,25 +39,23 @@ static bool block_site(const block *sites, int64_t place, int64_t site[3])
     return place == 0;
 }
 
-static bool holds_site(const polytope *cell, const double centre[3], const int64_t site[3])
+static bool holds_site(const polytope *cell, const double centre[3], const int64_t site[3],
+                       double margin)
 {
-    mpq_t parts[4];
-    homogeneous point;
-    mpq_inits(parts[0], parts[1], parts[2], parts[3], NULL);
-    for (int k = 0; k < 3; k++) {
-        mpq_set_si(parts[k], site[k], 1);
-        mpq_set_d(parts[3], centre[k]);
-        mpq_sub(parts[k], parts[k], parts[3]);
+    for (const face *side = cell->faces; side < cell->faces + cell->face_count; side++) {
+        double excess = mpz_get_d(side->plane.v[3]);
+        for (int k = 0; k < 3; k++) {
+            const double normal = mpz_get_d(side->plane.v[k]);
+            excess += normal * (site[k] - centre[k]) - fabs(normal) * margin;
+        }
+        if (excess > 0)
+            return false;
     }
-    mpq_set_si(parts[3], 1, 1);
-    homogeneous_init(&point, parts);
-    const bool holds = polytope_holds(cell, &point);
-    homogeneous_clear(&point);
-    mpq_clears(parts[0], parts[1], parts[2], parts[3], NULL);
-    return holds;
+    return true;
 }
 
-bool cell_holds_solid_site(const field *grid, const double centre[3], const polytope *cell)
+bool cell_holds_solid_site(const field *grid, const double centre[3], const polytope *cell,
+                           double margin)
 {
     block sites = no_sites;
     int64_t site[3];
@@ -66,7 +64,7 @@ bool cell_holds_solid_site(const field *grid, const double centre[3], const poly
             block_cover(&sites, centre, &cell->vertices[i]);
     for (int64_t place = 0; block_site(&sites, place, site); place++) {
         const int64_t number = site_number(&grid->config, site);
-        if (number >= 0 && !grid->mask[number] && holds_site(cell, centre, site))
+        if (number >= 0 && !grid->mask[number] && holds_site(cell, centre, site, margin))
             return true;
     }
     return false;

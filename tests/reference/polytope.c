@@ -196,14 +196,3 @@ void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label)
     shape->face_count = kept;
     close_cut(shape, plane, label);
 }
-
-bool polytope_holds(const polytope *shape, const homogeneous *point)
-{
-    mpz_t side;
-    mpz_init(side);
-    for (int i = 0; i < shape->face_count && mpz_sgn(side) <= 0; i++)
-        dot(side, &shape->faces[i].plane, point);
-    const bool holds = mpz_sgn(side) <= 0;
-    mpz_clear(side);
-    return holds;
-}

@@ -41,7 +41,4 @@ void polytope_free(polytope *shape);
 /* Keeps the part inside `plane`, which must have some volume. Only faces with an area remain. */
 void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label);
 
-/* The border counts. */
-bool polytope_holds(const polytope *shape, const homogeneous *point);
-
 #endif
