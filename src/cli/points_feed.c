@@ -31,7 +31,7 @@ static void add_box_columns(points_feed *self)
                                             {"y_axis", "y_low", "y_high"},
                                             {"z_axis", "z_low", "z_high"}};
     const vf_box *box = &self->source.box;
-    for (int axis = 0; axis < self->source.dim; axis++) {
+    for (int axis = 0; axis < (self->source.dim == 3 ? 3 : 2); axis++) {
         add_column(&self->feed, names[axis][0], VF_UINT8, &self->axis_codes[axis]);
         add_column(&self->feed, names[axis][1], VF_FLOAT64, &box->low[axis]);
         add_column(&self->feed, names[axis][2], VF_FLOAT64, &box->high[axis]);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Short runs let a rank jump to its share of a frame, and let threads divide that share. */
-enum { MOST_ROWS_IN_RUN = 1024, LEAST_ROWS_FOR_THREADS = 4 * MOST_ROWS_IN_RUN };
+enum { MOST_ROWS_IN_RUN = 1024, LEAST_ROWS_FOR_THREADS = 512 };
 
 /* Makes room for one more item. Returns the list, which may have moved, or NULL. */
 static void *with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes)
@@ -86,8 +86,8 @@ static void unscale(const bool scaled[3], const vf_box *box, int dim, double *po
 {
     const double z = dim == 3 ? point[2] : 0;
     const double shear[3] = {point[1] * box->xy + z * box->xz, z * box->yz, 0};
-    for (int axis = 0; axis < dim; axis++)
-        if (scaled[axis])
+    for (int axis = 0; axis < 3; axis++)
+        if (axis < dim && scaled[axis])
             point[axis] =
                 box->low[axis] + point[axis] * (box->high[axis] - box->low[axis]) + shear[axis];
 }
@@ -97,8 +97,6 @@ static vf_status read_run(const vf_rows *rows, const vf_line_run *run, const vf_
                           const vf_point_share *share, size_t *bytes)
 {
     const int64_t first = run->first_row - share->first;
-    if (first + run->rows <= 0)
-        return VF_OK;
     const bool any_scaled = rows->scaled[0] || rows->scaled[1] || rows->scaled[2];
     vf_cursor cursor = {.text = &rows->text, .next = run->begin, .number = run->line - 1};
     for (int64_t at = first; at < first + run->rows && at < share->count; at++) {
@@ -121,29 +119,47 @@ static vf_status read_run(const vf_rows *rows, const vf_line_run *run, const vf_
     return VF_OK;
 }
 
-vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share)
+static int row_against_run(const void *key, const void *item)
+{
+    const int64_t row = *(const int64_t *)key;
+    const vf_line_run *run = item;
+    return (row >= run->first_row + run->rows) - (row < run->first_row);
+}
+
+/* The run that holds a row, which must exist. */
+static int64_t find_run(const vf_rows *rows, int64_t frame, int64_t row)
 {
     const vf_text_frame *entry = &rows->frames[frame];
-    const int64_t end = entry->first_run + entry->runs;
+    const vf_line_run *run = bsearch(&row, rows->runs + entry->first_run, (size_t)entry->runs,
+                                     sizeof *run, row_against_run);
+    return run - rows->runs;
+}
+
+vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share)
+{
+    if (share->count == 0)
+        return VF_OK;
+    const vf_box *box = &rows->frames[frame].header.box;
+    const int64_t begin = find_run(rows, frame, share->first);
+    const int64_t end = find_run(rows, frame, share->first + share->count - 1) + 1;
     int64_t first_bad = end;
     size_t bytes = 0;
-#pragma omp parallel for num_threads(share->threads) schedule(static, 4) reduction(min : first_bad) reduction(+ : bytes) if (share->count >= LEAST_ROWS_FOR_THREADS)
-    for (int64_t run = entry->first_run; run < end; run++)
-        if (run < first_bad &&
-            read_run(rows, &rows->runs[run], &entry->header.box, share, &bytes) != VF_OK)
+    const bool worth_threads = end - begin > 1 && share->count >= LEAST_ROWS_FOR_THREADS;
+#pragma omp parallel for if (worth_threads) num_threads(share->threads) schedule(static) \
+    reduction(min : first_bad) reduction(+ : bytes)
+    for (int64_t run = begin; run < end; run++)
+        if (run < first_bad && read_run(rows, &rows->runs[run], box, share, &bytes) != VF_OK)
             first_bad = run;
     vf_text_consumed(&rows->text, bytes);
     if (first_bad == end)
         return VF_OK;
     /* A message stays with the thread that failed, so fail again on this one. */
-    return read_run(rows, &rows->runs[first_bad], &entry->header.box, share, &bytes);
+    return read_run(rows, &rows->runs[first_bad], box, share, &bytes);
 }
 
 int64_t vf_rows_line_of(const vf_rows *rows, int64_t frame, int64_t row)
 {
-    const vf_line_run *run = &rows->runs[rows->frames[frame].first_run];
-    while (row >= run->first_row + run->rows)
-        run++;
+    const vf_line_run *run = &rows->runs[find_run(rows, frame, row)];
     return run->line + row - run->first_row;
 }
 
