@@ -95,6 +95,7 @@ static vf_status await(const vf_nccl_channel *channel, ncclResult_t result,
             const cudaError_t progress = stream ? cudaStreamQuery(*stream) : cudaSuccess;
             if (progress != cudaErrorNotReady)
                 return check_cuda(progress);
+            (void)cudaGetLastError(); /* so that no later check takes "not ready" for a failure */
         }
         if (seconds_now() > deadline)
             return vf_fail(VF_ERROR_EXCHANGE,
