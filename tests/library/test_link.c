@@ -3,6 +3,7 @@
 #include "support/checked_run.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void require_cells_fill_box(const results *frame, const space *where)
 {
@@ -100,6 +101,33 @@ static void droplets_among_obstacles(void **state)
     check_fields(true);
 }
 
+/* Faces that graze the corner of a fluid site are rare, so this takes many small fields. */
+static void both_cells_agree_whether_a_face_is_hidden(void **state)
+{
+    field grid =
+        field_make((vf_tracker_config){.dim = 3, .size = {6, 5, 5}, .periodic = {true, true}});
+    for (int round = 0; begin_round(round, 40); round++) {
+        results frame = {0};
+        free(grid.mask);
+        field_add_obstacles(&grid);
+        vf_tracker *tracker = field_tracker(test_context, &grid);
+        for (int step = 0; step < 30; step++) {
+            field_sprinkle(&grid, 0.04);
+            require_ok(vf_tracker_step(tracker, &(vf_field){.data = grid.values}, &frame.frame));
+            require_ok(results_read(tracker, &frame));
+            for (int64_t i = 0; i < frame.rows[VF_TABLE_LINKS]; i++) {
+                frame.droplets[frame.links[i].key.a].neighbours--;
+                frame.droplets[frame.links[i].key.b].neighbours--;
+            }
+            for (int64_t i = 0; i < frame.frame.droplets; i++)
+                assert_int_equal(frame.droplets[i].neighbours, 0);
+            results_free(&frame);
+        }
+        vf_tracker_destroy(tracker);
+    }
+    field_free(&grid);
+}
+
 /* The face of droplets at x = 1 and x = 4 lies along x = 2.5, which belongs to column 3. */
 static void a_face_between_two_columns_lies_on_the_upper(void **state)
 {
@@ -135,6 +163,7 @@ int run_link_tests(void)
                                       TEST(huge_and_tiny_coordinates),
                                       TEST(droplets_of_a_field),
                                       TEST(droplets_among_obstacles),
+                                      TEST(both_cells_agree_whether_a_face_is_hidden),
                                       TEST(a_face_between_two_columns_lies_on_the_upper)};
     return cmocka_run_group_tests(link, NULL, NULL);
 }
