@@ -30,7 +30,7 @@ typedef struct {
     uint32_t tally[VF_TALLIES];
     uint32_t stop;
     uint32_t changes, new_tracks;
-    uint32_t hard_taken; /* hard stars that workers have begun */
+    uint32_t hard_taken; /* hard stars listed, or begun by a team */
     uint32_t too_thin;   /* a cell spans more periods than a shift can hold */
     uint64_t reach;      /* ordered bits of how far beyond its slab this rank needs points */
     uint64_t percolating, lost, coincident;

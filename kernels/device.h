@@ -89,7 +89,7 @@ struct vf_device {
     vf_status status;
     bool is_gpu;
     int threads;
-    int workers; /* threads that can run at once */
+    int teams, team_size; /* groups of threads that can run at once: warps, or single threads */
     char name[256];
     size_t bytes, peak_bytes, memory_limit;
     uint64_t generation; /* changes whenever a recording may have gone stale */

@@ -171,6 +171,25 @@ typedef struct {
     vf_tree tree;
 } vf_search;
 
+/* How far off the next few points along the curve are, on the side where they are nearer. */
+VF_INLINE double vf_local_spacing(const vf_search *search, int dim, int64_t own)
+{
+    const int few = 2 * dim - 1;
+    const double *at = search->tree.cloud.at;
+    double nearer = INFINITY;
+    for (int way = -1; way <= 1; way += 2) {
+        const int64_t last = own + (int64_t)way * few;
+        if (last < 0 || last >= vf_count_of(search->tree.points))
+            continue;
+        double farthest = 0;
+        for (int64_t point = last; point != own; point -= way)
+            farthest = vf_max(farthest,
+                              vf_distance2(&search->space, dim, at + point * dim, at + own * dim));
+        nearer = vf_min(nearer, farthest);
+    }
+    return sqrt(nearer);
+}
+
 typedef struct {
     vf_search search;
     uint32_t *places; /* for each slot: its place in its bin, or its rank along each axis */

@@ -20,7 +20,7 @@ typedef struct {
     double spacing[3], per_spacing[3]; /* the length of one unit along each axis; its inverse */
     double rounding; /* bounds the error in the place of an image, for each period moved */
     double extent;   /* no cell is this wide, except along open axes */
-    bool tilted;
+    bool tilted, is_open;
 } vf_space;
 
 /* A shift is three signed numbers of periods, packed so that it sorts by x, then y, then z. */
@@ -152,6 +152,12 @@ VF_INLINE vf_view vf_view_from(const vf_space *space, int dim, const double at[3
             view.slack += space->rounding * (1 + fabs((double)periods[k]));
         }
     return view;
+}
+
+/* The square of a radius as a view sees it. Shells that share a border share its rounding too. */
+VF_INLINE double vf_shell_border2(double radius, const vf_view *view)
+{
+    return radius > 0 ? (radius + view->slack) * (radius + view->slack) : 0;
 }
 
 VF_INLINE double vf_distance2(const vf_space *space, int dim, const double *a, const double *b)

@@ -35,8 +35,9 @@ typedef struct {
     size_t spill;
     uint32_t stride, spill_room;
 
-    uint32_t *leftovers, *crowded; /* places in the tree: for the last pass, and too large for it */
-    char *scratch;                 /* VF_EXACT_STAR_BYTES for each worker */
+    /* Places in the tree: for the second pass, for the last, and too large for that. */
+    uint32_t *hard, *leftovers, *crowded;
+    char *scratch; /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
 
     /* The rows, packed. */
@@ -48,9 +49,9 @@ typedef struct {
 enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 88 };
 
 #define VF_EXACT_STAR_BYTES(room)                                                                  \
-    ((size_t)VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 4) + (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
+    ((size_t)VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 8) + (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
 
-/* stars/: for each place in the bins, each place in the tree, and each worker. */
+/* stars/: for each place in the bins, each hard star, and each member of each team. */
 VF_DECLARE_KERNEL(stars_by_bins2, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_bins3, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_tree2, vf_star_args)
@@ -58,7 +59,8 @@ VF_DECLARE_KERNEL(stars_by_tree3, vf_star_args)
 VF_DECLARE_KERNEL(exact_stars2, vf_star_args)
 VF_DECLARE_KERNEL(exact_stars3, vf_star_args)
 
-/* stars/pack.c: for each slot, once `lengths` has been scanned. */
+/* stars/pack.c: for each place in the tree; for each slot, once `lengths` has been scanned. */
+VF_DECLARE_KERNEL(list_hard_stars, vf_star_args)
 VF_DECLARE_KERNEL(pack_rows, vf_star_args)
 
 #endif

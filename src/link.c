@@ -1,28 +1,32 @@
 /* From centres to the graph of Voronoi neighbours. */
 #include "tracker.h"
 
-/* Vertices that the last pass first has room for, and the most memory its workers may take. */
-enum { FIRST_CELL_ROOM = 128, CELL_GROWTH = 8, MOST_SCRATCH = 1 << 30 };
+/* Vertices that the last pass first has room for, and the most memory its teams may take. */
+enum { FIRST_CELL_ROOM = 1024, CELL_GROWTH = 8, MOST_SCRATCH = 1 << 30 };
 
 static void run_exact_stars(vf_tracker *t, vf_star_args *a, int64_t stars)
 {
     vf_device *device = t->device;
     const size_t each = VF_EXACT_STAR_BYTES(a->cell_room);
-    const int64_t workers =
-        VF_MIN(VF_MIN(stars, device->workers), VF_MAX(1, (int64_t)(MOST_SCRATCH / each)));
-    a->scratch = vf_reserve_bytes(device, &t->buffers.star_scratch, (size_t)workers * each);
-    a->crowded = VF_RESERVE(device, &t->buffers.crowded, uint32_t, stars);
+    const int64_t teams =
+        VF_MIN(VF_MIN(stars, device->teams), VF_MAX(1, (int64_t)(MOST_SCRATCH / each)));
+    a->scratch = vf_reserve_bytes(device, &t->buffers.star_scratch, (size_t)teams * each);
+    a->crowded = a->hard; /* which is done with */
     vf_fill(device, &a->counts->hard_taken, 0, sizeof a->counts->hard_taken);
-    (t->config.dim == 2 ? vf_exact_stars2 : vf_exact_stars3)(device, a, vf_up_to(workers));
+    (t->config.dim == 2 ? vf_exact_stars2 : vf_exact_stars3)(device, a,
+                                                             vf_up_to(teams * device->team_size));
 }
 
-static void finish_hard_stars(vf_tracker *t, vf_star_args *a, int64_t hard)
+static void finish_hard_stars(vf_tracker *t, vf_star_args *a, vf_range hard)
 {
     vf_device *device = t->device;
     vf_build_tree(t, t->now);
     a->search = t->now->search;
-    a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard);
-    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, t->now->held);
+    a->hard = VF_RESERVE(device, &t->buffers.hard, uint32_t, hard.bound);
+    a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard.bound);
+    vf_fill(device, &a->counts->hard_taken, 0, sizeof a->counts->hard_taken);
+    vf_list_hard_stars(device, a, t->now->held);
+    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, hard);
 
     int64_t left = vf_settle(&t->tallies, VF_EXACT_STARS).bound;
     for (a->cell_room = FIRST_CELL_ROOM; left > 0; a->cell_room *= CELL_GROWTH) {
@@ -74,8 +78,8 @@ static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
         }
         reserve_rows(t, &a, held.bound);
         (t->config.dim == 2 ? vf_stars_by_bins2 : vf_stars_by_bins3)(device, &a, held);
-        const int64_t hard = vf_settle(&t->tallies, VF_HARD_STARS).bound;
-        if (hard > 0)
+        const vf_range hard = vf_settle(&t->tallies, VF_HARD_STARS);
+        if (hard.bound > 0)
             finish_hard_stars(t, &a, hard);
     } while (vf_outgrew(&t->tallies, VF_SPILLED));
     return a;

@@ -77,6 +77,7 @@ vf_space vf_make_space(vf_tracker *t, const vf_box *box)
             width += j > k ? fabs(s.cell[j][k]) : 0;
         }
         s.periods_per_length[k] = gradient * (1 + 0x1p-30);
+        s.is_open |= s.axis[k] == VF_AXIS_OPEN;
         s.extent += 1.25 * width * s.spacing[k];
         if (s.axis[k] == VF_AXIS_PERIODIC)
             s.rounding += 0x1p-48 * (fabs(s.low[k]) + width) * s.spacing[k];

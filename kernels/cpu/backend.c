@@ -93,6 +93,7 @@ void vf_cpu_open(vf_device *device, int threads)
                                        .read = vf_cpu_read,
                                        .mark = mark,
                                        .between = between};
-    *device = (vf_device){.backend = &backend, .threads = threads, .workers = threads};
+    *device =
+        (vf_device){.backend = &backend, .threads = threads, .teams = threads, .team_size = 1};
     (void)snprintf(device->name, sizeof device->name, "CPU");
 }

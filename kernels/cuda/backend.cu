@@ -204,7 +204,8 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
     CHECK(cudaGetDeviceProperties(&properties, ordinal));
     if (device->status == VF_OK)
         snprintf(device->name, sizeof device->name, "%s", properties.name);
-    device->workers = properties.multiProcessorCount * 512;
+    device->teams = properties.multiProcessorCount * 16;
+    device->team_size = 32;
     CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));
     CHECK(cudaEventCreateWithFlags(&state->input_ready, cudaEventDisableTiming));
     for (cudaEvent_t &event : state->marks)

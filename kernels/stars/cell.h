@@ -3,12 +3,13 @@
  * A plane that cuts anything off also takes the vertices that lie on it. So every face that is left
  * has a positive area, and a tie never needs a special case.
  *
- * The file that includes this gives the types `number`, `plane_id` and `vertex`, and defines the
+ * The file that includes this gives the types `plane_id` and `vertex`, and defines the
  * functions declared below. */
 #ifndef VF_CELL_H
 #define VF_CELL_H
 
 #include "predicate.h"
+#include "team.h"
 
 /* Positively oriented. The fourth is padding. */
 typedef struct VF_ALIGNED(sizeof(plane_id) * (2 * DIM - 2)) {
@@ -29,14 +30,15 @@ typedef struct {
     vertex *vertices;
     corner *corners, *new_corners;
     plane_id *hits, *ranks;
-    reckoning *reckoning;
+    reckoning *reckoning; /* for the last pass, whose numbers are too long for a stack */
     int plane_count, vertex_count, room; /* the room of each array */
     double radius;                       /* no vertex is farther away */
     bool tied, given_up;
 } cell;
 
-/* Where the planes meet. Returns false to give up. */
+/* Where the planes meet, in doubles, and then exactly if those fail. False means no answer. */
 VF_INLINE bool locate(const cell *c, corner planes, place *found);
+VF_INLINE bool locate_exactly(const cell *c, corner planes, place *found);
 /* The place of a vertex to the precision of doubles. */
 VF_INLINE bool precise_place(const cell *c, int which, place *found);
 VF_INLINE vertex vertex_at(const place *at);
@@ -44,34 +46,44 @@ VF_INLINE place place_of(const vertex *v);
 /* Lists in `hits` the vertices that are not surely within the plane, and returns how many. */
 VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful);
 
+/* Members that have no vertex to place pass a negative `which`. */
 VF_INLINE void place_vertex(cell *c, int which, corner planes)
 {
-    place at;
-    c->given_up |= !locate(c, planes, &at);
-    c->corners[which] = planes;
-    c->vertices[which] = vertex_at(&at);
+    place at = {{0, 0, 0}, 0};
+    const bool doubtful = which >= 0 && !locate(c, planes, &at);
+    /* A team has one set of long numbers, so its members take turns. */
+    for (uint32_t waiting = team_vote(doubtful); waiting; waiting &= waiting - 1) {
+        if (vf_lowest_bit(waiting) == member())
+            c->given_up |= !locate_exactly(c, planes, &at);
+        team_meet();
+    }
+    if (which >= 0) {
+        c->corners[which] = planes;
+        c->vertices[which] = vertex_at(&at);
+    }
 }
 
 VF_INLINE void update_radius(cell *c)
 {
     double largest = 0;
-    for (int v = 0; v < c->vertex_count; v++) {
+    SHARE_OUT (v, c->vertex_count) {
         const place at = place_of(&c->vertices[v]);
         largest = vf_max(largest, dot(at.at, at.at));
     }
-    c->radius = sqrt(largest) * (1 + 0x1p-16);
+    c->radius = sqrt(team_max(largest)) * (1 + 0x1p-16);
 }
 
 /* Starts from the box between the walls. Other sides, and far walls, lie at the site's extent. */
-VF_INLINE void start_cell(cell *c, bool reach_infinity)
+VF_INLINE void start_cell(cell *c)
 {
+    team_meet();
     double offsets[3][2];
     VF_EACH_AXIS (k, DIM) {
         VF_UNROLL
         for (int upper = 0; upper < 2; upper++) {
             const vf_axis axis = c->site.space->axis[k];
             plane_name name = {VF_NONE, (uint32_t)(2 * k + upper + WALL)};
-            if (axis == VF_AXIS_OPEN && reach_infinity)
+            if (axis == VF_AXIS_OPEN && VF_EXACT)
                 name.code += AT_INFINITY;
             else if (axis != VF_AXIS_WALLED || side_plane(&c->site, name).offset > c->site.extent)
                 name.code += PROVISIONAL;
@@ -96,7 +108,8 @@ VF_INLINE void start_cell(cell *c, bool reach_infinity)
         c->corners[v] = planes;
         c->vertices[v] = vertex_at(&at);
     }
-    c->radius = reach_infinity ? INFINITY : 1.75 * c->site.extent;
+    c->radius = VF_EXACT ? INFINITY : 1.75 * c->site.extent;
+    team_meet();
 }
 
 /* If a face already stands for a point in the same place, lets the first of the two have it. */
@@ -123,6 +136,10 @@ enum { HITS_TIED = 1 << 30 };
  * the plane, or -1 to give up. It takes a copy, so that the caller's cell can stay in registers. */
 VF_OUTLINE int settle_hits(cell c, plane_name name, int hits)
 {
+#if !VF_EXACT
+    reckoning numbers;
+    c.reckoning = &numbers;
+#endif
     const plane p = plane_of(&c.site, name);
     int kept = 0, tied = 0;
     bool cuts = false;
@@ -154,9 +171,10 @@ VF_INLINE int test_plane(cell *c, plane_name name)
     const plane p = plane_of(&c->site, name);
     bool doubtful = false;
     const int hits = find_hits(c, &p, &doubtful);
-    if (!doubtful)
+    team_meet();
+    if (!team_vote(doubtful))
         return hits;
-    const int settled = settle_hits(*c, name, hits);
+    const int settled = from_leader(member() == 0 ? settle_hits(*c, name, hits) : 0);
     c->given_up |= settled < 0;
     c->tied |= settled >= HITS_TIED;
     return settled < 0 ? 0 : settled & ~HITS_TIED;
@@ -177,35 +195,48 @@ VF_INLINE unsigned edges_between(corner own, corner other)
     return left & (left - 1) ? 0 : left;
 }
 
-/* Replaces the hits by a vertex on each edge that leads from one of them to the rest. */
-VF_INLINE void cut(cell *c, plane_name name, int hits)
+/* Lists a corner on each edge that leads from a hit to the rest, and returns how many there are. */
+VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits)
 {
-    const plane_id id = (plane_id)c->plane_count;
     int made = 0;
-    for (int h = 0; h < hits && made + DIM <= c->room; h++) {
-        const corner own = c->corners[c->hits[h]];
-        unsigned inner = 0;
+    SHARE_ROUNDS (h, hits) {
+        const corner own = c->corners[c->hits[VF_MIN(h, hits - 1)]];
+        unsigned inner = h < hits ? 0 : ~0U;
         for (int other = 0; other < hits; other++)
             inner |= edges_between(own, c->corners[c->hits[other]]);
-        VF_EACH_AXIS (i, DIM)
-            if (!(inner >> i & 1)) {
-                corner changed = own;
-                changed.of[i] = id;
-                c->new_corners[made++] = changed;
-            }
+        VF_EACH_AXIS (i, DIM) {
+            const int at = team_append(&made, !(inner >> i & 1));
+            corner changed = own;
+            changed.of[i] = id;
+            if (!(inner >> i & 1) && at < c->room)
+                c->new_corners[at] = changed;
+        }
     }
-    if (c->plane_count == c->room || VF_MAX(made + DIM, c->vertex_count + made - hits) > c->room) {
+    return made;
+}
+
+/* Replaces the hits by the vertices of a new face. */
+VF_INLINE void cut(cell *c, plane_name name, int hits)
+{
+    const int made = list_new_corners(c, (plane_id)c->plane_count, hits);
+    const int left = c->vertex_count - hits;
+    if (c->plane_count == c->room || left + made > c->room) {
         c->given_up = true;
         return;
     }
     c->planes[c->plane_count++] = name;
-    for (int n = 0; n < made; n++)
-        place_vertex(c, n < hits ? (int)c->hits[n] : c->vertex_count++, c->new_corners[n]);
-    for (int h = hits - 1; h >= made; h--) {
-        c->vertex_count--;
-        c->corners[c->hits[h]] = c->corners[c->vertex_count];
-        c->vertices[c->hits[h]] = c->vertices[c->vertex_count];
+    team_meet();
+    SHARE_ROUNDS (n, made) {
+        const int which = n >= made ? -1 : n < hits ? (int)c->hits[n] : left + n;
+        place_vertex(c, which, c->new_corners[VF_MIN(n, made - 1)]);
     }
+    team_meet();
+    for (int h = hits - 1; h >= made && member() == 0; h--) {
+        c->corners[c->hits[h]] = c->corners[left + h];
+        c->vertices[c->hits[h]] = c->vertices[left + h];
+    }
+    c->vertex_count = left + made;
+    team_meet();
 }
 
 /* Sides sort first, then bisectors as their links do. */
@@ -217,37 +248,46 @@ VF_INLINE uint64_t face_key(const cell *c, plane_name name)
 /* Drops the planes that have no face left, and sorts the others. */
 VF_INLINE void sort_faces(cell *c)
 {
-    for (int p = 0; p < c->plane_count; p++)
+    SHARE_OUT (p, c->plane_count)
         c->ranks[p] = 0;
-    for (int v = 0; v < c->vertex_count; v++) {
+    team_meet();
+    SHARE_OUT (v, c->vertex_count) {
         const corner planes = c->corners[v];
         VF_EACH_AXIS (i, DIM)
             c->ranks[planes.of[i]] = 1;
     }
+    team_meet();
     int faces = 0;
-    for (int p = 0; p < c->plane_count; p++)
-        if (c->ranks[p]) {
-            c->hits[faces] = (plane_id)p;
-            c->spare[faces++].key = face_key(c, c->planes[p]);
+    SHARE_ROUNDS (p, c->plane_count) {
+        const bool has_face = p < c->plane_count && c->ranks[p];
+        const int f = team_append(&faces, has_face);
+        if (has_face) {
+            c->hits[f] = (plane_id)p;
+            c->spare[f].key = face_key(c, c->planes[p]);
         }
-    for (int f = 0; f < faces; f++) {
+    }
+    team_meet();
+    SHARE_OUT (f, faces) {
         const uint64_t key = c->spare[f].key;
         int rank = 0;
         for (int other = 0; other < faces; other++)
             rank += c->spare[other].key < key;
         c->ranks[c->hits[f]] = (plane_id)rank;
     }
-    for (int f = 0; f < faces; f++)
+    team_meet();
+    SHARE_OUT (f, faces)
         c->spare[c->ranks[c->hits[f]]].name = c->planes[c->hits[f]];
-    for (int f = 0; f < faces; f++)
+    team_meet();
+    SHARE_OUT (f, faces)
         c->planes[f] = c->spare[f].name;
     c->plane_count = faces;
-    for (int v = 0; v < c->vertex_count; v++) {
+    SHARE_OUT (v, c->vertex_count) {
         corner planes = c->corners[v];
         VF_EACH_AXIS (i, DIM)
             planes.of[i] = c->ranks[planes.of[i]];
         c->corners[v] = planes;
     }
+    team_meet();
 }
 
 /* The same corner, turned so that plane `first` leads. Only 3D corners can be turned. */

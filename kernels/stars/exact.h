@@ -3,7 +3,7 @@
 #define VF_EXACT_STARS_H
 
 #include "../launch.h"
-#include "long_number.h"
+
 #include "plane.h"
 
 typedef uint32_t plane_id;
@@ -69,10 +69,8 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
     VF_EACH_AXIS (i, DIM)
         if (direction && !isnan(p[i].offset))
             p[i].offset = far >> i & 1;
-    if (!meet(p, found)) {
-        *found = exact_place(*c, planes);
-        return true;
-    }
+    if (!meet(p, found))
+        return false;
     found->error *= direction ? FAR_AWAY : 1;
     VF_EACH_AXIS (k, DIM) {
         found->at[k] *= direction ? FAR_AWAY : 1;
@@ -80,6 +78,12 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
             if (!direction && far >> i & 1 && p[i].normal[k] != 0)
                 found->at[k] = p[i].normal[k] * FAR_AWAY;
     }
+    return true;
+}
+
+VF_INLINE bool locate_exactly(const cell *c, corner planes, place *found)
+{
+    *found = exact_place(*c, planes);
     return true;
 }
 
@@ -102,94 +106,125 @@ VF_INLINE place place_of(const vertex *v)
 VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful)
 {
     int hits = 0;
-    for (int v = 0; v < c->vertex_count; v++) {
-        const int side = likely_side(p, &c->vertices[v]);
+    SHARE_ROUNDS (v, c->vertex_count) {
+        const int side = v < c->vertex_count ? likely_side(p, &c->vertices[v]) : -1;
+        const int at = team_append(&hits, side > 0);
         if (side > 0)
-            c->hits[hits++] = (plane_id)v;
+            c->hits[at] = (plane_id)v;
         *doubtful |= side == UNDECIDED;
     }
     return hits;
 }
 
-/* Whether the node reaches into the ball that has its centre at some vertex and passes through the
- * cell's point. Its place nearest to that centre is tried as if it were a point. */
-VF_INLINE bool may_cut(const cell *c, const vf_node *node, const vf_view *view)
+/* A node's box as the cell's point sees it, and the squares of its least and greatest distance. */
+typedef struct {
+    double low[3], high[3], largest[3];
+    double least2, most2;
+} seen_box;
+
+VF_INLINE seen_box see_box(const cell *c, const vf_node *node, const vf_view *view)
 {
-    double low[3] = {0, 0, 0}, high[3] = {0, 0, 0}, largest[3] = {0, 0, 0}, distance2 = 0;
+    seen_box box = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0, 0};
     VF_EACH_AXIS (k, DIM) {
-        low[k] = (node->low[k] - view->at[k]) * c->site.space->spacing[k] - view->slack;
-        high[k] = (node->high[k] - view->at[k]) * c->site.space->spacing[k] + view->slack;
-        largest[k] = vf_max(-low[k], high[k]);
-        const double gap = vf_max(0, vf_max(low[k], -high[k]));
-        distance2 = fma(gap, gap, distance2);
+        box.low[k] = (node->low[k] - view->at[k]) * c->site.space->spacing[k] - view->slack;
+        box.high[k] = (node->high[k] - view->at[k]) * c->site.space->spacing[k] + view->slack;
+        box.largest[k] = vf_max(-box.low[k], box.high[k]);
+        const double gap = vf_max(0, vf_max(box.low[k], -box.high[k]));
+        box.least2 = fma(gap, gap, box.least2);
+        box.most2 = fma(box.largest[k], box.largest[k], box.most2);
     }
-    if (node->first_slot == VF_NONE || distance2 > 4 * c->radius * c->radius)
+    return box;
+}
+
+/* Whether the box reaches into the ball that has its centre at some vertex and passes through the
+ * cell's point. Its place nearest to that centre is tried as if it were a point. */
+VF_INLINE bool may_cut(const cell *c, const seen_box *box)
+{
+    if (box->least2 > 4 * c->radius * c->radius)
         return false;
-    for (int v = 0; v < c->vertex_count; v++) {
-        const place at = c->vertices[v];
+    SHARE_ROUNDS (v, c->vertex_count) {
+        const place at = c->vertices[VF_MIN(v, c->vertex_count - 1)];
         plane p = {{0, 0, 0}, 0};
         VF_EACH_AXIS (k, DIM)
-            p.normal[k] = vf_max(low[k], vf_min(at.at[k], high[k]));
-        p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at.error * size_of(largest);
-        if (likely_side(&p, &at) > 0)
+            p.normal[k] = vf_max(box->low[k], vf_min(at.at[k], box->high[k]));
+        p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at.error * size_of(box->largest);
+        if (team_vote(likely_side(&p, &at) > 0))
             return true;
     }
     return false;
 }
 
-VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3])
+/* The points from `inner` to `outer` away. `next2` falls to the square of the least distance of
+ * whatever lies beyond them and may still cut. */
+typedef struct {
+    double inner, outer, next2;
+} shell;
+
+VF_INLINE void cut_by_leaf(cell *c, vf_stretch leaf, const vf_view *view, shell *s)
+{
+    const double least2 = vf_shell_border2(s->inner, view),
+                 most2 = vf_shell_border2(s->outer, view);
+    for (uint32_t point = leaf.begin; point < leaf.end && !c->given_up; point++) {
+        const double distance2 =
+            vf_distance2(c->site.space, DIM, c->site.points + (size_t)point * DIM, view->at);
+        if (distance2 < least2 || distance2 > vf_shell_border2(2 * c->radius, view) ||
+            (distance2 == 0 && view->shift == VF_NO_SHIFT))
+            continue;
+        if (distance2 >= most2) {
+            s->next2 = vf_min(s->next2, distance2);
+            continue;
+        }
+        if (c->plane_count == c->room)
+            sort_faces(c);
+        const plane_name name = {point, view->shift};
+        const int hits = test_plane(c, name);
+        if (hits > 0) {
+            cut(c, name, hits);
+            update_radius(c);
+        }
+    }
+}
+
+VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3], shell *s)
 {
     const vf_view view = vf_view_from(c->site.space, DIM, c->site.own, periods);
     for (vf_walk walk = {1, 0}; walk.node && !c->given_up;) {
-        if (!may_cut(c, &tree->nodes[walk.node], &view)) {
-            vf_pass_over(&walk);
-            continue;
-        }
-        if (walk.node < tree->leaves) {
+        const vf_node *node = &tree->nodes[walk.node];
+        const seen_box box = see_box(c, node, &view);
+        const bool matters = node->first_slot != VF_NONE &&
+                             box.most2 >= vf_shell_border2(s->inner, &view) && may_cut(c, &box);
+        if (matters && box.least2 >= vf_shell_border2(s->outer, &view)) {
+            s->next2 = vf_min(s->next2, box.least2);
+        } else if (matters && walk.node >= tree->leaves) {
+            cut_by_leaf(c, vf_leaf_stretch(tree, walk.node), &view, s);
+        } else if (matters) {
             vf_descend_towards(c->site.space, DIM, tree, &walk, view.at);
             continue;
-        }
-        const vf_stretch leaf = vf_leaf_stretch(tree, walk.node);
-        for (uint32_t point = leaf.begin; point < leaf.end && !c->given_up; point++) {
-            const double distance2 =
-                vf_distance2(c->site.space, DIM, c->site.points + (size_t)point * DIM, view.at);
-            const double reach = 2 * c->radius + view.slack;
-            if (distance2 > reach * reach || (distance2 == 0 && view.shift == VF_NO_SHIFT))
-                continue;
-            if (c->plane_count == c->room)
-                sort_faces(c);
-            const plane_name name = {point, view.shift};
-            const int hits = test_plane(c, name);
-            if (hits > 0) {
-                cut(c, name, hits);
-                update_radius(c);
-            }
         }
         vf_pass_over(&walk);
     }
 }
 
-/* The cell's own image first, then those next to it, and only a tilted box has more. */
-VF_INLINE void cut_by_all_images(const vf_star_args *a, cell *c)
+/* Near points go first. In the order of the tree alone, far ones would make cuts that are undone.
+ */
+VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
 {
     const vf_space *space = c->site.space;
-    for (int ring = 0; ring <= 1 + space->tilted; ring++) {
-        vf_images images =
-            vf_images_near(space, DIM, c->site.own, vf_min(2 * c->radius, space->extent));
-        const int most = ring < 2 ? ring : (int)VF_MAX_SHIFT;
-        VF_EACH_AXIS (k, DIM) {
-            images.now[k] = images.first[k] = VF_MAX(images.first[k], -most);
-            images.last[k] = VF_MIN(images.last[k], most);
+    for (shell s = {0, near, INFINITY}; !c->given_up;) {
+        const double reach = vf_min(s.outer, vf_min(2 * c->radius, space->extent));
+        vf_images images = vf_images_near(space, DIM, c->site.own, reach);
+        VF_EACH_AXIS (k, DIM)
             if (VF_MAX(-images.first[k], images.last[k]) == VF_MAX_SHIFT)
                 a->counts->too_thin = 1;
-        }
-        do {
-            int farthest = 0;
-            VF_EACH_AXIS (k, DIM)
-                farthest = VF_MAX(farthest, VF_MAX(images.now[k], -images.now[k]));
-            if (farthest >= ring)
-                cut_by_image(&a->search.tree, c, images.now);
-        } while (vf_next_image(&images, DIM));
+        const bool more_images = space->rounding > 0 && s.outer < space->extent;
+        s.next2 = more_images ? 0x1p-40 * space->extent * space->extent : INFINITY;
+        do
+            cut_by_image(&a->search.tree, c, images.now, &s);
+        while (vf_next_image(&images, DIM));
+        if (s.outer >= 2 * c->radius || s.next2 == INFINITY)
+            return;
+        s.inner = s.outer;
+        s.outer = vf_max(3 * s.outer, 2 * sqrt(s.next2));
     }
 }
 
@@ -220,10 +255,10 @@ VF_INLINE void *carve(char **scratch, size_t bytes)
     return *scratch - bytes;
 }
 
-VF_INLINE cell cell_of_worker(const vf_star_args *a, int64_t worker)
+VF_INLINE cell cell_of_team(const vf_star_args *a, int64_t team)
 {
     const size_t room = a->cell_room;
-    char *scratch = a->scratch + (size_t)worker * VF_EXACT_STAR_BYTES(room);
+    char *scratch = a->scratch + (size_t)team * VF_EXACT_STAR_BYTES(room);
     cell c;
     memset(&c, 0, sizeof c);
     c.site.space = &a->search.space;
@@ -253,18 +288,23 @@ VF_INLINE bool exact_star(const vf_star_args *a, cell c, uint32_t own)
         write_empty_star(a, slot, twin, 0);
         return true;
     }
-    start_cell(&c, true);
-    cut_by_all_images(a, &c);
-    return !c.given_up && write_star(a, &c, true, slot);
+    start_cell(&c);
+    const double near = vf_local_spacing(&a->search, DIM, own); /* 0 among twins */
+    cut_by_shells(a, &c, vf_max(vf_min(near, a->search.bins.spacing), 0x1p-300));
+    return !c.given_up && write_star(a, &c, slot);
 }
 
-VF_INLINE void exact_stars(const vf_star_args *a, int64_t worker)
+VF_INLINE void exact_stars(const vf_star_args *a, int64_t thread)
 {
-    const cell empty = cell_of_worker(a, worker);
-    uint32_t next;
-    while ((next = vf_atomic_add(&a->counts->hard_taken, 1)) < a->counts->tally[VF_EXACT_STARS])
-        if (!exact_star(a, empty, a->leftovers[next]))
+    const cell empty = cell_of_team(a, thread / TEAM);
+    for (;;) {
+        const uint32_t next = (uint32_t)from_leader(
+            member() == 0 ? (int)vf_atomic_add(&a->counts->hard_taken, 1) : 0);
+        if (next >= a->counts->tally[VF_EXACT_STARS])
+            return;
+        if (!exact_star(a, empty, a->leftovers[next]) && member() == 0)
             a->crowded[vf_claim(a->counts, VF_CROWDED_CELLS, 1)] = a->leftovers[next];
+    }
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* The last pass, in 2D. */
 #define VF_DIM 2
+#define VF_EXACT 1
 #include "exact.h"
 
 VF_KERNEL_AS(exact_stars2, exact_stars, vf_star_args, VF_WORKER)

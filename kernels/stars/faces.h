@@ -7,19 +7,21 @@
 
 #include "obstacles.h"
 
-/* Where more than three planes meet, the corners depend on the order of the cuts. */
-VF_INLINE void cut_again_in_order(cell *c, bool reach_infinity)
+/* Where more than three planes meet, the corners depend on the order of the cuts. Their number
+ * does not. Returns false to give up. */
+VF_OUTLINE bool cut_again_in_order(cell c)
 {
-    const int faces = c->plane_count; /* sort_faces left a copy of them in `spare` */
-    start_cell(c, reach_infinity);
-    for (int f = 0; f < faces && !c->given_up; f++) {
-        const plane_name name = c->spare[f].name;
-        const int hits = name.point == VF_NONE ? 0 : test_plane(c, name);
+    const int faces = c.plane_count; /* sort_faces left a copy of them in `spare` */
+    start_cell(&c);
+    for (int f = 0; f < faces && !c.given_up; f++) {
+        const plane_name name = c.spare[f].name;
+        const int hits = name.point == VF_NONE ? 0 : test_plane(&c, name);
         if (hits > 0)
-            cut(c, name, hits);
+            cut(&c, name, hits);
     }
-    if (!c->given_up)
-        sort_faces(c);
+    if (!c.given_up)
+        sort_faces(&c);
+    return !c.given_up;
 }
 
 /* Lists the vertices of a face in `hits`, going round it, and returns how many there are. */
@@ -57,18 +59,41 @@ VF_INLINE bool is_unbounded(const cell *c, corner planes)
     return unbounded;
 }
 
+VF_INLINE bool locate_corner(const cell *c, corner planes, place *found)
+{
+    return locate(c, planes, found) || locate_exactly(c, planes, found);
+}
+
+/* Whether the face that go_round listed, less its border, passes over a fluid site. It shrinks
+ * towards its centroid, which its two cells share though they cut it into different triangles. */
+VF_INLINE bool meets_fluid(const vf_star_args *a, const cell *c, int count,
+                           const double centroid[3])
+{
+    patch simplex = {{{0}}, DIM};
+    for (int i = 0; i < count; i++) {
+        place from;
+        locate_corner(c, lowest_first(c->corners[c->hits[i]]), &from);
+        VF_EACH_AXIS (k, DIM)
+            from.at[k] += (centroid[k] - from.at[k]) * 0x1p-14;
+        to_lattice(c, from.at, simplex.at[i == 0 ? 0 : 1 + i % (DIM - 1)]);
+        if (i >= DIM - 1 && passes_fluid(a, simplex))
+            return true;
+    }
+    return false;
+}
+
 /* Returns the length or area of a face, and tells whether a mask leaves any of it open. */
 VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool *open)
 {
     const int count = go_round(c, face);
     place first = {{0, 0, 0}, 0}, previous = first, latest = first;
-    double sum[3] = {0, 0, 0};
+    double sum[3] = {0, 0, 0}, centroid[3] = {0, 0, 0}, weights = 0;
     *open = !a->mask.fluid || c->planes[face].point == VF_NONE;
     for (int i = 0; i < count; i++, previous = latest) {
         const corner planes = lowest_first(c->corners[c->hits[i]]);
         if (is_unbounded(c, planes))
             return INFINITY;
-        c->given_up |= !locate(c, planes, &latest);
+        c->given_up |= !locate_corner(c, planes, &latest);
         if (i == 0)
             first = latest;
         if (i < DIM - 1 || c->given_up)
@@ -83,22 +108,23 @@ VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool
         VF_EACH_AXIS (k, 3)
             sum[k] += part[k];
         if (!*open) {
-            patch simplex = {{{0}}, DIM};
-            to_lattice(c, previous.at, simplex.at[1]);
-            to_lattice(c, first.at, simplex.at[0]);
-            to_lattice(c, latest.at, simplex.at[DIM - 1]);
-            *open = passes_fluid(a, simplex);
+            const double weight = size_of(part);
+            weights += weight;
+            VF_EACH_AXIS (k, DIM)
+                centroid[k] += weight * (edge[k] + diagonal[k]) / DIM;
         }
+    }
+    if (!*open && !c->given_up) {
+        VF_EACH_AXIS (k, DIM)
+            centroid[k] = first.at[k] + (weights > 0 ? centroid[k] / weights : 0);
+        *open = meets_fluid(a, c, count, centroid);
     }
     return sqrt(dot(sum, sum)) / (DIM - 1);
 }
 
 /* Writes the open faces to the row at `at`. Returns their number, or -1 to give up. */
-VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, bool reach_infinity, uint32_t slot,
-                           size_t at)
+VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t at)
 {
-    if (DIM == 3 && c.tied)
-        cut_again_in_order(&c, reach_infinity);
     double volume = 0;
     int links = 0;
     bool obstructed = false;

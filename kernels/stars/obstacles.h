@@ -111,11 +111,14 @@ VF_INLINE void clip_patch(const patch *in, int axis, double bound, double sign, 
     }
 }
 
+/* A face may run through the very corner of a site, even when nudged. The gap between layers keeps
+ * it out of the sites that it only meets there, so its two cells agree whatever the rounding. */
 VF_INLINE void slice_patch(const patch *in, int axis, int64_t layer, patch *out)
 {
+    const double gap = NUDGE / 61.7;
     patch above;
-    clip_patch(in, axis, (double)layer, 1, &above);
-    clip_patch(&above, axis, (double)layer + 1, -1, out);
+    clip_patch(in, axis, (double)layer + gap, 1, &above);
+    clip_patch(&above, axis, (double)layer + 1 - gap, -1, out);
 }
 
 VF_INLINE void sites_of_patch(const patch *p, int axis, int64_t *first, int64_t *last)
@@ -129,16 +132,12 @@ VF_INLINE void sites_of_patch(const patch *p, int axis, int64_t *first, int64_t 
     }
 }
 
-/* Whether the simplex, less its border, passes over a fluid site. */
+/* Whether the simplex passes over a fluid site. */
 VF_OUTLINE bool passes_fluid(const vf_star_args *a, patch whole)
 {
-    for (int k = 0; k < DIM; k++) {
-        double middle = 0;
+    for (int k = 0; k < DIM; k++)
         for (int i = 0; i < DIM; i++)
-            middle += whole.at[i][k] / DIM;
-        for (int i = 0; i < DIM; i++)
-            whole.at[i][k] += (middle - whole.at[i][k]) * 0x1p-14 + 0.5 + NUDGE;
-    }
+            whole.at[i][k] += 0.5 + NUDGE;
     int64_t first[3], last[3];
     sites_of_patch(&whole, 2, &first[2], &last[2]);
     for (int64_t z = first[2]; z <= last[2]; z++) {

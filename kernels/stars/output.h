@@ -83,8 +83,28 @@ VF_INLINE bool is_certain(const vf_star_args *a, const cell *c)
     return vf_depend_on(&a->search.slab, a->counts, own + low * scale, own + high * scale);
 }
 
+VF_INLINE bool write_row(const vf_star_args *a, const cell *c, int sides, uint32_t slot)
+{
+    if (a->as_simplices) {
+        write_simplices(a, *c, slot);
+        return true;
+    }
+    size_t at;
+    if (!claim_row(a, slot, (uint32_t)(c->plane_count - sides), &at))
+        return true;
+    if (a->volumes || a->mask.fluid) {
+        const int links = survey_cell(a, *c, slot, at);
+        if (links >= 0)
+            shorten_row(a, slot, (uint32_t)links, at);
+        return links >= 0;
+    }
+    for (int f = sides; f < c->plane_count; f++)
+        a->rows[at++] = vf_link(c->slots[c->planes[f].point], c->planes[f].code);
+    return true;
+}
+
 /* Returns false to give up. */
-VF_INLINE bool write_star(const vf_star_args *a, cell *c, bool reach_infinity, uint32_t slot)
+VF_INLINE bool write_star(const vf_star_args *a, cell *c, uint32_t slot)
 {
     sort_faces(c);
     vf_star star = {VF_NONE, 0};
@@ -94,27 +114,16 @@ VF_INLINE bool write_star(const vf_star_args *a, cell *c, bool reach_infinity, u
             return false;
         star.touches |= 1U << (c->planes[sides].code & SIDE_BITS);
     }
+    if (DIM == 3 && c->tied && (a->volumes || a->mask.fluid) && !cut_again_in_order(*c))
+        return false;
+    if (member() != 0)
+        return true;
     if (a->search.slab.split && !is_certain(a, c)) {
         write_empty_star(a, slot, VF_NONE, 0);
         return true;
     }
     a->stars[slot] = star;
-    if (a->as_simplices) {
-        write_simplices(a, *c, slot);
-        return true;
-    }
-    size_t at;
-    if (!claim_row(a, slot, (uint32_t)(c->plane_count - sides), &at))
-        return true;
-    if (a->volumes || a->mask.fluid) {
-        const int links = survey_cell(a, *c, reach_infinity, slot, at);
-        if (links >= 0)
-            shorten_row(a, slot, (uint32_t)links, at);
-        return links >= 0;
-    }
-    for (int f = sides; f < c->plane_count; f++)
-        a->rows[at++] = vf_link(c->slots[c->planes[f].point], c->planes[f].code);
-    return true;
+    return write_row(a, c, sides, slot);
 }
 
 #endif

@@ -1,6 +1,13 @@
-/* Packs the rows that stars wrote into one compressed sparse array. */
+/* Collects what the passes leave: the stars still to do, and the rows, as one sparse array. */
 #include "../launch.h"
 #include "../stars.h"
+
+VF_INLINE void list_hard_stars(const vf_star_args *a, int64_t place)
+{
+    if (a->lengths[a->search.tree.cloud.slots[place]] == VF_NONE)
+        a->hard[vf_atomic_add(&a->counts->hard_taken, 1)] = (uint32_t)place;
+}
+VF_KERNEL(list_hard_stars, vf_star_args, VF_LIGHT)
 
 VF_INLINE void pack_rows(const vf_star_args *a, int64_t slot)
 {

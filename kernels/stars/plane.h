@@ -1,5 +1,6 @@
 /* The planes that bound a cell, and the vertices where they meet, in doubles with error bounds.
- * Places are lengths from the cell's own point. VF_DIM is set by the file that includes this. */
+ * Places are lengths from the cell's own point. The file that includes this sets VF_DIM, and
+ * VF_EXACT for the last pass. */
 #ifndef VF_PLANE_H
 #define VF_PLANE_H
 

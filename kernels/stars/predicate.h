@@ -1,5 +1,4 @@
-/* Decides exactly on which side of a plane a vertex lies. The file that includes this chooses the
- * kind of `number`.
+/* Decides exactly on which side of a plane a vertex lies.
  *
  * Take the planes of the vertex, then the new one, as rows (normal, offset). Their determinant is
  * negative if the vertex is beyond the new plane. It is linear in the offsets, so the same minors
@@ -8,13 +7,13 @@
 #ifndef VF_PREDICATE_H
 #define VF_PREDICATE_H
 
-#include "plane.h"
+#include "number.h"
 
 typedef struct {
     number normal[DIM + 1][DIM];
-    number pair[6];         /* the minors of x and y, for rows i < j */
-    number minor[DIM + 1];  /* of the normals without each row */
-    number sum[2], work[4]; /* sum[latest] is the result */
+    number pair[6];        /* the minors of x and y, for rows i < j */
+    number minor[DIM + 1]; /* of the normals without each row */
+    number sum[2], work[4];
 } reckoning;
 
 /* A running sum that alternates between two numbers, since none may be its own operand. */
@@ -29,7 +28,7 @@ VF_INLINE running_sum start_sum(number two[2])
     return sum;
 }
 
-VF_INLINE void add_to(running_sum *sum, int sign, const number *term)
+VF_INLINE void add_to(running_sum *sum, int sign, number *term)
 {
     number *result = sum->next;
     add_numbers(result, sum->now, sign, term);
@@ -69,8 +68,8 @@ VF_INLINE void exact_normal(const site *s, plane_name name, int row, reckoning *
                       &r->normal[row][k]);
 }
 
-/* Twice the offset of a row. It is left in r->work or r->pair, which the minors no longer need. */
-VF_INLINE const number *exact_offset(const site *s, plane_name name, int row, reckoning *r)
+/* Twice the offset of a row. It is left in r->pair, which the minors no longer need. */
+VF_INLINE number *exact_offset(const site *s, plane_name name, int row, reckoning *r)
 {
     running_sum sum = start_sum(r->pair);
     number *term = &r->pair[2];
@@ -123,7 +122,7 @@ VF_INLINE int cofactor_sign(int row)
 }
 
 /* Minus the determinant if the rows in `chosen` had offset 1 and the others 0. */
-VF_INLINE const number *weigh_rows(reckoning *r, unsigned chosen)
+VF_INLINE number *weigh_rows(reckoning *r, unsigned chosen)
 {
     running_sum sum = start_sum(r->sum);
     for (int row = 0; row <= DIM; row++)
@@ -133,7 +132,7 @@ VF_INLINE const number *weigh_rows(reckoning *r, unsigned chosen)
 }
 
 /* Twice minus the determinant, with offset 0 for sides at infinity. */
-VF_INLINE const number *weigh_offsets(const site *s, const plane_name names[DIM + 1], reckoning *r)
+VF_INLINE number *weigh_offsets(const site *s, const plane_name names[DIM + 1], reckoning *r)
 {
     running_sum sum = start_sum(r->sum);
     for (int row = 0; row <= DIM; row++) {
@@ -166,10 +165,10 @@ VF_INLINE int break_tie(const site *s, const plane_name names[DIM + 1], reckonin
     unsigned bisectors = 0;
     for (int row = 0; row <= DIM; row++)
         bisectors |= (unsigned)(names[row].point != VF_NONE) << row;
-    int side = -sign_of(weigh_rows(r, bisectors));
+    int side = -weigh_rows(r, bisectors)->sign;
     const double *decider = side ? s->own : NULL;
     for (int row = 0; row <= DIM; row++) {
-        const int sign = sign_of(&r->minor[row]);
+        const int sign = r->minor[row].sign;
         if (sign == 0 || names[row].point == VF_NONE)
             continue;
         const double *point = s->points + (size_t)names[row].point * DIM;
@@ -188,9 +187,9 @@ VF_INLINE int exact_side(const site *s, const plane_name names[DIM + 1], bool br
     for (int row = 0; row <= DIM; row++)
         exact_normal(s, names[row], row, r);
     exact_minors(r);
-    int side = sign_of(weigh_rows(r, rows_at_infinity(names)));
+    int side = weigh_rows(r, rows_at_infinity(names))->sign;
     if (side == 0)
-        side = sign_of(weigh_offsets(s, names, r));
+        side = weigh_offsets(s, names, r)->sign;
     return side == 0 && break_ties ? break_tie(s, names, r) : side;
 }
 

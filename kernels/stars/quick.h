@@ -3,7 +3,7 @@
 #define VF_QUICK_STARS_H
 
 #include "../launch.h"
-#include "short_number.h"
+#include "plane.h"
 
 typedef uint8_t plane_id;
 
@@ -21,6 +21,14 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
     VF_EACH_AXIS (i, DIM)
         p[i] = plane_of(&c->site, c->planes[planes.of[i]]);
     return meet(p, found);
+}
+
+VF_INLINE bool locate_exactly(const cell *c, corner planes, place *found)
+{
+    (void)c;
+    (void)planes;
+    (void)found;
+    return false;
 }
 
 VF_INLINE bool precise_place(const cell *c, int which, place *found)
@@ -85,8 +93,7 @@ VF_INLINE int queue_shell(const vf_search *search, bool by_tree, cell *c, uint32
     vf_images images = vf_images_near(space, DIM, c->site.own, outer);
     do {
         const vf_view view = vf_view_from(space, DIM, c->site.own, images.now);
-        const double least = inner > 0 ? (inner + view.slack) * (inner + view.slack) : 0;
-        const double most = (outer + view.slack) * (outer + view.slack);
+        const double least = vf_shell_border2(inner, &view), most = vf_shell_border2(outer, &view);
         const double reach = (outer + view.slack) * (1 + 0x1p-40);
         vf_ball ball = by_tree ? vf_ball_in_tree()
                                : vf_ball_in_bins(space, DIM, &search->bins, view.at, reach);
@@ -128,7 +135,7 @@ VF_INLINE bool quick_star(const vf_star_args *a, bool by_tree, uint32_t own, dou
     vertex vertices[ROOM];
     corner corners[ROOM], new_corners[ROOM];
     plane_id hits[ROOM], ranks[ROOM];
-    reckoning numbers;
+
     /* A power of two keeps the vertices of lattices short enough to be exact. */
     cell c = {{&search->space, cloud->at, {0, 0, 0}, 4 * power_of_two_below(near)},
               cloud->slots,
@@ -140,7 +147,7 @@ VF_INLINE bool quick_star(const vf_star_args *a, bool by_tree, uint32_t own, dou
               new_corners,
               hits,
               ranks,
-              &numbers,
+              NULL,
               0,
               0,
               ROOM,
@@ -153,7 +160,7 @@ VF_INLINE bool quick_star(const vf_star_args *a, bool by_tree, uint32_t own, dou
         return true;
     }
 
-    start_cell(&c, false);
+    start_cell(&c);
     int64_t seen = 0;
     for (double inner = 0, outer = near; !c.given_up;) {
         const int queued = queue_shell(search, by_tree, &c, own, inner, outer, &seen);
@@ -167,7 +174,11 @@ VF_INLINE bool quick_star(const vf_star_args *a, bool by_tree, uint32_t own, dou
         update_radius(&c);
         /* A point farther than twice the farthest vertex cuts nothing. */
         if (outer >= 2 * c.radius)
-            return !c.given_up && write_star(a, &c, false, cloud->slots[own]);
+            return !c.given_up && write_star(a, &c, cloud->slots[own]);
+        /* Near an open hull it is no use to go on, and the other threads of the warp would wait. */
+        if (search->space.is_open && inner > 0 &&
+            c.radius > (DIM == 2 ? 1.7 : 1.25) * vf_max(near, outer / 1.5))
+            break;
         inner = outer;
         outer = vf_min(2 * c.radius, outer * (DIM == 2 ? 1.6 : 1.35));
     }
@@ -183,30 +194,11 @@ VF_INLINE void star_by_bins(const vf_star_args *a, int64_t own)
     vf_claim(a->counts, VF_HARD_STARS, 1);
 }
 
-/* How far off the next few points along the curve are, on the side where they are nearer. */
-VF_INLINE double local_spacing(const vf_search *search, int64_t own)
+VF_INLINE void star_by_tree(const vf_star_args *a, int64_t hard)
 {
-    enum { FEW = 2 * DIM - 1 };
-    const double *at = search->tree.cloud.at;
-    double nearer = INFINITY;
-    for (int way = -1; way <= 1; way += 2) {
-        const int64_t last = own + (int64_t)way * FEW;
-        if (last < 0 || last >= vf_count_of(search->tree.points))
-            continue;
-        double farthest = 0;
-        for (int64_t point = last; point != own; point -= way)
-            farthest = vf_max(farthest,
-                              vf_distance2(&search->space, DIM, at + point * DIM, at + own * DIM));
-        nearer = vf_min(nearer, farthest);
-    }
-    return sqrt(nearer);
-}
-
-VF_INLINE void star_by_tree(const vf_star_args *a, int64_t own)
-{
-    if (a->lengths[a->search.tree.cloud.slots[own]] == VF_NONE &&
-        !quick_star(a, true, (uint32_t)own, local_spacing(&a->search, own)))
-        a->leftovers[vf_claim(a->counts, VF_EXACT_STARS, 1)] = (uint32_t)own;
+    const uint32_t own = a->hard[hard];
+    if (!quick_star(a, true, own, vf_local_spacing(&a->search, DIM, own)))
+        a->leftovers[vf_claim(a->counts, VF_EXACT_STARS, 1)] = own;
 }
 
 #endif

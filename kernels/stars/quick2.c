@@ -1,5 +1,6 @@
 /* The first two passes, in 2D. */
 #define VF_DIM 2
+#define VF_EXACT 0
 #include "quick.h"
 
 VF_KERNEL_AS(stars_by_bins2, star_by_bins, vf_star_args, VF_HEAVY)
