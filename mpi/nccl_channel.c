@@ -168,10 +168,10 @@ static vf_status open_channel(const vf_exchange *host, int gpu, vf_nccl_channel 
     vf_nccl_channel *channel = calloc(1, sizeof *channel);
     ncclUniqueId *ids = calloc((size_t)host->size, sizeof *ids);
     ncclUniqueId id = {0};
-    bool ready = channel && ids && load(&channel->nccl) &&
-                 (host->rank > 0 || channel->nccl.get_unique_id(&id) == ncclSuccess);
+    const bool loaded = channel && ids && load(&channel->nccl);
+    bool ready = loaded && (host->rank > 0 || channel->nccl.get_unique_id(&id) == ncclSuccess);
     vf_status status = on_all_ranks(host, &ready);
-    if (channel && ids && ready) {
+    if (loaded && ready) {
         channel->host = host;
         channel->gpu = gpu;
         status = host->gather(host->state, &id, sizeof id, ids);
