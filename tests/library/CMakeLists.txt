@@ -6,9 +6,9 @@ target_link_libraries(test_library PRIVATE test_support)
 foreach(group IN LISTS groups)
   target_sources(test_library PRIVATE test_${group}.c)
   add_test(NAME library_${group} COMMAND test_library cpu ${group})
-  set_tests_properties(library_${group} PROPERTIES LABELS library TIMEOUT 900)
+  set_tests_properties(library_${group} PROPERTIES LABELS library TIMEOUT 300)
 endforeach()
 
 # One process runs every group, because each start of CUDA takes a second.
 add_test(NAME library_gpu COMMAND test_library gpu)
-set_tests_properties(library_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 900)
+set_tests_properties(library_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 300)
