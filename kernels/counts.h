@@ -19,7 +19,9 @@ typedef enum {
     VF_EVENTS,
     VF_LONGEST_ROW,
     VF_HARD_STARS, /* from here on they are mostly zero, and their kernels are left out */
+    VF_TREE_STARS,
     VF_EXACT_STARS,
+    VF_CROWDED_BINS,
     VF_HARD_NOW,
     VF_HARD_PAST,
     VF_CROWDED_CELLS,
@@ -30,7 +32,7 @@ typedef struct {
     uint32_t tally[VF_TALLIES];
     uint32_t stop;
     uint32_t changes, new_tracks;
-    uint32_t hard_taken; /* hard stars listed, or begun by a team */
+    uint32_t hard_taken; /* stars of the last pass that a team has begun */
     uint32_t too_thin;   /* a cell spans more periods than a shift can hold */
     uint64_t reach;      /* ordered bits of how far beyond its slab this rank needs points */
     uint64_t percolating, lost, coincident;

@@ -15,12 +15,22 @@ VF_INLINE uint32_t in_new_basis(const vf_basis_change *change, uint32_t shift)
     return vf_pack_shift(periods);
 }
 
+/* Points with ids are in no order of place, so their fates would miss the cache. A byte does not.
+ */
+VF_INLINE vf_fate fate_of(const vf_event_args *a, uint32_t index)
+{
+    const uint32_t position = vf_position(&a->past.directory, index);
+    const vf_fate same = {index, VF_NO_SHIFT};
+    const bool settled = a->settled && position < a->past.directory.own && a->settled[position];
+    return settled ? same : a->past.fates[position];
+}
+
 VF_INLINE void carry_links(const vf_event_args *a, int64_t own)
 {
     const uint32_t own_move = a->past.fates[own].shift;
     for (uint32_t i = a->past_offsets[own]; i < a->past_offsets[own + 1]; i++) {
         const uint64_t link = a->past_links[i];
-        const vf_fate fate = a->past.fates[vf_position(&a->past.directory, vf_link_droplet(link))];
+        const vf_fate fate = fate_of(a, vf_link_droplet(link));
         a->carried[i] = fate.partner == VF_NONE
                             ? link | vf_link(VF_PAST_BIT, 0)
                             : vf_link(fate.partner, in_new_basis(&a->change, (uint32_t)link) +

@@ -51,6 +51,7 @@ typedef struct {
     const uint64_t *past_links, *now_links;
     uint64_t *carried; /* Past's links, with the indices and shifts of Now */
     const uint32_t *bordering, *lone;
+    const uint8_t *settled;
 
     uint32_t *entry_offsets;
     vf_entry *entries;

@@ -43,12 +43,12 @@ VF_INLINE vf_choice nearest_within(const vf_search *search, int dim, bool by_tre
     const vf_space *space = &search->space;
     const double *points = by_tree ? search->tree.cloud.at : search->bins.cloud.at;
     vf_choice best = {radius * radius, VF_NONE, VF_NO_SHIFT};
+    const double low[3] = {-radius, -radius, -radius}, high[3] = {radius, radius, radius};
     vf_images images = vf_images_near(space, dim, own, image_radius);
     do {
         const vf_view view = vf_view_from(space, dim, own, images.now);
         vf_ball ball = by_tree ? vf_ball_in_tree()
-                               : vf_ball_in_bins(space, dim, &search->bins, view.at,
-                                                 (radius + view.slack) * (1 + 0x1p-40));
+                               : vf_box_in_bins(space, dim, &search->bins, &view, low, high);
         vf_stretch stretch;
         while (by_tree ? vf_next_in_tree(space, dim, &search->tree, &ball, view.at,
                                          still_to_search(&best, &view), true, &stretch)
@@ -194,6 +194,8 @@ VF_INLINE void pair_droplets(const vf_pair_args *a, int64_t own)
             (uint32_t)own | (a->own_is_past ? VF_PAST_BIT : 0);
     if (!a->own_is_past)
         a->new_before[own] = fate.partner == VF_NONE;
+    else if (a->settled)
+        a->settled[own] = fate.partner == a->own.directory.first + own && fate.shift == VF_NO_SHIFT;
 }
 VF_KERNEL(pair_droplets, vf_pair_args, VF_LIGHT)
 

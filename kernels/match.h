@@ -68,6 +68,7 @@ typedef struct {
     vf_counts *counts;
     const vf_counts *past_counts;
     uint32_t *lone;       /* positions of droplets without partner; the top bit marks Past */
+    uint8_t *settled;     /* for each droplet of Past, if set: it keeps its index and its image */
     uint32_t *new_before; /* for each droplet of Now: the new tracks before it on this rank */
     uint32_t *bordering;  /* for each droplet of Now: its cell touches something in either frame */
     int64_t new_on_earlier_ranks, new_on_other_ranks;

@@ -90,6 +90,17 @@ VF_INLINE void vf_fence(void)
     __threadfence();
 }
 
+/* Every thread of the warp that has not exited must make these two calls. */
+VF_INLINE bool vf_any_in_warp(bool yes)
+{
+    return __any_sync(~0U, yes);
+}
+
+VF_INLINE void vf_gather_warp(void)
+{
+    __syncwarp();
+}
+
 #else
 
 VF_INLINE int vf_popcount(uint64_t bits)
@@ -150,6 +161,15 @@ VF_INLINE void vf_atomic_max64(uint64_t *at, uint64_t value)
 VF_INLINE void vf_fence(void)
 {
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+VF_INLINE bool vf_any_in_warp(bool yes)
+{
+    return yes;
+}
+
+VF_INLINE void vf_gather_warp(void)
+{
 }
 
 #endif

@@ -17,6 +17,7 @@ typedef struct {
     int size[3];
     int first_layer, layers; /* of the last axis that this rank holds, going round */
     double spacing;          /* the mean distance between points */
+    bool crowded;            /* some bin holds far more than its share */
 } vf_bins;
 
 VF_INLINE int vf_bin_along(const vf_bins *bins, int axis, double at)
@@ -106,14 +107,15 @@ typedef struct {
     vf_walk walk;
 } vf_ball;
 
-VF_INLINE vf_ball vf_ball_in_bins(const vf_space *space, int dim, const vf_bins *bins,
-                                  const double at[3], double radius)
+/* For bins, a box from `low` to `high` off the view, as lengths, serves as well as a ball. */
+VF_INLINE vf_ball vf_box_in_bins(const vf_space *space, int dim, const vf_bins *bins,
+                                 const vf_view *view, const double low[3], const double high[3])
 {
     vf_ball ball = {{0, 0, 0}, {0, 0, 0}, 0, 0, {0, 0}};
     VF_EACH_AXIS (k, dim) {
-        const double reach = radius * space->per_spacing[k];
-        ball.first[k] = vf_bin_along(bins, k, at[k] - reach);
-        ball.last[k] = vf_bin_along(bins, k, at[k] + reach);
+        const double scale = space->per_spacing[k] * (1 + 0x1p-40);
+        ball.first[k] = vf_bin_along(bins, k, view->at[k] + (low[k] - view->slack) * scale);
+        ball.last[k] = vf_bin_along(bins, k, view->at[k] + (high[k] + view->slack) * scale);
     }
     ball.y = ball.first[1];
     ball.z = ball.first[2];
@@ -192,15 +194,18 @@ VF_INLINE double vf_local_spacing(const vf_search *search, int dim, int64_t own)
 
 typedef struct {
     vf_search search;
-    uint32_t *places; /* for each slot: its place in its bin, or its rank along each axis */
+    vf_counts *counts;
+    uint32_t
+        *places; /* each slot's place in its bin; for the tree, ranks along each axis, or NULL */
     vf_sort_job sort;
     int axis, rank_bits, curve_bits;
     uint32_t first_node;
 } vf_search_args;
 
-/* bins.c: for each slot. */
+/* bins.c: twice for each slot, round a scan; for each place. */
 VF_DECLARE_KERNEL(count_bins, vf_search_args)
 VF_DECLARE_KERNEL(fill_bins, vf_search_args)
+VF_DECLARE_KERNEL(copy_into_bins, vf_search_args)
 
 /* tree.c: three for each place of the sort, then for each leaf, and each node of a level. */
 VF_DECLARE_KERNEL(key_by_axis, vf_search_args)

@@ -14,6 +14,9 @@ typedef struct {
     int64_t size[3], first_layer;
 } vf_mask;
 
+#define VF_FOR_SECOND_PASS VF_NONE
+#define VF_FOR_LAST_PASS (VF_NONE - 1)
+
 /* What a star gives besides its row. */
 typedef struct {
     uint32_t twin;    /* the slot of the first point in the same place, or VF_NONE */
@@ -27,7 +30,7 @@ typedef struct {
     bool as_simplices; /* rows list simplices, not links, and no tie is left unbroken */
 
     /* For each slot. A row longer than `stride` lies after `spill`, at the place it names. */
-    uint32_t *lengths; /* VF_NONE until the star is done */
+    uint32_t *lengths; /* or the pass that is to build the star */
     vf_star *stars;
     double *volumes; /* NULL if cells are not measured, like `areas` */
     uint64_t *rows;

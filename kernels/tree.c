@@ -1,5 +1,6 @@
-/* Builds the tree. The curve runs through the ranks of the coordinates, not their values, so it
- * resolves a cluster of any tightness beside an outlier at any distance. */
+/* Builds the tree from the points in the bins. Where bins are crowded, the curve runs through the
+ * ranks of the coordinates, not their values, so it resolves a cluster of any tightness beside an
+ * outlier at any distance. */
 #include "launch.h"
 #include "search.h"
 
@@ -8,13 +9,13 @@ VF_INLINE bool is_padding(const vf_search_args *a, int64_t place)
     return place >= vf_count_of(a->search.tree.points);
 }
 
-VF_INLINE void key_by_axis(const vf_search_args *a, int64_t slot)
+VF_INLINE void key_by_axis(const vf_search_args *a, int64_t point)
 {
-    a->sort.values[slot] = (uint32_t)slot;
-    a->sort.keys[slot] =
-        is_padding(a, slot)
+    a->sort.values[point] = (uint32_t)point;
+    a->sort.keys[point] =
+        is_padding(a, point)
             ? UINT64_MAX
-            : vf_ordered_bits(a->search.points[slot * a->search.space.dim + a->axis]);
+            : vf_ordered_bits(a->search.bins.cloud.at[point * a->search.space.dim + a->axis]);
 }
 VF_KERNEL(key_by_axis, vf_search_args, VF_LIGHT)
 
@@ -46,14 +47,23 @@ VF_INLINE uint64_t hilbert(uint32_t at[3], int dim, int bits)
     return gray;
 }
 
-VF_INLINE void key_by_curve(const vf_search_args *a, int64_t slot)
+VF_INLINE uint32_t half_bin(const vf_search_args *a, int64_t point, int axis)
+{
+    const vf_bins *bins = &a->search.bins;
+    const double at = bins->cloud.at[point * a->search.space.dim + axis] - bins->origin[axis];
+    return (uint32_t)vf_min(2 * at * bins->per_unit[axis], 2.0 * bins->size[axis] - 1);
+}
+
+VF_INLINE void key_by_curve(const vf_search_args *a, int64_t point)
 {
     const int dim = a->search.space.dim;
     uint32_t ranks[3] = {0, 0, 0};
     VF_EACH_AXIS (k, dim)
-        ranks[k] = a->places[slot * dim + k] >> (a->rank_bits - a->curve_bits);
-    a->sort.values[slot] = (uint32_t)slot;
-    a->sort.keys[slot] = is_padding(a, slot) ? UINT64_MAX : hilbert(ranks, dim, a->curve_bits);
+        ranks[k] = is_padding(a, point) ? 0
+                   : a->places ? a->places[point * dim + k] >> (a->rank_bits - a->curve_bits)
+                               : half_bin(a, point, k);
+    a->sort.values[point] = (uint32_t)point;
+    a->sort.keys[point] = is_padding(a, point) ? UINT64_MAX : hilbert(ranks, dim, a->curve_bits);
 }
 VF_KERNEL(key_by_curve, vf_search_args, VF_LIGHT)
 
@@ -72,9 +82,10 @@ VF_INLINE void fill_leaves(const vf_search_args *a, int64_t leaf)
     const vf_stretch stretch = vf_leaf_stretch(tree, tree->leaves + (uint32_t)leaf);
     vf_node node = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, VF_NONE};
     for (uint32_t place = stretch.begin; place < stretch.end; place++) {
-        const uint32_t slot = a->sort.sorted_values[place];
+        const uint32_t point = a->sort.sorted_values[place],
+                       slot = a->search.bins.cloud.slots[point];
         double at[3];
-        vf_load_point(a->search.points, a->search.space.dim, slot, at);
+        vf_load_point(a->search.bins.cloud.at, a->search.space.dim, point, at);
         vf_store_point(tree->cloud.at, a->search.space.dim, place, at);
         tree->cloud.slots[place] = slot;
         include(&node, at, at, slot);

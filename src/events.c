@@ -48,6 +48,7 @@ void vf_diff_graphs(vf_tracker *t, vf_event_args *a)
         .now_links = now->graph.links.data,
         .carried = VF_RESERVE(device, &t->buffers.carried, uint64_t, past->link_ends.bound),
         .lone = t->buffers.lone.data,
+        .settled = t->buffers.settled.data,
         .entry_offsets = VF_RESERVE(device, &t->buffers.entry_offsets, uint32_t, now->own.bound)};
     vf_carry_links(device, a, past->own);
 

@@ -24,9 +24,9 @@ static void finish_hard_stars(vf_tracker *t, vf_star_args *a, vf_range hard)
     a->search = t->now->search;
     a->hard = VF_RESERVE(device, &t->buffers.hard, uint32_t, hard.bound);
     a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard.bound);
-    vf_fill(device, &a->counts->hard_taken, 0, sizeof a->counts->hard_taken);
     vf_list_hard_stars(device, a, t->now->held);
-    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, hard);
+    (t->config.dim == 2 ? vf_stars_by_tree2
+                        : vf_stars_by_tree3)(device, a, vf_settle(&t->tallies, VF_TREE_STARS));
 
     int64_t left = vf_settle(&t->tallies, VF_EXACT_STARS).bound;
     for (a->cell_room = FIRST_CELL_ROOM; left > 0; a->cell_room *= CELL_GROWTH) {
@@ -74,6 +74,7 @@ static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
         if (!device->recording) {
             vf_clear_tally(&t->tallies, VF_SPILLED);
             vf_clear_tally(&t->tallies, VF_HARD_STARS);
+            vf_clear_tally(&t->tallies, VF_TREE_STARS);
             vf_clear_tally(&t->tallies, VF_EXACT_STARS);
         }
         reserve_rows(t, &a, held.bound);

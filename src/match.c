@@ -109,6 +109,8 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
     (void)VF_RESERVE(device, &past->buffers.fates, vf_fate, past->own.bound);
     (void)VF_RESERVE(device, &now->buffers.fates, vf_fate, now->own.bound);
     a->lone = VF_RESERVE(device, &t->buffers.lone, uint32_t, past->own.bound + now->own.bound);
+    if (t->has_ids)
+        a->settled = VF_RESERVE(device, &t->buffers.settled, uint8_t, past->own.bound);
     a->new_before = VF_RESERVE(device, &t->buffers.new_before, uint32_t, now->own.bound);
     for (int side = 0; side < 2; side++) {
         a->own_is_past = side == 0;

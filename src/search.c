@@ -73,11 +73,27 @@ void vf_build_bins(vf_tracker *t, vf_state *state)
     bins->cloud.slots = VF_RESERVE(device, &state->buffers.bin_slots, uint32_t, count);
     bins->starts = VF_RESERVE(device, &state->buffers.bin_starts, uint32_t, cells);
     const vf_search_args args = {.search = state->search,
+                                 .counts = t->now->counts,
                                  .places = VF_RESERVE(device, &t->buffers.places, uint32_t, count)};
     vf_fill(device, bins->starts, 0, (size_t)cells * sizeof *bins->starts);
     vf_count_bins(device, &args, state->held);
     vf_scan(device, bins->starts, vf_up_to(cells), NULL);
     vf_fill_bins(device, &args, state->held);
+    vf_copy_into_bins(device, &args, state->held);
+    bins->crowded = vf_settle(&t->tallies, VF_CROWDED_BINS).bound > 0;
+}
+
+static void rank_coordinates(vf_tracker *t, vf_search_args *args)
+{
+    const int64_t dim = t->config.dim, count = args->sort.count;
+    args->places = VF_RESERVE(t->device, &t->buffers.places, uint32_t, dim * count);
+    for (args->axis = 0; args->axis < dim; args->axis++) {
+        vf_key_by_axis(t->device, args, vf_up_to(count));
+        vf_sort(t->device, &args->sort);
+        vf_rank_along_axis(t->device, args, vf_up_to(count));
+    }
+    args->rank_bits = vf_bits_for(count);
+    args->curve_bits = VF_MIN(args->rank_bits, 63 / (int)dim);
 }
 
 void vf_build_tree(vf_tracker *t, vf_state *state)
@@ -91,16 +107,13 @@ void vf_build_tree(vf_tracker *t, vf_state *state)
     tree->cloud.slots = VF_RESERVE(device, &t->buffers.tree_slots, uint32_t, count);
     tree->nodes = VF_RESERVE(device, &t->buffers.tree_nodes, vf_node, 2LL * tree->leaves);
 
+    const int *size = state->search.bins.size;
     vf_search_args args = {.search = state->search,
-                           .places = VF_RESERVE(device, &t->buffers.places, uint32_t, dim * count),
                            .sort = vf_plan_sort(device, &t->sorter, count, 64),
-                           .rank_bits = vf_bits_for(count)};
-    for (args.axis = 0; args.axis < dim; args.axis++) {
-        vf_key_by_axis(device, &args, vf_up_to(count));
-        vf_sort(device, &args.sort);
-        vf_rank_along_axis(device, &args, vf_up_to(count));
-    }
-    args.curve_bits = VF_MIN(args.rank_bits, 63 / (int)dim);
+                           .curve_bits =
+                               vf_bits_for(2LL * VF_MAX(size[0], VF_MAX(size[1], size[2])) - 1)};
+    if (state->search.bins.crowded || args.curve_bits > 63 / dim)
+        rank_coordinates(t, &args);
     args.sort.bits = (int)dim * args.curve_bits + 1; /* padding sorts last */
     vf_key_by_curve(device, &args, vf_up_to(count));
     vf_sort(device, &args.sort);

@@ -85,7 +85,7 @@ struct vf_tracker {
         vf_buffer given, given_ids, survey, slabs, numbers, keys, mask_window;
         vf_buffer places, tree_points, tree_slots, tree_nodes;
         vf_buffer rows, row_areas, hard, leftovers, star_scratch;
-        vf_buffer held_choices, lone, new_before, bordering, carried;
+        vf_buffer held_choices, lone, settled, new_before, bordering, carried;
         vf_buffer entry_offsets, entries, first_keys, record_of, records, event_of, events;
         vf_buffer table;
     } buffers;

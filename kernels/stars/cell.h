@@ -30,6 +30,7 @@ typedef struct {
     vertex *vertices;
     corner *corners, *new_corners;
     plane_id *hits, *ranks;
+    uint64_t *plane_sets; /* for the first passes: the planes of each hit, as bits */
     reckoning *reckoning; /* for the last pass, whose numbers are too long for a stack */
     int plane_count, vertex_count, room; /* the room of each array */
     double radius;                       /* no vertex is farther away */
@@ -45,6 +46,9 @@ VF_INLINE vertex vertex_at(const place *at);
 VF_INLINE place place_of(const vertex *v);
 /* Lists in `hits` the vertices that are not surely within the plane, and returns how many. */
 VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful);
+
+/* Lists a corner on each edge that leads from a hit to the rest, and returns how many. */
+VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits);
 
 /* Members that have no vertex to place pass a negative `which`. */
 VF_INLINE void place_vertex(cell *c, int which, corner planes)
@@ -183,36 +187,6 @@ VF_INLINE int test_plane(cell *c, plane_name name)
 VF_INLINE bool has_plane(corner planes, plane_id id)
 {
     return (planes.of[0] == id) | (planes.of[1] == id) | (planes.of[DIM - 1] == id);
-}
-
-/* Bit i is set if the edge that leaves plane i of the corner ends at the other corner. */
-VF_INLINE unsigned edges_between(corner own, corner other)
-{
-    unsigned shared = 0;
-    VF_EACH_AXIS (i, DIM)
-        shared |= (unsigned)has_plane(other, own.of[i]) << i;
-    const unsigned left = ~shared & ((1U << DIM) - 1);
-    return left & (left - 1) ? 0 : left;
-}
-
-/* Lists a corner on each edge that leads from a hit to the rest, and returns how many there are. */
-VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits)
-{
-    int made = 0;
-    SHARE_ROUNDS (h, hits) {
-        const corner own = c->corners[c->hits[VF_MIN(h, hits - 1)]];
-        unsigned inner = h < hits ? 0 : ~0U;
-        for (int other = 0; other < hits; other++)
-            inner |= edges_between(own, c->corners[c->hits[other]]);
-        VF_EACH_AXIS (i, DIM) {
-            const int at = team_append(&made, !(inner >> i & 1));
-            corner changed = own;
-            changed.of[i] = id;
-            if (!(inner >> i & 1) && at < c->room)
-                c->new_corners[at] = changed;
-        }
-    }
-    return made;
 }
 
 /* Replaces the hits by the vertices of a new face. */

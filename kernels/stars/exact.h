@@ -116,6 +116,35 @@ VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful)
     return hits;
 }
 
+/* Bit i is set if the edge that leaves plane i of the corner ends at the other corner. */
+VF_INLINE unsigned edges_between(corner own, corner other)
+{
+    unsigned shared = 0;
+    VF_EACH_AXIS (i, DIM)
+        shared |= (unsigned)has_plane(other, own.of[i]) << i;
+    const unsigned left = ~shared & ((1U << DIM) - 1);
+    return left & (left - 1) ? 0 : left;
+}
+
+VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits)
+{
+    int made = 0;
+    SHARE_ROUNDS (h, hits) {
+        const corner own = c->corners[c->hits[VF_MIN(h, hits - 1)]];
+        unsigned inner = h < hits ? 0 : ~0U;
+        for (int other = 0; other < hits; other++)
+            inner |= edges_between(own, c->corners[c->hits[other]]);
+        VF_EACH_AXIS (i, DIM) {
+            const int at = team_append(&made, !(inner >> i & 1));
+            corner changed = own;
+            changed.of[i] = id;
+            if (!(inner >> i & 1) && at < c->room)
+                c->new_corners[at] = changed;
+        }
+    }
+    return made;
+}
+
 /* A node's box as the cell's point sees it, and the squares of its least and greatest distance. */
 typedef struct {
     double low[3], high[3], largest[3];

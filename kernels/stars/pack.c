@@ -4,8 +4,11 @@
 
 VF_INLINE void list_hard_stars(const vf_star_args *a, int64_t place)
 {
-    if (a->lengths[a->search.tree.cloud.slots[place]] == VF_NONE)
-        a->hard[vf_atomic_add(&a->counts->hard_taken, 1)] = (uint32_t)place;
+    const uint32_t pass = a->lengths[a->search.tree.cloud.slots[place]];
+    if (pass == VF_FOR_SECOND_PASS)
+        a->hard[vf_claim(a->counts, VF_TREE_STARS, 1)] = (uint32_t)place;
+    else if (pass == VF_FOR_LAST_PASS)
+        a->leftovers[vf_claim(a->counts, VF_EXACT_STARS, 1)] = (uint32_t)place;
 }
 VF_KERNEL(list_hard_stars, vf_star_args, VF_LIGHT)
 
