@@ -13,6 +13,7 @@ typedef enum {
     VF_LINK_ENDS,
     VF_SEAM_EDGES, /* from here on they may swing widely from frame to frame */
     VF_SPILLED,
+    VF_UNWRAPPED,
     VF_ENTRIES,
     VF_LONE,
     VF_RECORDS,

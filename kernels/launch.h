@@ -31,16 +31,17 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
     return stop ? 0 : vf_count_of(range);
 }
 
-/* A file may set this to trade registers for threads; rare paths would otherwise decide. */
-#ifndef VF_REGISTERS
-#define VF_REGISTERS 128
+/* A file may cap its registers to gain threads; its rare paths would otherwise decide. */
+#ifdef VF_REGISTERS
+#define VF_BOUNDS(block) __launch_bounds__(block, 65536 / VF_REGISTERS / (block))
+#else
+#define VF_BOUNDS(block) __launch_bounds__(block)
 #endif
 
 #define VF_BLOCK(grain) ((grain) == VF_LIGHT ? 256 : (grain) == VF_HEAVY ? 128 : 32)
 
 #define VF_LAUNCHER(name, body, type, grain)                                                       \
-    static __global__ void __launch_bounds__(VF_BLOCK(grain),                                      \
-                                             65536 / VF_REGISTERS / VF_BLOCK(grain))               \
+    static __global__ void VF_BOUNDS(VF_BLOCK(grain))                                              \
         vf_kernel_##name(const __grid_constant__ type args, const vf_range range,                  \
                          const __grid_constant__ vf_guards guards)                                 \
     {                                                                                              \

@@ -12,12 +12,19 @@
 #define VF_INLINE static __device__ __forceinline__
 #define VF_OUTLINE static __device__ __noinline__
 #define VF_UNROLL _Pragma("unroll")
+/* Left alone, nvcc unrolls short loops until a star no longer fits the instruction cache. */
+#define VF_ROLLED _Pragma("unroll 1")
+#define VF_BY_FOURS _Pragma("unroll 4")
+#define VF_VECTOR_FLOATS 4
 #define VF_BEGIN_C extern "C" {
 #define VF_END_C }
 #else
 #define VF_INLINE static inline __attribute__((always_inline))
 #define VF_OUTLINE static __attribute__((noinline, unused))
 #define VF_UNROLL _Pragma("GCC unroll 10")
+#define VF_ROLLED
+#define VF_BY_FOURS
+#define VF_VECTOR_FLOATS 8
 #define VF_BEGIN_C
 #define VF_END_C
 #endif
@@ -88,6 +95,12 @@ VF_INLINE void vf_atomic_max64(uint64_t *at, uint64_t value)
 VF_INLINE void vf_fence(void)
 {
     __threadfence();
+}
+
+/* For guesses only: it may be a few bits off. */
+VF_INLINE float vf_rough_quotient(float a, float b)
+{
+    return __fdividef(a, b);
 }
 
 /* Every thread of the warp that has not exited must make these two calls. */
@@ -161,6 +174,11 @@ VF_INLINE void vf_atomic_max64(uint64_t *at, uint64_t value)
 VF_INLINE void vf_fence(void)
 {
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+VF_INLINE float vf_rough_quotient(float a, float b)
+{
+    return a / b;
 }
 
 VF_INLINE bool vf_any_in_warp(bool yes)

@@ -20,6 +20,8 @@ typedef struct {
     bool crowded;            /* some bin holds far more than its share */
 } vf_bins;
 
+#define VF_POINTS_PER_BIN(dim) ((dim) == 2 ? 1.5F : 2.0F)
+
 VF_INLINE int vf_bin_along(const vf_bins *bins, int axis, double at)
 {
     const double bin = (at - bins->origin[axis]) * bins->per_unit[axis];
@@ -34,6 +36,22 @@ VF_INLINE uint32_t vf_bin_row(const vf_bins *bins, int dim, int y, int z)
     if (layer >= bins->layers)
         return VF_NONE;
     return (uint32_t)(dim == 2 ? layer : layer * bins->size[1] + y) * (uint32_t)bins->size[0];
+}
+
+/* The mean distance between points round a place, or 0 where bins are too full to be of use. */
+VF_INLINE double vf_spacing_in_bins(const vf_bins *bins, int dim, const double at[3])
+{
+    enum { MOST_IN_BIN = 64 };
+    const int x = vf_bin_along(bins, 0, at[0]);
+    const int first = VF_MAX(x - 1, 0), end = VF_MIN(x + 2, bins->size[0]);
+    const uint32_t *row = bins->starts + vf_bin_row(bins, dim, vf_bin_along(bins, 1, at[1]),
+                                                    dim == 3 ? vf_bin_along(bins, 2, at[2]) : 0);
+    const float share =
+        (float)(row[end] - row[first]) / ((float)(end - first) * VF_POINTS_PER_BIN(dim));
+    if (row[x + 1] - row[x] > MOST_IN_BIN)
+        return 0;
+    /* Less than this is mostly chance. */
+    return share < 3 ? bins->spacing : bins->spacing / (dim == 2 ? sqrtf(share) : cbrtf(share));
 }
 
 /* Leaves hold consecutive points along a Hilbert curve; node i has children 2i and 2i + 1. */

@@ -2,7 +2,8 @@
  *
  * There are three passes, and each takes what the one before gave up. The first two keep a small
  * cell in single precision and find neighbours by bins, then by the tree. The last has room for
- * any cell and exact arithmetic for any tie. All give the same answer. */
+ * any cell and exact arithmetic for any tie. All give the same answer. In 2D a short cut
+ * settles most cells before them. */
 #ifndef VF_STARS_H
 #define VF_STARS_H
 
@@ -40,7 +41,8 @@ typedef struct {
 
     /* Places in the tree: for the second pass, for the last, and too large for that. */
     uint32_t *hard, *leftovers, *crowded;
-    char *scratch; /* VF_EXACT_STAR_BYTES for each team */
+    uint32_t *unwrapped; /* places in the bins, for the first pass in 2D */
+    char *scratch;       /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
 
     /* The rows, packed. */
@@ -55,6 +57,7 @@ enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 8
     ((size_t)VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 8) + (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
 
 /* stars/: for each place in the bins, each hard star, and each member of each team. */
+VF_DECLARE_KERNEL(wrap_stars, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_bins2, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_bins3, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_tree2, vf_star_args)

@@ -8,7 +8,7 @@ add_library(voroflip STATIC
   tracker.c triangulate.c
   ${kernels}/cpu/backend.c ${kernels}/cpu/flag.c ${kernels}/cpu/order.c)
 voroflip_add_kernels(voroflip
-  stars/quick3 stars/quick2 stars/exact3 stars/exact2 stars/pack
+  stars/quick3 stars/quick2 stars/exact3 stars/exact2 stars/wrap stars/pack
   bins crossings diff events label match measure mesh points route seams tables tree)
 add_library(voroflip::voroflip ALIAS voroflip)
 target_include_directories(voroflip PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${kernels})

@@ -56,6 +56,18 @@ static void reserve_rows(vf_tracker *t, vf_star_args *a, int64_t count)
         a->areas = VF_RESERVE(t->device, &t->buffers.row_areas, double, a->spill + *room);
 }
 
+static void run_first_pass(vf_tracker *t, vf_star_args *a)
+{
+    const vf_range held = t->now->held;
+    if (t->config.dim == 3) {
+        vf_stars_by_bins3(t->device, a, held);
+        return;
+    }
+    a->unwrapped = VF_RESERVE(t->device, &t->buffers.places, uint32_t, held.bound);
+    vf_wrap_stars(t->device, a, held);
+    vf_stars_by_bins2(t->device, a, vf_settle(&t->tallies, VF_UNWRAPPED));
+}
+
 /* The stars of the points that this rank holds. */
 static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
 {
@@ -72,13 +84,13 @@ static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
         a.volumes = VF_RESERVE(device, &graph->volumes, double, held.bound);
     do {
         if (!device->recording) {
-            vf_clear_tally(&t->tallies, VF_SPILLED);
-            vf_clear_tally(&t->tallies, VF_HARD_STARS);
-            vf_clear_tally(&t->tallies, VF_TREE_STARS);
-            vf_clear_tally(&t->tallies, VF_EXACT_STARS);
+            static const vf_tally lists[] = {VF_SPILLED, VF_UNWRAPPED, VF_HARD_STARS, VF_TREE_STARS,
+                                             VF_EXACT_STARS};
+            for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+                vf_clear_tally(&t->tallies, lists[i]);
         }
         reserve_rows(t, &a, held.bound);
-        (t->config.dim == 2 ? vf_stars_by_bins2 : vf_stars_by_bins3)(device, &a, held);
+        run_first_pass(t, &a);
         const vf_range hard = vf_settle(&t->tallies, VF_HARD_STARS);
         if (hard.bound > 0)
             finish_hard_stars(t, &a, hard);

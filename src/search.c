@@ -48,7 +48,7 @@ static void hold_layers(const vf_search *search, vf_bins *bins)
 static vf_bins plan_bins(const vf_state *state, int64_t total)
 {
     const vf_space *space = &state->search.space;
-    const double side = side_holding(state, space->dim == 2 ? 1.5 : 2, total);
+    const double side = side_holding(state, VF_POINTS_PER_BIN(space->dim), total);
     vf_bins bins = {.size = {1, 1, 1}, .spacing = vf_mean_spacing(state, total)};
     for (int k = 0; k < space->dim; k++) {
         const double width = state->high[k] - state->low[k];

@@ -56,6 +56,7 @@ VF_INLINE void place_vertex(cell *c, int which, corner planes)
     place at = {{0, 0, 0}, 0};
     const bool doubtful = which >= 0 && !locate(c, planes, &at);
     /* A team has one set of long numbers, so its members take turns. */
+    VF_ROLLED
     for (uint32_t waiting = team_vote(doubtful); waiting; waiting &= waiting - 1) {
         if (vf_lowest_bit(waiting) == member())
             c->given_up |= !locate_exactly(c, planes, &at);
@@ -147,6 +148,7 @@ VF_OUTLINE int settle_hits(cell c, plane_name name, int hits)
     const plane p = plane_of(&c.site, name);
     int kept = 0, tied = 0;
     bool cuts = false;
+    VF_ROLLED
     for (int h = 0; h < hits; h++) {
         const corner planes = c.corners[c.hits[h]];
         place at;
@@ -205,6 +207,7 @@ VF_INLINE void cut(cell *c, plane_name name, int hits)
         place_vertex(c, which, c->new_corners[VF_MIN(n, made - 1)]);
     }
     team_meet();
+    VF_ROLLED
     for (int h = hits - 1; h >= made && member() == 0; h--) {
         c->corners[c->hits[h]] = c->corners[left + h];
         c->vertices[c->hits[h]] = c->vertices[left + h];
@@ -244,6 +247,7 @@ VF_INLINE void sort_faces(cell *c)
     SHARE_OUT (f, faces) {
         const uint64_t key = c->spare[f].key;
         int rank = 0;
+        VF_BY_FOURS
         for (int other = 0; other < faces; other++)
             rank += c->spare[other].key < key;
         c->ranks[c->hits[f]] = (plane_id)rank;

@@ -169,8 +169,8 @@ VF_INLINE seen_box see_box(const cell *c, const vf_node *node, const vf_view *vi
  * cell's point. Its place nearest to that centre is tried as if it were a point. */
 VF_INLINE bool may_cut(const cell *c, const seen_box *box)
 {
-    if (box->least2 > 4 * c->radius * c->radius)
-        return false;
+    if (box->least2 == 0 || box->least2 > 4 * c->radius * c->radius)
+        return box->least2 == 0;
     SHARE_ROUNDS (v, c->vertex_count) {
         const place at = c->vertices[VF_MIN(v, c->vertex_count - 1)];
         plane p = {{0, 0, 0}, 0};
@@ -214,20 +214,27 @@ VF_INLINE void cut_by_leaf(cell *c, vf_stretch leaf, const vf_view *view, shell 
     }
 }
 
-VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3], shell *s)
+VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, uint32_t own, const int periods[3],
+                            shell *s)
 {
     const vf_view view = vf_view_from(c->site.space, DIM, c->site.own, periods);
     for (vf_walk walk = {1, 0}; walk.node && !c->given_up;) {
         const vf_node *node = &tree->nodes[walk.node];
         const seen_box box = see_box(c, node, &view);
+        const bool beyond = box.least2 >= vf_shell_border2(s->outer, &view);
+        /* Once the next shell is sure to follow at the usual step, nothing beyond need be tried. */
         const bool matters = node->first_slot != VF_NONE &&
-                             box.most2 >= vf_shell_border2(s->inner, &view) && may_cut(c, &box);
-        if (matters && box.least2 >= vf_shell_border2(s->outer, &view)) {
+                             box.most2 >= vf_shell_border2(s->inner, &view) &&
+                             !(beyond && s->next2 <= 4 * s->outer * s->outer) && may_cut(c, &box);
+        if (matters && beyond) {
             s->next2 = vf_min(s->next2, box.least2);
         } else if (matters && walk.node >= tree->leaves) {
             cut_by_leaf(c, vf_leaf_stretch(tree, walk.node), &view, s);
         } else if (matters) {
-            vf_descend_towards(c->site.space, DIM, tree, &walk, view.at);
+            /* Points that are near along the curve are near in space. */
+            const int height = vf_highest_bit(tree->leaves) - vf_highest_bit(walk.node);
+            vf_descend(&walk,
+                       (tree->leaves + own / VF_LEAF_POINTS) >> (height - 1) > 2 * walk.node);
             continue;
         }
         vf_pass_over(&walk);
@@ -236,7 +243,7 @@ VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3], 
 
 /* Near points go first. In the order of the tree alone, far ones would make cuts that are undone.
  */
-VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
+VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, uint32_t own, double near)
 {
     const vf_space *space = c->site.space;
     for (shell s = {0, near, INFINITY}; !c->given_up;) {
@@ -248,7 +255,7 @@ VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
         const bool more_images = space->rounding > 0 && s.outer < space->extent;
         s.next2 = more_images ? 0x1p-40 * space->extent * space->extent : INFINITY;
         do
-            cut_by_image(&a->search.tree, c, images.now, &s);
+            cut_by_image(&a->search.tree, c, own, images.now, &s);
         while (vf_next_image(&images, DIM));
         if (s.outer >= 2 * c->radius || s.next2 == INFINITY)
             return;
@@ -319,7 +326,7 @@ VF_INLINE bool exact_star(const vf_star_args *a, cell c, uint32_t own)
     }
     start_cell(&c);
     const double near = vf_local_spacing(&a->search, DIM, own); /* 0 among twins */
-    cut_by_shells(a, &c, vf_max(vf_min(near, a->search.bins.spacing), 0x1p-300));
+    cut_by_shells(a, &c, own, vf_max(1.5 * vf_min(near, a->search.bins.spacing), 0x1p-300));
     return !c.given_up && write_star(a, &c, slot);
 }
 

@@ -32,6 +32,7 @@ VF_INLINE void shorten_row(const vf_star_args *a, uint32_t slot, uint32_t length
 {
     const size_t home = (size_t)slot * a->stride;
     a->lengths[slot] = length;
+    VF_ROLLED
     for (uint32_t i = 0; at != home && length <= a->stride && i < length; i++) {
         a->rows[home + i] = a->rows[at + i];
         if (a->areas)
@@ -45,6 +46,7 @@ VF_OUTLINE void write_simplices(const vf_star_args *a, cell c, uint32_t slot)
     int later = 0, count = 0;
     while (later < c.plane_count && face_key(&c, c.planes[later]) < vf_link(slot + 1, 0))
         later++;
+    VF_ROLLED
     for (int v = 0; v < c.vertex_count; v++) {
         const corner planes = lowest_first(c.corners[v]);
         if ((int)VF_MIN(planes.of[0], planes.of[1]) < later)
@@ -55,8 +57,10 @@ VF_OUTLINE void write_simplices(const vf_star_args *a, cell c, uint32_t slot)
     size_t at;
     if (!claim_row(a, slot, (uint32_t)count * (DIM - 1), &at))
         return;
+    VF_ROLLED
     for (int s = 0; s < count; s++) {
         size_t rank = 0;
+        VF_BY_FOURS
         for (int other = 0; other < count; other++)
             rank += c.spare[other].key < c.spare[s].key;
         uint32_t points[3] = {0, 0, 0};
@@ -73,6 +77,7 @@ VF_OUTLINE void write_simplices(const vf_star_args *a, cell c, uint32_t slot)
 VF_INLINE bool is_certain(const vf_star_args *a, const cell *c)
 {
     double low = 0, high = 0;
+    VF_ROLLED
     for (int v = 0; v < c->vertex_count; v++) {
         const place at = place_of(&c->vertices[v]);
         const double radius = sqrt(dot(at.at, at.at)) * (1 + 0x1p-16);
@@ -98,6 +103,7 @@ VF_INLINE bool write_row(const vf_star_args *a, const cell *c, int sides, uint32
             shorten_row(a, slot, (uint32_t)links, at);
         return links >= 0;
     }
+    VF_ROLLED
     for (int f = sides; f < c->plane_count; f++)
         a->rows[at++] = vf_link(c->slots[c->planes[f].point], c->planes[f].code);
     return true;
@@ -109,6 +115,7 @@ VF_INLINE bool write_star(const vf_star_args *a, cell *c, uint32_t slot)
     sort_faces(c);
     vf_star star = {VF_NONE, 0};
     int sides = 0;
+    VF_ROLLED
     for (; sides < c->plane_count && c->planes[sides].point == VF_NONE; sides++) {
         if (is_side(c->planes[sides], PROVISIONAL))
             return false;

@@ -6,48 +6,13 @@
 #define VF_QUICK_STARS_H
 
 #include "../launch.h"
-#include "small_cell.h"
+#include "queue.h"
 
 enum {
-    QUEUE_ROOM = DIM == 2 ? 48 : 128,
-    MOST_POINTS_SEEN = DIM == 2 ? 600 : 4000,
     /* Cuts after which a cell is near enough its shape to rule most of the queue out. */
     FIRST_SIFTING = DIM == 2 ? 6 : 14,
     LATER_SIFTINGS = DIM == 2 ? 2 : 4
 };
-
-/* A waiting point is one word that sorts by distance: the leading bits of its square as a float,
- * three bits of shift for each axis, and the point. */
-enum { SHIFT_BITS = 9, MOST_PERIODS = 3 };
-
-VF_INLINE uint64_t waiting_word(double distance2, uint32_t periods, uint32_t point)
-{
-    const float rough = (float)distance2;
-    uint32_t bits;
-    memcpy(&bits, &rough, sizeof bits);
-    return vf_link(bits >> SHIFT_BITS << SHIFT_BITS | periods, point);
-}
-
-/* Never more than the square of the distance to the point. */
-VF_INLINE float least_distance2(uint64_t word)
-{
-    const uint32_t bits = (uint32_t)(word >> 32);
-    float rough;
-    memcpy(&rough, &bits, sizeof rough);
-    return rough * (1 - 0x1p-12F);
-}
-
-VF_INLINE plane_name name_of(uint64_t word)
-{
-    plane_name name = {(uint32_t)word, VF_NO_SHIFT};
-    if (word >> 32 & ((1 << SHIFT_BITS) - 1)) {
-        int periods[3] = {0, 0, 0};
-        VF_EACH_AXIS (k, DIM)
-            periods[k] = (int)((word >> (32 + 3 * k) & 7) ^ 4) - 4;
-        name.code = vf_pack_shift(periods);
-    }
-    return name;
-}
 
 /* A point can only cut off vertices that are at least half as far away as it is. Moves those to
  * the front for the given square of a distance, and returns how many there are. */
@@ -55,6 +20,7 @@ VF_INLINE int bring_far_vertices_forward(cell *c, float distance2)
 {
     int far = 0;
     float largest = 0;
+    VF_ROLLED
     for (int v = 0; v < c->vertex_count; v++) {
         const vertex at = c->vertices[v];
         float radius2 = 0x1p-120F;
@@ -78,16 +44,19 @@ VF_INLINE int sift(const cell *c, int far, int queued)
 {
     const float reach2 = (float)(4 * c->radius * c->radius);
     int near = 0, kept = 0;
+    VF_BY_FOURS
     for (int q = 0; q < queued; q++) {
         const uint64_t word = c->spare[q].key;
         c->spare[near].key = word;
         near += least_distance2(word) <= reach2;
     }
+    VF_ROLLED
     for (int q = 0; q < near; q++) {
         const uint64_t word = c->spare[q].key;
         const plane p = plane_of(&c->site, name_of(word));
         const rough_plane rough = roughen(c, &p);
         bool may_cut = false;
+        VF_BY_FOURS
         for (int v = 0; v < far; v++)
             may_cut |= !(roughly_beyond(&rough, c->vertices[v]) < -rough.doubt);
         c->spare[kept].key = word;
@@ -100,6 +69,7 @@ VF_INLINE uint64_t take_nearest(const cell *c, int queued)
 {
     uint64_t nearest = UINT64_MAX;
     int at = 0;
+    VF_BY_FOURS
     for (int q = 0; q < queued; q++) {
         const uint64_t word = c->spare[q].key;
         at = word < nearest ? q : at;
@@ -112,9 +82,11 @@ VF_INLINE uint64_t take_nearest(const cell *c, int queued)
 VF_INLINE void cut_by_queue(cell *c, int queued, int until_sifting)
 {
     while (vf_any_in_warp(queued > 0)) {
-        const uint64_t word = queued > 0 ? take_nearest(c, queued--) : 0;
+        const bool busy = queued > 0;
+        const uint64_t word = busy ? take_nearest(c, queued--) : 0;
         const plane_name name = name_of(word);
-        const int hits = word ? test_plane(c, name) : 0;
+        c->given_up |= busy && is_too_near(c->site.space, word);
+        const int hits = busy && !c->given_up ? test_plane(c, name) : 0;
         vf_gather_warp();
         if (hits > 0)
             cut(c, name, hits);
@@ -128,16 +100,11 @@ VF_INLINE void cut_by_queue(cell *c, int queued, int until_sifting)
     }
 }
 
-/* The points from `inner` to `outer` away that lie in a box round the cell's point. */
-typedef struct {
-    double inner, outer;
-    double low[3], high[3];
-} shell;
-
 /* Narrows the box to the balls round the first `far` vertices: no point outside those cuts. */
 VF_INLINE void focus(const cell *c, int far, shell *s)
 {
     float low[3] = {0, 0, 0}, high[3] = {0, 0, 0};
+    VF_BY_FOURS
     for (int v = 0; v < far; v++) {
         const vertex at = c->vertices[v];
         float radius2 = 0x1p-120F;
@@ -155,49 +122,6 @@ VF_INLINE void focus(const cell *c, int far, shell *s)
     }
 }
 
-/* Lists the shell's points in `spare`, and returns how many there are, even if they do not fit. */
-VF_INLINE int queue_shell(const vf_search *search, bool by_tree, cell *c, uint32_t own,
-                          const shell *s, int *seen)
-{
-    const vf_space *space = &search->space;
-    int queued = 0;
-    vf_images images = vf_images_near(space, DIM, c->site.own, s->outer);
-    do {
-        const vf_view view = vf_view_from(space, DIM, c->site.own, images.now);
-        const double least = vf_shell_border2(s->inner, &view);
-        const double most = vf_shell_border2(s->outer, &view);
-        const uint32_t skipped = view.shift == VF_NO_SHIFT ? own : VF_NONE;
-        uint32_t periods = 0;
-        VF_EACH_AXIS (k, DIM) {
-            periods |= (uint32_t)(images.now[k] & 7) << 3 * k;
-            c->given_up |= images.now[k] > MOST_PERIODS || images.now[k] < -MOST_PERIODS;
-        }
-        vf_ball ball = by_tree ? vf_ball_in_tree()
-                               : vf_box_in_bins(space, DIM, &search->bins, &view, s->low, s->high);
-        vf_stretch stretch;
-        while (*seen <= MOST_POINTS_SEEN &&
-               (by_tree ? vf_next_in_tree(space, DIM, &search->tree, &ball, view.at, most, false,
-                                          &stretch)
-                        : vf_next_in_bins(&search->bins, DIM, &ball, &stretch))) {
-            *seen += 1 + (int)VF_MIN(stretch.end - stretch.begin, (uint32_t)MOST_POINTS_SEEN);
-            stretch.end = *seen > MOST_POINTS_SEEN ? stretch.begin : stretch.end;
-            for (uint32_t point = stretch.begin; point < stretch.end; point++) {
-                const double distance2 =
-                    vf_distance2(space, DIM, c->site.points + (size_t)point * DIM, view.at);
-                if (distance2 >= least && distance2 < most && point != skipped) {
-                    /* Twins, and points lost in the rounding of an image, are for the last pass. */
-                    c->given_up |= distance2 <= 0x1p32 * view.slack * view.slack + 0x1p-120;
-                    c->spare[VF_MIN(queued, QUEUE_ROOM - 1)].key =
-                        waiting_word(distance2, periods, point);
-                    queued++;
-                }
-            }
-        }
-    } while (!c->given_up && vf_next_image(&images, DIM));
-    c->given_up |= *seen > MOST_POINTS_SEEN;
-    return queued;
-}
-
 VF_INLINE double power_of_two_below(double value)
 {
     return vf_from_ordered_bits(vf_ordered_bits(value) >> 52 << 52);
@@ -207,7 +131,7 @@ typedef enum { STAR_DONE, STAR_TOO_WIDE, STAR_GIVEN_UP } outcome;
 
 /* `near` is a distance within which most neighbours are expected. */
 VF_INLINE outcome cut_by_shells(const vf_search *search, bool by_tree, cell *c, uint32_t own,
-                                double near, bool busy)
+                                double near, bool on_rim, bool busy)
 {
     shell s = {0, near, {-near, -near, -near}, {near, near, near}};
     outcome result = STAR_DONE;
@@ -227,8 +151,8 @@ VF_INLINE outcome cut_by_shells(const vf_search *search, bool by_tree, cell *c, 
         const double done = fits ? s.outer : s.inner;
         far = bring_far_vertices_forward(c, (float)(done * done));
         /* Near an open hull it is no use to go on, and the other threads would have to wait. */
-        if (done > 3 * c->site.extent ||
-            (search->space.is_open && done > near && c->radius > 1.25 * vf_max(near, done / 1.5)))
+        if (done > 3 * c->site.extent || ((on_rim || (search->space.is_open && done > near)) &&
+                                          c->radius > 1.25 * vf_max(near, done / 1.5)))
             result = STAR_TOO_WIDE;
         busy = far > 0 && result == STAR_DONE;
         s.outer = fits ? vf_min(2.001 * c->radius, 1.55 * done) : (s.inner + s.outer) / 2;
@@ -238,40 +162,19 @@ VF_INLINE outcome cut_by_shells(const vf_search *search, bool by_tree, cell *c, 
     return c->given_up ? STAR_GIVEN_UP : result;
 }
 
-VF_INLINE outcome quick_star(const vf_star_args *a, bool by_tree, uint32_t own, double near)
+VF_INLINE outcome quick_star(const vf_star_args *a, bool by_tree, uint32_t own, double near,
+                             bool on_rim)
 {
     const vf_search *search = &a->search;
     const vf_cloud *cloud = by_tree ? &search->tree.cloud : &search->bins.cloud;
-    plane_name planes[ROOM];
-    name_or_key spare[QUEUE_ROOM];
-    vertex vertices[ROOM];
-    corner corners[ROOM], new_corners[ROOM + 1];
-    plane_id hits[ROOM], ranks[ROOM];
-    uint64_t plane_sets[DIM == 3 ? MOST_HITS : 1];
     /* A power of two keeps the vertices of lattices short enough to be exact. */
-    cell c = {{&search->space, cloud->at, {0, 0, 0}, 4 * power_of_two_below(near)},
-              cloud->slots,
-              a->as_simplices,
-              planes,
-              spare,
-              vertices,
-              corners,
-              new_corners,
-              hits,
-              ranks,
-              plane_sets,
-              NULL,
-              0,
-              0,
-              ROOM,
-              0,
-              false,
-              false};
+    DECLARE_SMALL_CELL(c, a, cloud, 4 * power_of_two_below(near));
     vf_load_point(cloud->at, DIM, own, c.site.own);
     const bool in_slab = vf_in_slab(&search->slab, c.site.own[DIM - 1]);
-    c.given_up = !(near > 0x1p-48 && near < 0x1p48); /* too far out of a float's range */
+    c.given_up = !suits_floats(near);
     start_cell(&c);
-    const outcome result = cut_by_shells(search, by_tree, &c, own, near, in_slab && !c.given_up);
+    const outcome result =
+        cut_by_shells(search, by_tree, &c, own, near, on_rim, in_slab && !c.given_up);
     if (!in_slab) {
         write_empty_star(a, cloud->slots[own], VF_NONE, VF_NONE);
         return STAR_DONE;
@@ -279,27 +182,31 @@ VF_INLINE outcome quick_star(const vf_star_args *a, bool by_tree, uint32_t own, 
     return result != STAR_DONE || write_star(a, &c, cloud->slots[own]) ? result : STAR_GIVEN_UP;
 }
 
-VF_INLINE bool is_in_outer_bins(const vf_search *search, uint32_t own)
+VF_INLINE bool is_in_outer_bins(const vf_search *search, const double at[3])
 {
     bool outer = false;
     VF_EACH_AXIS (k, DIM) {
-        const int bin =
-            vf_bin_along(&search->bins, k, search->bins.cloud.at[(size_t)own * DIM + k]);
+        const int bin = vf_bin_along(&search->bins, k, at[k]);
         outer |=
             search->space.axis[k] == VF_AXIS_OPEN && (bin < 2 || bin >= search->bins.size[k] - 2);
     }
     return outer;
 }
 
-VF_INLINE void star_by_bins(const vf_star_args *a, int64_t own)
+/* In 2D it takes only the stars that wrapping left. */
+VF_INLINE void star_by_bins(const vf_star_args *a, int64_t index)
 {
     const vf_bins *bins = &a->search.bins;
+    const uint32_t own = DIM == 2 ? a->unwrapped[index] : (uint32_t)index;
+    double at[3];
+    vf_load_point(bins->cloud.at, DIM, own, at);
+    const bool on_rim = is_in_outer_bins(&a->search, at);
     const outcome result =
-        quick_star(a, false, (uint32_t)own, (DIM == 2 ? 1.8 : 1.9) * bins->spacing);
+        quick_star(a, false, own, 1.9 * vf_spacing_in_bins(bins, DIM, at), on_rim);
     if (result == STAR_DONE)
         return;
-    const bool on_hull = result == STAR_TOO_WIDE && is_in_outer_bins(&a->search, (uint32_t)own);
-    a->lengths[bins->cloud.slots[own]] = on_hull ? VF_FOR_LAST_PASS : VF_FOR_SECOND_PASS;
+    a->lengths[bins->cloud.slots[own]] =
+        result == STAR_TOO_WIDE && on_rim ? VF_FOR_LAST_PASS : VF_FOR_SECOND_PASS;
     vf_claim(a->counts, VF_HARD_STARS, 1);
 }
 
@@ -307,7 +214,7 @@ VF_INLINE void star_by_tree(const vf_star_args *a, int64_t hard)
 {
     const uint32_t own = a->hard[hard];
     const double near = (DIM == 2 ? 1.2 : 1.3) * vf_local_spacing(&a->search, DIM, own);
-    if (quick_star(a, true, own, near) != STAR_DONE)
+    if (quick_star(a, true, own, near, false) != STAR_DONE)
         a->leftovers[vf_claim(a->counts, VF_EXACT_STARS, 1)] = own;
 }
 

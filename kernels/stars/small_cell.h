@@ -83,6 +83,7 @@ VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful)
     const rough_plane rough = roughen(c, p);
     bit_set found = 0;
     float closest = INFINITY;
+    VF_BY_FOURS
     for (int v = c->vertex_count - 1; v >= 0; v--) {
         const float beyond = roughly_beyond(&rough, c->vertices[v]);
         found = found + found + !(beyond < -rough.doubt);
@@ -90,6 +91,7 @@ VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful)
     }
     *doubtful = !(closest > rough.doubt);
     int hits = 0;
+    VF_ROLLED
     for (; found; found &= found - 1)
         c->hits[hits++] = (plane_id)vf_lowest_bit(found);
     return hits;
@@ -101,6 +103,7 @@ VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits)
     if (hits > MOST_HITS)
         return 2 * ROOM;
     bit_set odd = 0;
+    VF_ROLLED
     for (int h = 0; h < hits; h++) {
         const corner planes = c->corners[c->hits[h]];
         bit_set own = 0;
@@ -111,9 +114,11 @@ VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits)
             c->plane_sets[h] = own;
     }
     int made = 0;
+    VF_ROLLED
     for (int h = 0; h < hits; h++) {
         const corner own = c->corners[c->hits[h]];
         bit_set inner = 0; /* the planes that such edges leave */
+        VF_BY_FOURS
         for (int other = 0; DIM == 3 && other < hits; other++) {
             const bit_set left = (bit_set)(c->plane_sets[h] & ~c->plane_sets[other]);
             inner |= left & (left - 1) ? 0 : left;

@@ -70,9 +70,13 @@ VF_INLINE double team_max(double value)
 #endif
 
 /* Each member takes its share of the indices. */
-#define SHARE_OUT(i, count) for (int i = member(); (i) < (count); (i) += TEAM)
+#define SHARE_OUT(i, count)                                                                        \
+    VF_ROLLED                                                                                      \
+    for (int i = member(); (i) < (count); (i) += TEAM)
 /* The same in whole rounds, for loops that vote. The last round may pass the count. */
-#define SHARE_ROUNDS(i, count) for (int i = member(); (i)-member() < (count); (i) += TEAM)
+#define SHARE_ROUNDS(i, count)                                                                     \
+    VF_ROLLED                                                                                      \
+    for (int i = member(); (i)-member() < (count); (i) += TEAM)
 
 /* Gives each member that wants one the next place in a list. */
 VF_INLINE int team_append(int *count, bool wanted)
