@@ -11,7 +11,7 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
 # Exact predicates, and equal results on every device, need each operation to round once.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:C>:-ffp-contract=off;-fno-math-errno;-Wall;-Wextra;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:C>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-Wall;-Wextra;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-ffp-contract=off>")
 if(VOROFLIP_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>"

@@ -299,7 +299,8 @@ typedef struct {
     int32_t *twins;      /* for each point, that earlier one or -1 */
 } vf_mesh;
 
-/** Triangulates `count` points in open space on this rank alone. Release with vf_mesh_free. */
+/** Triangulates `count` points in open space on this rank alone. Release with vf_mesh_free.
+ *  The context keeps the working memory for the next call. */
 vf_status vf_triangulate(vf_context *context, int dim, const double *coordinates, int64_t count,
                          vf_memory memory, vf_mesh *mesh);
 void vf_mesh_free(vf_mesh *mesh);

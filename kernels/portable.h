@@ -16,6 +16,7 @@
 #define VF_ROLLED _Pragma("unroll 1")
 #define VF_BY_FOURS _Pragma("unroll 4")
 #define VF_VECTOR_FLOATS 4
+#define VF_VECTOR_LOOP(clauses) VF_BY_FOURS
 #define VF_BEGIN_C extern "C" {
 #define VF_END_C }
 #else
@@ -25,6 +26,8 @@
 #define VF_ROLLED
 #define VF_BY_FOURS
 #define VF_VECTOR_FLOATS 8
+#define VF_PRAGMA(words) _Pragma(#words)
+#define VF_VECTOR_LOOP(clauses) VF_PRAGMA(omp simd clauses)
 #define VF_BEGIN_C
 #define VF_END_C
 #endif
@@ -100,7 +103,9 @@ VF_INLINE void vf_fence(void)
 /* For guesses only: it may be a few bits off. */
 VF_INLINE float vf_rough_quotient(float a, float b)
 {
-    return __fdividef(a, b);
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+    return a * inverse;
 }
 
 /* Every thread of the warp that has not exited must make these two calls. */

@@ -42,7 +42,8 @@ typedef struct {
     /* Places in the tree: for the second pass, for the last, and too large for that. */
     uint32_t *hard, *leftovers, *crowded;
     uint32_t *unwrapped; /* places in the bins, for the first pass in 2D */
-    char *scratch;       /* VF_EXACT_STAR_BYTES for each team */
+    bool skip_second_pass;
+    char *scratch; /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
 
     /* The rows, packed. */

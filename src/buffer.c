@@ -7,7 +7,7 @@ static void *allocate(vf_device *device, size_t bytes)
     void *data = allowed ? device->backend->allocate(device, bytes) : NULL;
     if (!data) {
         VF_DEVICE_FAIL(device, VF_ERROR_MEMORY,
-                       "too little memory on %s: %.1f MB more are needed beside the %.1f MB in "
+                       "too little memory on %s: %.6g MB more are needed beside the %.6g MB in "
                        "use%s; use more ranks or a larger device",
                        device->name, (double)bytes / 1e6, (double)device->bytes / 1e6,
                        allowed ? "" : ", which exceeds the memory limit");

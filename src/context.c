@@ -85,7 +85,10 @@ void vf_context_destroy(vf_context *context)
 {
     if (!context)
         return;
+    vf_tracker_destroy(context->triangulator);
     vf_release(vf_enter(context), &context->device.scratch);
+    if (context->staging)
+        context->device.gpu->unpin(context->staging);
     vf_release(&context->host, &context->host.scratch);
     vf_leave(context);
     if (context->device.is_gpu)
@@ -140,4 +143,23 @@ void vf_accept_input(vf_context *context, const void *data, vf_memory memory)
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "the input is not in the memory of this rank's GPU");
     else
         device->gpu->await_input(device);
+}
+
+void vf_bring_to_host(vf_context *context, void *to, const void *from, size_t bytes)
+{
+    enum { STAGING_BYTES = 16 << 20 };
+    vf_device *device = &context->device;
+    /* The driver's own way is as good for a little, but copies and faults pages in on one thread.
+     */
+    if (!device->is_gpu || bytes < STAGING_BYTES / 4) {
+        vf_transfer(device, to, from, bytes);
+        return;
+    }
+    if (!context->staging)
+        context->staging = device->gpu->pin(device, STAGING_BYTES);
+    for (size_t done = 0; done < bytes && device->status == VF_OK; done += STAGING_BYTES) {
+        const size_t part = VF_MIN(bytes - done, STAGING_BYTES);
+        vf_transfer(device, context->staging, (const char *)from + done, part);
+        vf_copy(&context->host, (char *)to + done, context->staging, part);
+    }
 }

@@ -8,7 +8,9 @@ struct vf_context {
     vf_device device; /* where the stages run */
     vf_device host;   /* the CPU, for work on host memory */
     const vf_exchange *exchange;
-    bool direct; /* the exchange takes the device's memory */
+    void *staging;            /* page-locked, for large copies from a GPU */
+    vf_tracker *triangulator; /* kept for its buffers */
+    bool direct;              /* the exchange takes the device's memory */
 };
 
 /* Clears the status of both devices and makes the GPU current. Returns the device. */
@@ -18,5 +20,8 @@ vf_status vf_leave(vf_context *context);
 
 /* Fails unless the device can read the caller's memory, and waits for the stream that writes it. */
 void vf_accept_input(vf_context *context, const void *data, vf_memory memory);
+
+/* Copies device memory into ordinary host memory, on all threads. */
+void vf_bring_to_host(vf_context *context, void *to, const void *from, size_t bytes);
 
 #endif

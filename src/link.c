@@ -25,8 +25,10 @@ static void finish_hard_stars(vf_tracker *t, vf_star_args *a, vf_range hard)
     a->hard = VF_RESERVE(device, &t->buffers.hard, uint32_t, hard.bound);
     a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard.bound);
     vf_list_hard_stars(device, a, t->now->held);
-    (t->config.dim == 2 ? vf_stars_by_tree2
-                        : vf_stars_by_tree3)(device, a, vf_settle(&t->tallies, VF_TREE_STARS));
+    const vf_range second = vf_settle(&t->tallies, VF_TREE_STARS);
+    /* A few stars are done sooner by a team each than by a thread each. */
+    a->skip_second_pass = second.bound <= 8LL * device->teams;
+    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, second);
 
     int64_t left = vf_settle(&t->tallies, VF_EXACT_STARS).bound;
     for (a->cell_room = FIRST_CELL_ROOM; left > 0; a->cell_room *= CELL_GROWTH) {

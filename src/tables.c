@@ -165,7 +165,7 @@ vf_status vf_tracker_table(vf_tracker *t, vf_table_kind kind, vf_table *table)
     table->column_count = 0;
     if (device->status == VF_OK)
         lay_out[kind](&l, &args);
-    vf_transfer(device, host, l.block, device->is_gpu ? bytes : 0);
+    vf_bring_to_host(t->context, host, l.block, device->is_gpu ? bytes : 0);
     for (int c = 0; c < table->column_count; c++)
         table->columns[c].data = host + l.offsets[c];
     if (device->status != VF_OK)

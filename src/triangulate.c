@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-static int32_t *to_host(vf_device *device, const int32_t *values, int64_t count)
+static int32_t *to_host(vf_context *context, const int32_t *values, int64_t count)
 {
     const size_t bytes = (size_t)count * sizeof *values;
-    int32_t *copy = malloc(bytes + 1);
+    int32_t *copy = context->host.backend->allocate(&context->host, bytes + 1);
     if (!copy)
-        VF_DEVICE_FAIL(device, VF_ERROR_MEMORY, "too little host memory for the mesh");
-    vf_transfer(device, copy, values, bytes);
+        VF_DEVICE_FAIL(&context->device, VF_ERROR_MEMORY, "too little host memory for the mesh");
+    vf_bring_to_host(context, copy, values, bytes);
     return copy;
 }
 
@@ -39,10 +39,16 @@ static void build_mesh(vf_tracker *t, vf_mesh *mesh)
     vf_join_facets(device, &a, vf_up_to(corners));
     if (device->status != VF_OK)
         return;
-    mesh->simplices = to_host(device, a.simplices, corners);
-    mesh->neighbours = to_host(device, a.neighbours, corners);
-    mesh->twins = to_host(device, a.twins, now->own.bound);
+    mesh->simplices = to_host(t->context, a.simplices, corners);
+    mesh->neighbours = to_host(t->context, a.neighbours, corners);
+    mesh->twins = to_host(t->context, a.twins, now->own.bound);
     vf_download(device, &mesh->merged, &now->counts->coincident, sizeof mesh->merged);
+}
+
+static void forget_triangulator(vf_context *context)
+{
+    vf_tracker_destroy(context->triangulator);
+    context->triangulator = NULL;
 }
 
 vf_status vf_triangulate(vf_context *context, int dim, const double *coordinates, int64_t count,
@@ -51,11 +57,15 @@ vf_status vf_triangulate(vf_context *context, int dim, const double *coordinates
     if (!context || !mesh)
         return vf_fail(VF_ERROR_INPUT, "a triangulation needs a context and a place for the mesh");
     *mesh = (vf_mesh){0};
-    vf_tracker *t = NULL;
-    vf_status status =
-        vf_tracker_open(context, vf_exchange_alone(), &(vf_tracker_config){.dim = dim}, &t);
+    if (context->triangulator && context->triangulator->config.dim != dim)
+        forget_triangulator(context);
+    vf_status status = VF_OK;
+    if (!context->triangulator)
+        status = vf_tracker_open(context, vf_exchange_alone(), &(vf_tracker_config){.dim = dim},
+                                 &context->triangulator);
     if (status != VF_OK)
         return status;
+    vf_tracker *t = context->triangulator;
     vf_enter(context);
     t->as_simplices = true;
     vf_clear_counts(t);
@@ -65,9 +75,10 @@ vf_status vf_triangulate(vf_context *context, int dim, const double *coordinates
     vf_link_droplets(t);
     build_mesh(t, mesh);
     status = vf_leave(context);
-    vf_tracker_destroy(t);
-    if (status != VF_OK)
+    if (status != VF_OK) {
+        forget_triangulator(context);
         vf_mesh_free(mesh);
+    }
     return status;
 }
 

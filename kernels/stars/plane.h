@@ -50,6 +50,13 @@ VF_INLINE bool is_side(plane_name name, uint32_t kind)
     return name.point == VF_NONE && (name.code & ~(uint32_t)SIDE_BITS) == kind;
 }
 
+/* A cloud is the library's own memory, so a point in 2D is aligned for one load. */
+VF_INLINE void load_own_point(const double *points, size_t which, double at[3])
+{
+    vf_load_point((const double *)__builtin_assume_aligned(points + which * DIM, DIM == 2 ? 16 : 8),
+                  DIM, 0, at);
+}
+
 /* Returns the rounded sum, and adds what was rounded away to `error`. */
 VF_INLINE double sum_and_error(double a, double b, double *error)
 {
@@ -92,7 +99,7 @@ VF_INLINE plane plane_of(const site *s, plane_name name)
         return side_plane(s, name);
     plane p = {{0, 0, 0}, 0};
     double other[3];
-    vf_load_point(s->points, DIM, name.point, other);
+    load_own_point(s->points, name.point, other);
     if (name.code == VF_NO_SHIFT) {
         VF_EACH_AXIS (k, DIM)
             p.normal[k] = other[k] - s->own[k];

@@ -1,4 +1,5 @@
-/* Gathers the points round a cell into its queue. */
+/* Finds the points round a cell. They are first marked, stretch by stretch, and then taken out one
+ * by one, so that all threads of a warp write the same place of their lists at once. */
 #ifndef VF_QUEUE_H
 #define VF_QUEUE_H
 
@@ -10,12 +11,11 @@ enum { QUEUE_ROOM = DIM == 2 ? 56 : 128, MOST_POINTS_SEEN = DIM == 2 ? 600 : 400
  * three bits of shift for each axis, and the point. */
 enum { SHIFT_BITS = 9, MOST_PERIODS = 3 };
 
-VF_INLINE uint64_t waiting_word(double distance2, uint32_t periods, uint32_t point)
+VF_INLINE uint64_t with_distance(uint64_t word, float distance2)
 {
-    const float rough = (float)distance2;
     uint32_t bits;
-    memcpy(&bits, &rough, sizeof bits);
-    return vf_link(bits >> SHIFT_BITS << SHIFT_BITS | periods, point);
+    memcpy(&bits, &distance2, sizeof bits);
+    return word | vf_link(bits >> SHIFT_BITS << SHIFT_BITS, 0);
 }
 
 /* Never more than the square of the distance to the point. */
@@ -39,31 +39,54 @@ VF_INLINE plane_name name_of(uint64_t word)
     return name;
 }
 
-/* Twins, and points lost in the rounding of an image, are for the last pass. */
-VF_INLINE bool is_too_near(const vf_space *space, uint64_t word)
-{
-    const double least = name_of(word).code == VF_NO_SHIFT ? 0x1p-60 : 0x1p20 * space->rounding;
-    return least_distance2(word) <= least * least;
-}
-
 /* The points from `inner` to `outer` away that lie in a box round the cell's point. */
 typedef struct {
     double inner, outer;
     double low[3], high[3];
 } shell;
 
-/* Lists the shell's points in `spare`, and returns how many there are, even if they do not fit. */
-VF_INLINE int queue_shell(const vf_search *search, bool by_tree, cell *c, uint32_t own,
-                          const shell *s, int *seen)
+/* Each stretch is a word: a bit for each of its points, then its shift and its first point. */
+enum { STRETCH_POINTS = 32 - SHIFT_BITS, STRETCH_ROOM = DIM == 2 ? 32 : 96 };
+
+typedef struct {
+    uint64_t *stretches;
+    uint64_t current;
+    int stretch_count, count;
+} finds;
+
+VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *view, const shell *s,
+                            uint32_t periods, uint32_t own, finds *found)
+{
+    const double least = vf_shell_border2(s->inner, view), most = vf_shell_border2(s->outer, view);
+    VF_ROLLED
+    for (uint32_t begin = stretch.begin; begin < stretch.end; begin += STRETCH_POINTS) {
+        const double *points = c->site.points + (size_t)begin * DIM;
+        uint32_t marks = 0;
+        VF_BY_FOURS
+        for (int i = (int)VF_MIN(stretch.end - begin, (uint32_t)STRETCH_POINTS) - 1; i >= 0; i--) {
+            double at[3];
+            load_own_point(points, (size_t)i, at);
+            const double distance2 = vf_distance2(c->site.space, DIM, at, view->at);
+            marks += marks + ((distance2 >= least) & (distance2 < most));
+        }
+        if (periods == 0 && own - begin < STRETCH_POINTS)
+            marks &= ~(1U << (own - begin));
+        if (marks)
+            found->stretches[VF_MIN(found->stretch_count, STRETCH_ROOM - 1)] =
+                vf_link(marks << SHIFT_BITS | periods, begin);
+        found->stretch_count += marks != 0;
+        found->count += vf_popcount(marks);
+    }
+}
+
+/* Marks the shell's points. */
+VF_INLINE void find_shell(const vf_search *search, bool by_tree, cell *c, uint32_t own,
+                          const shell *s, int *seen, finds *found)
 {
     const vf_space *space = &search->space;
-    int queued = 0;
     vf_images images = vf_images_near(space, DIM, c->site.own, s->outer);
     do {
         const vf_view view = vf_view_from(space, DIM, c->site.own, images.now);
-        const double least = vf_shell_border2(s->inner, &view);
-        const double most = vf_shell_border2(s->outer, &view);
-        const uint32_t skipped = view.shift == VF_NO_SHIFT ? own : VF_NONE;
         uint32_t periods = 0;
         VF_EACH_AXIS (k, DIM) {
             periods |= (uint32_t)(images.now[k] & 7) << 3 * k;
@@ -73,25 +96,31 @@ VF_INLINE int queue_shell(const vf_search *search, bool by_tree, cell *c, uint32
                                : vf_box_in_bins(space, DIM, &search->bins, &view, s->low, s->high);
         vf_stretch stretch;
         while (*seen <= MOST_POINTS_SEEN &&
-               (by_tree ? vf_next_in_tree(space, DIM, &search->tree, &ball, view.at, most, false,
-                                          &stretch)
+               (by_tree ? vf_next_in_tree(space, DIM, &search->tree, &ball, view.at,
+                                          vf_shell_border2(s->outer, &view), false, &stretch)
                         : vf_next_in_bins(&search->bins, DIM, &ball, &stretch))) {
             *seen += 1 + (int)VF_MIN(stretch.end - stretch.begin, (uint32_t)MOST_POINTS_SEEN);
-            stretch.end = *seen > MOST_POINTS_SEEN ? stretch.begin : stretch.end;
-            VF_ROLLED
-            for (uint32_t point = stretch.begin; point < stretch.end; point++) {
-                const double distance2 =
-                    vf_distance2(space, DIM, c->site.points + (size_t)point * DIM, view.at);
-                if (distance2 >= least && distance2 < most && point != skipped) {
-                    c->spare[VF_MIN(queued, QUEUE_ROOM - 1)].key =
-                        waiting_word(distance2, periods, point);
-                    queued++;
-                }
-            }
+            if (*seen <= MOST_POINTS_SEEN)
+                mark_stretch(c, stretch, &view, s, periods, own, found);
         }
     } while (!c->given_up && vf_next_image(&images, DIM));
     c->given_up |= *seen > MOST_POINTS_SEEN;
-    return queued;
+}
+
+VF_INLINE bool fits(const finds *found)
+{
+    return found->count <= QUEUE_ROOM && found->stretch_count <= STRETCH_ROOM;
+}
+
+/* The next point found, as a waiting word with no distance yet. */
+VF_INLINE uint64_t take_find(finds *found)
+{
+    const int first_mark = 32 + SHIFT_BITS;
+    if (found->current >> first_mark == 0)
+        found->current = found->stretches[--found->stretch_count];
+    const int point = vf_lowest_bit(found->current >> first_mark);
+    found->current ^= 1ULL << (first_mark + point);
+    return (found->current & ((1ULL << first_mark) - 1)) + (uint64_t)point;
 }
 
 /* Lays a cell over arrays that it declares. */

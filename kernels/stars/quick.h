@@ -39,30 +39,47 @@ VF_INLINE int bring_far_vertices_forward(cell *c, float distance2)
     return far;
 }
 
+VF_INLINE bool may_cut(const cell *c, int far, const plane *p)
+{
+    const rough_plane rough = roughen(c, p);
+    bool cuts = false;
+    VF_BY_FOURS
+    for (int v = 0; v < far; v++)
+        cuts |= !(roughly_beyond(&rough, c->vertices[v]) < -rough.doubt);
+    return cuts;
+}
+
 /* Drops the waiting points that surely cut none of the first `far` vertices. */
 VF_INLINE int sift(const cell *c, int far, int queued)
 {
     const float reach2 = (float)(4 * c->radius * c->radius);
-    int near = 0, kept = 0;
-    VF_BY_FOURS
+    int kept = 0;
+    VF_ROLLED
     for (int q = 0; q < queued; q++) {
         const uint64_t word = c->spare[q].key;
-        c->spare[near].key = word;
-        near += least_distance2(word) <= reach2;
-    }
-    VF_ROLLED
-    for (int q = 0; q < near; q++) {
-        const uint64_t word = c->spare[q].key;
+        if (least_distance2(word) > reach2)
+            continue;
         const plane p = plane_of(&c->site, name_of(word));
-        const rough_plane rough = roughen(c, &p);
-        bool may_cut = false;
-        VF_BY_FOURS
-        for (int v = 0; v < far; v++)
-            may_cut |= !(roughly_beyond(&rough, c->vertices[v]) < -rough.doubt);
-        c->spare[kept].key = word;
-        kept += may_cut;
+        if (may_cut(c, far, &p))
+            c->spare[kept++].key = word;
     }
     return kept;
+}
+
+/* Queues the points found. If `far` is positive, only those that may cut the first so many. */
+VF_INLINE int queue_finds(cell *c, finds *found, int far)
+{
+    int queued = 0;
+    VF_ROLLED
+    for (int i = 0; i < found->count; i++) {
+        const uint64_t word = take_find(found);
+        const plane p = plane_of(&c->site, name_of(word));
+        /* Twins, and points lost in the rounding of an image, are for the last pass. */
+        c->given_up |= !(p.offset > 0x1p-120);
+        if (far == 0 || may_cut(c, far, &p))
+            c->spare[queued++].key = with_distance(word, (float)(2 * p.offset));
+    }
+    return c->given_up ? 0 : queued;
 }
 
 VF_INLINE uint64_t take_nearest(const cell *c, int queued)
@@ -85,8 +102,8 @@ VF_INLINE void cut_by_queue(cell *c, int queued, int until_sifting)
         const bool busy = queued > 0;
         const uint64_t word = busy ? take_nearest(c, queued--) : 0;
         const plane_name name = name_of(word);
-        c->given_up |= busy && is_too_near(c->site.space, word);
-        const int hits = busy && !c->given_up ? test_plane(c, name) : 0;
+
+        const int hits = busy ? test_plane(c, name) : 0;
         vf_gather_warp();
         if (hits > 0)
             cut(c, name, hits);
@@ -134,28 +151,30 @@ VF_INLINE outcome cut_by_shells(const vf_search *search, bool by_tree, cell *c, 
                                 double near, bool on_rim, bool busy)
 {
     shell s = {0, near, {-near, -near, -near}, {near, near, near}};
+    uint64_t stretches[STRETCH_ROOM];
     outcome result = STAR_DONE;
     int seen = 0, far = c->vertex_count;
     for (int round = 0; vf_any_in_warp(busy); round++) {
-        int queued = busy ? queue_shell(search, by_tree, c, own, &s, &seen) : 0;
-        const bool fits = queued <= QUEUE_ROOM;
-        queued = fits && !c->given_up ? queued : 0;
+        finds found = {stretches, 0, 0, 0};
+        if (busy)
+            find_shell(search, by_tree, c, own, &s, &seen, &found);
+        const bool whole = fits(&found);
+        found.count = whole && !c->given_up ? found.count : 0;
         vf_gather_warp();
-        if (s.inner > 0)
-            queued = sift(c, far, queued);
+        const int queued = queue_finds(c, &found, s.inner > 0 ? far : 0);
         cut_by_queue(c, queued, round == 0 ? FIRST_SIFTING : LATER_SIFTINGS);
         if (!busy || c->given_up) {
             busy = false;
             continue;
         }
-        const double done = fits ? s.outer : s.inner;
+        const double done = whole ? s.outer : s.inner;
         far = bring_far_vertices_forward(c, (float)(done * done));
         /* Near an open hull it is no use to go on, and the other threads would have to wait. */
         if (done > 3 * c->site.extent || ((on_rim || (search->space.is_open && done > near)) &&
                                           c->radius > 1.25 * vf_max(near, done / 1.5)))
             result = STAR_TOO_WIDE;
         busy = far > 0 && result == STAR_DONE;
-        s.outer = fits ? vf_min(2.001 * c->radius, 1.55 * done) : (s.inner + s.outer) / 2;
+        s.outer = whole ? vf_min(2.001 * c->radius, 1.55 * done) : (s.inner + s.outer) / 2;
         s.inner = done;
         focus(c, far, &s);
     }
@@ -214,7 +233,7 @@ VF_INLINE void star_by_tree(const vf_star_args *a, int64_t hard)
 {
     const uint32_t own = a->hard[hard];
     const double near = (DIM == 2 ? 1.2 : 1.3) * vf_local_spacing(&a->search, DIM, own);
-    if (quick_star(a, true, own, near, false) != STAR_DONE)
+    if (a->skip_second_pass || quick_star(a, true, own, near, false) != STAR_DONE)
         a->leftovers[vf_claim(a->counts, VF_EXACT_STARS, 1)] = own;
 }
 

@@ -22,42 +22,51 @@ typedef struct {
     float x, y, w; /* the centre is (x, y) / 2w */
 } circle;
 
-VF_INLINE float cross_of(spoke a, spoke b)
+VF_INLINE float cross_of(spoke a, float x, float y)
 {
-    return fmaf(a.x, b.y, -a.y * b.x);
+    return fmaf(a.x, y, -a.y * x);
 }
 
-VF_INLINE float square_of(spoke a)
+VF_INLINE float square_of(float x, float y)
 {
-    return fmaf(a.x, a.x, a.y * a.y);
+    return fmaf(x, x, y * y);
 }
 
 VF_INLINE circle circle_of(spoke a, spoke b)
 {
-    const circle c = {fmaf(square_of(a), b.y, -square_of(b) * a.y),
-                      fmaf(square_of(b), a.x, -square_of(a) * b.x), cross_of(a, b)};
+    const float a2 = square_of(a.x, a.y), b2 = square_of(b.x, b.y);
+    const circle c = {fmaf(a2, b.y, -b2 * a.y), fmaf(b2, a.x, -a2 * b.x), cross_of(a, b.x, b.y)};
     return c;
 }
 
 /* Positive outside the circle. */
-VF_INLINE float power(circle c, spoke s, float square)
+VF_INLINE float power(circle c, float x, float y, float square)
 {
-    return fmaf(c.w, square, -fmaf(c.x, s.x, c.y * s.y));
+    return fmaf(c.w, square, -fmaf(c.x, x, c.y * y));
 }
 
 /* Whether the circle lies within the radius searched, so that no other point can be in it. */
 VF_INLINE bool is_small(circle c)
 {
     const float room = c.w - DOUBT;
-    return room > 0 && fmaf(c.x, c.x, c.y * c.y) < room * room * (1 - 0x1p-10F);
+    return room > 0 && square_of(c.x, c.y) < room * room * (1 - 0x1p-10F);
 }
 
-/* An integer that sorts as the value does, nearly, and ends in the index. */
-VF_INLINE int32_t sort_key(float value, int index)
+/* Nearly the value, with the index in its last bits. */
+VF_INLINE float with_index(float value, int index)
 {
     int32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return ((bits ^ (bits >> 31 & INT32_MAX)) & -SPOKE_ROOM) | index;
+    bits = (bits & -SPOKE_ROOM) | index;
+    memcpy(&value, &bits, sizeof bits);
+    return value;
+}
+
+VF_INLINE int index_in(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits & (SPOKE_ROOM - 1);
 }
 
 /* Spokes of no length fill up the last vector. They are never chosen, and touch every circle. */
@@ -66,8 +75,9 @@ VF_INLINE int padded_count(int count)
     return (count + VF_VECTOR_FLOATS - 1) & -VF_VECTOR_FLOATS;
 }
 
-/* Lists the neighbours in `planes`, counter-clockwise from the nearest. Returns false unless each
- * corner's circle is small and surely empty. Each round proves one corner and finds the next. */
+/* Lists the neighbours' spokes in `hits`, counter-clockwise from the nearest. Returns false unless
+ * each corner's circle is small and surely empty. Each round proves one corner and finds the next.
+ */
 VF_INLINE bool wrap(cell *c, const spoke *spokes, int count, int nearest, bool busy)
 {
     const int padded = padded_count(count);
@@ -76,18 +86,19 @@ VF_INLINE bool wrap(cell *c, const spoke *spokes, int count, int nearest, bool b
     c->plane_count = 0;
     for (int at = nearest; vf_any_in_warp(busy);) {
         const spoke from = spokes[at];
-        int32_t soonest = INT32_MAX, touching = count - padded;
-        VF_BY_FOURS
-        for (int i = 0; i < (busy ? padded : 0); i++) {
+        const int tried = busy ? padded : 0;
+        float soonest = INFINITY;
+        int touching = count - padded;
+        VF_VECTOR_LOOP(reduction(min : soonest) reduction(+ : touching))
+        for (int i = 0; i < tried; i++) {
             const float x = spokes[i].x, y = spokes[i].y;
-            const spoke s = {x, y};
-            const float square = square_of(s), side = cross_of(from, s);
+            const float square = square_of(x, y), side = cross_of(from, x, y);
             const float along = vf_rough_quotient(square - fmaf(from.x, x, from.y * y), side);
-            const int32_t key = sort_key(along, i), behind = -(int32_t) !(side > DOUBT);
-            soonest = VF_MIN(soonest, (key & ~behind) | (INT32_MAX & behind));
-            touching += !(power(last, s, square) > DOUBT);
+            const float key = with_index(along, i), ahead = side > DOUBT ? key : INFINITY;
+            soonest = VF_MIN(ahead, soonest);
+            touching += !(power(last, x, y, square) > DOUBT);
         }
-        const int next = soonest == INT32_MAX ? at : soonest & (SPOKE_ROOM - 1);
+        const int next = soonest == INFINITY ? at : index_in(soonest);
         if (!busy)
             continue;
         const bool closed = c->plane_count > 0 && at == nearest;
@@ -96,7 +107,7 @@ VF_INLINE bool wrap(cell *c, const spoke *spokes, int count, int nearest, bool b
                  (closed || is_small(last));
         busy = proven && !closed;
         if (busy)
-            c->planes[c->plane_count++] = name_of(c->spare[at].key);
+            c->hits[c->plane_count++] = (plane_id)at;
         at = next;
     }
     return proven;
@@ -114,36 +125,47 @@ VF_INLINE bool is_clear_of_walls(const cell *c, double distance)
     return clear;
 }
 
-/* With `if_even`, gives up at once if any point of the warp has a neighbour much too near for a
- * foam. */
-VF_INLINE bool wrap_within(const vf_search *search, cell *c, uint32_t own, double radius,
-                           bool if_even, bool busy)
+/* Returns the number of neighbours, which it leaves in `planes`, or 0 if it cannot tell. */
+VF_INLINE int wrap_within(const vf_search *search, cell *c, uint32_t own, double radius, bool busy)
 {
     const shell ball = {0, radius, {-radius, -radius, -radius}, {radius, radius, radius}};
+    uint64_t stretches[STRETCH_ROOM];
+    finds found = {stretches, 0, 0, 0};
     int seen = 0;
-    busy = busy && is_clear_of_walls(c, radius / 2);
-    int count = busy ? queue_shell(search, false, c, own, &ball, &seen) : 0;
-    count = count > QUEUE_ROOM || c->given_up ? 0 : count;
+    if (busy && is_clear_of_walls(c, radius / 2))
+        find_shell(search, false, c, own, &ball, &seen, &found);
+    const int count = fits(&found) && !c->given_up ? found.count : 0;
     vf_gather_warp();
 
     spoke spokes[SPOKE_ROOM];
     const double scale = 1 / radius;
-    float least = INFINITY;
-    int nearest = 0;
-    VF_UNROLL
-    for (int i = 0; i < VF_VECTOR_FLOATS; i++)
-        spokes[count + i].x = spokes[count + i].y = 0;
+    float nearest = INFINITY;
+    spokes[0].x = spokes[0].y = 0;
     VF_ROLLED
-    for (int i = 0; i < count; i++) {
-        const plane p = plane_of(&c->site, name_of(c->spare[i].key));
-        const spoke s = {(float)(p.normal[0] * scale), (float)(p.normal[1] * scale)};
+    for (int i = 0; i < padded_count(count); i++) {
+        spoke s = {0, 0};
+        if (i < count) {
+            const uint64_t word = c->spare[i].key = take_find(&found);
+            const plane p = plane_of(&c->site, name_of(word));
+            s.x = (float)(p.normal[0] * scale);
+            s.y = (float)(p.normal[1] * scale);
+            const float key = with_index(square_of(s.x, s.y), i);
+            nearest = VF_MIN(key, nearest);
+        }
         spokes[i] = s;
-        nearest = square_of(s) < least ? i : nearest;
-        least = VF_MIN(least, square_of(s));
     }
-    if (vf_any_in_warp(if_even && least < 0.08F))
-        return false;
-    return wrap(c, spokes, count, nearest, count > 2);
+    const int sides = wrap(c, spokes, count, index_in(nearest), count > 2) ? c->plane_count : 0;
+    VF_ROLLED
+    for (int f = 0; f < sides; f++)
+        c->planes[f] = name_of(c->spare[c->hits[f]].key);
+    return sides;
+}
+
+/* Whether the point before it in its bin, or in the last, is much too near for a foam. */
+VF_INLINE bool looks_random(const cell *c, uint32_t own, double spacing)
+{
+    return own > 0 && vf_distance2(c->site.space, DIM, c->site.points + (size_t)(own - 1) * DIM,
+                                   c->site.own) < 0.25 * spacing * spacing;
 }
 
 VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index)
@@ -160,10 +182,10 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index)
     /* The smaller radius holds the neighbours in a foam, and the larger most of those at random. */
     int sides = 0;
     VF_ROLLED
-    for (int round = 0; round < 2 && vf_any_in_warp(possible && sides == 0); round++)
-        if (wrap_within(search, &c, own, (round == 0 ? 1.75 : 3.1) * spacing, round == 0,
-                        possible && sides == 0))
-            sides = c.plane_count;
+    for (int round = vf_any_in_warp(looks_random(&c, own, spacing));
+         round < 2 && vf_any_in_warp(possible && sides == 0); round++)
+        sides +=
+            wrap_within(search, &c, own, (round == 0 ? 1.75 : 3) * spacing, possible && sides == 0);
 
     c.plane_count = c.vertex_count = sides;
     VF_ROLLED
