@@ -52,6 +52,36 @@ VF_OUTLINE place exact_place(cell c, corner planes)
     return found;
 }
 
+/* Two points that are close together and far away give planes that are nearly alike. The bisector
+ * between the two serves as well as the second of them, and loses no digits. */
+VF_INLINE void subtract_like_planes(const cell *c, corner planes, bool direction, plane p[3],
+                                    double bulks[3])
+{
+    VF_UNROLL
+    for (int i = DIM - 1; i > 0; i--) {
+        const plane_name name = c->planes[planes.of[i]];
+        const plane whole = p[i];
+        VF_EACH_AXIS (j, i) {
+            const plane_name like = c->planes[planes.of[j]];
+            if (name.point == VF_NONE || like.point == VF_NONE || name.code != like.code ||
+                isnan(whole.offset + p[j].offset))
+                continue;
+            double gap[3] = {0, 0, 0}, middle[3] = {0, 0, 0};
+            VF_EACH_AXIS (k, DIM) {
+                gap[k] = (c->site.points[(size_t)name.point * DIM + k] -
+                          c->site.points[(size_t)like.point * DIM + k]) *
+                         c->site.space->spacing[k];
+                middle[k] = (whole.normal[k] + p[j].normal[k]) / 2;
+            }
+            if (4 * size_of(gap) >= size_of(p[i].normal))
+                continue;
+            const plane between = {{gap[0], gap[1], gap[2]}, direction ? 0 : dot(gap, middle)};
+            p[i] = between;
+            bulks[i] = direction ? 0 : size_of(gap) * size_of(middle);
+        }
+    }
+}
+
 VF_INLINE bool locate(const cell *c, corner planes, place *found)
 {
     plane p[3] = {{{0, 0, 0}, 0}};
@@ -69,8 +99,12 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
     VF_EACH_AXIS (i, DIM)
         if (direction && !isnan(p[i].offset))
             p[i].offset = far >> i & 1;
-    if (!meet(p, found))
-        return false;
+    double bulks[3] = {p[0].offset, p[1].offset, p[2].offset};
+    if (!meet(p, bulks, found)) {
+        subtract_like_planes(c, planes, direction, p, bulks);
+        if (!meet(p, bulks, found))
+            return false;
+    }
     found->error *= direction ? FAR_AWAY : 1;
     VF_EACH_AXIS (k, DIM) {
         found->at[k] *= direction ? FAR_AWAY : 1;

@@ -142,8 +142,9 @@ typedef struct {
 /* Covers the roundings in the planes and in one determinant of them, twice over. */
 #define ROUNDING 0x1p-47
 
-/* Where planes with positively oriented normals meet. Returns false if under 30 bits are sure. */
-VF_INLINE bool meet(const plane p[3], place *found)
+/* Where planes with positively oriented normals meet. Returns false if under 30 bits are sure.
+ * `bulks` are the sizes of the terms that each offset was summed from. */
+VF_INLINE bool meet(const plane p[3], const double bulks[3], place *found)
 {
     double across[3][3] = {
         {p[1].normal[1], -p[1].normal[0], 0}, {-p[0].normal[1], p[0].normal[0], 0}, {0, 0, 0}};
@@ -157,7 +158,7 @@ VF_INLINE bool meet(const plane p[3], place *found)
     double bound = 0;
     found->at[0] = found->at[1] = found->at[2] = 0;
     VF_EACH_AXIS (i, DIM) {
-        bound = fma(p[i].offset, sizes[(i + 1) % 3] * sizes[(i + 2) % 3], bound);
+        bound = fma(bulks[i], sizes[(i + 1) % 3] * sizes[(i + 2) % 3], bound);
         VF_EACH_AXIS (k, DIM)
             found->at[k] = fma(p[i].offset, across[i][k], found->at[k]);
     }

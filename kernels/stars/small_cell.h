@@ -26,7 +26,8 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
     plane p[3] = {{{0, 0, 0}, 0}};
     VF_EACH_AXIS (i, DIM)
         p[i] = plane_of(&c->site, c->planes[planes.of[i]]);
-    return meet(p, found);
+    const double bulks[3] = {p[0].offset, p[1].offset, p[2].offset};
+    return meet(p, bulks, found);
 }
 
 VF_INLINE bool locate_exactly(const cell *c, corner planes, place *found)

@@ -3,7 +3,7 @@
  * do the same work. Whatever floats cannot prove is left to the passes that follow. */
 #define VF_DIM 2
 #define VF_EXACT 0
-#define VF_REGISTERS 80
+#define VF_REGISTERS 128
 #include "../launch.h"
 #include "queue.h"
 
