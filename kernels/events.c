@@ -50,20 +50,6 @@ VF_INLINE void mark_events(const vf_event_args *a, int64_t i)
 }
 VF_KERNEL(mark_events, vf_event_args, VF_LIGHT)
 
-/* The way to the nearest image of a place. */
-VF_INLINE void shortest_way(const vf_space *space, const double from[3], const double to[3],
-                            double way[3])
-{
-    VF_EACH_AXIS (k, 3)
-        way[k] = to[k] - from[k];
-    VF_UNROLL
-    for (int k = 2; k >= 0; k--) {
-        const double periods = rint(way[k] * space->inverse[k][k]);
-        VF_EACH_AXIS (j, k + 1)
-            way[j] -= periods * space->cell[k][j];
-    }
-}
-
 VF_INLINE void make_events(const vf_event_args *a, int64_t begin)
 {
     if (!begins_event(a, begin))
@@ -83,7 +69,9 @@ VF_INLINE void make_events(const vf_event_args *a, int64_t begin)
         event.lost += record->role == VF_ROLE_LOST;
         event.gained += record->role == VF_ROLE_GAINED;
         double way[3];
-        shortest_way(&a->space, first.at, record->at, way);
+        VF_EACH_AXIS (k, 3)
+            way[k] = record->at[k] - first.at[k];
+        vf_shorten_way(&a->space, way);
         VF_EACH_AXIS (k, 3)
             sum[k] += way[k];
     }

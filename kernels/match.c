@@ -92,7 +92,7 @@ VF_INLINE void choose_by_bins(const vf_choose_args *a, int dim, int64_t asker)
     }
     int64_t seen = 0;
     double radius = 0.3 * a->other.bins.spacing;
-    for (bool done = false; !done; radius *= 2) {
+    for (bool done = false; !done;) {
         radius = vf_min(radius, a->max_move);
         choice = nearest_within(&a->other, dim, false, own, radius, radius, &seen);
         done = choice.index != VF_NONE || radius == a->max_move;
@@ -101,6 +101,7 @@ VF_INLINE void choose_by_bins(const vf_choose_args *a, int dim, int64_t asker)
             vf_claim(a->counts, a->hard, 1);
             return;
         }
+        radius *= 2;
     }
     write_choice(a, dim, &a->other.bins.cloud, own, asker, choice);
 }
@@ -145,7 +146,7 @@ VF_INLINE void in_periods(const vf_space *space, const double *points, size_t wh
         at[k] = vf_in_periods(space, 3, offset, k);
 }
 
-/* The shortest move is taken in periods, so a box may breathe or shear between the frames. */
+/* The asker is first carried along with its box, which may breathe or shear between the frames. */
 VF_INLINE void choose_by_id(const vf_choose_args *a, int64_t asker)
 {
     const uint64_t id = a->askers_ids[asker];
@@ -157,17 +158,17 @@ VF_INLINE void choose_by_id(const vf_choose_args *a, int64_t asker)
     if (found < count && a->other_ids[found] == id)
         choice.index = a->other_first + (uint32_t)found;
     if (choice.index != VF_NONE && a->other.space.rounding > 0) {
-        double own[3], other[3];
-        int periods[3] = {0, 0, 0};
+        double own[3], other[3], way[3] = {0, 0, 0};
         in_periods(&a->askers_space, a->askers.at, (size_t)asker, own);
         in_periods(&a->other.space, a->other.points, (size_t)found, other);
         VF_EACH_AXIS (k, 3) {
-            double move = own[k] - other[k];
+            double periods = other[k] - own[k];
             VF_EACH_AXIS (j, 3)
-                move += a->change.lean[j][k] * own[j];
-            periods[k] = a->other.space.axis[k] == VF_AXIS_PERIODIC ? (int)rint(move) : 0;
+                periods -= a->change.lean[j][k] * own[j];
+            VF_EACH_AXIS (j, k + 1)
+                way[j] += periods * a->other.space.cell[k][j];
         }
-        choice.shift = vf_pack_shift(periods);
+        choice.shift = vf_shorten_way(&a->other.space, way);
     }
     a->choices[asker] = choice;
 }

@@ -5,10 +5,12 @@
 #include "counts.h"
 
 /* Loops over the axes with constant indices, so that small arrays stay in registers. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): k is declared here */
 #define VF_EACH_AXIS(k, dim)                                                                       \
     VF_UNROLL                                                                                      \
     for (int k = 0; k < 3; k++)                                                                    \
         if (k < (dim))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     int dim;
@@ -133,6 +135,55 @@ VF_INLINE bool vf_next_image(vf_images *images, int dim)
         images->now[k] = images->first[k];
     }
     return false;
+}
+
+/* Rounds a way off along each axis, from the last, and then goes `extra` periods farther. Returns
+ * the square of the length that is left along periodic axes. */
+VF_INLINE double vf_round_way(const vf_space *space, const int extra[3], double way[3],
+                              int periods[3])
+{
+    double length2 = 0;
+    VF_UNROLL
+    for (int k = 2; k >= 0; k--) {
+        periods[k] = extra[k] - (int)rint(way[k] * space->inverse[k][k]);
+        VF_EACH_AXIS (j, k + 1)
+            way[j] += periods[k] * space->cell[k][j];
+        const double left = space->cell[k][k] > 0 ? way[k] * space->spacing[k] : 0;
+        length2 = fma(left, left, length2);
+    }
+    return length2;
+}
+
+/* Turns the way to a point into the way to its nearest image, and returns that image's shift. */
+VF_INLINE uint32_t vf_shorten_way(const vf_space *space, double way[3])
+{
+    const double direct[3] = {way[0], way[1], way[2]};
+    vf_images extra = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    int periods[3];
+    double shortest2 = vf_round_way(space, extra.now, way, periods);
+    uint32_t shift = vf_pack_shift(periods);
+    if (!space->tilted)
+        return shift;
+
+    /* Tilted rows of images are staggered, so a farther row may hold a nearer image. */
+    const double length = sqrt(shortest2);
+    VF_UNROLL
+    for (int k = 1; k < 3; k++) {
+        const double rows = length * space->per_spacing[k] * space->inverse[k][k] + 0.5;
+        extra.last[k] = (int)vf_min(rows, VF_MAX_SHIFT);
+        extra.now[k] = extra.first[k] = -extra.last[k];
+    }
+    do {
+        double other[3] = {direct[0], direct[1], direct[2]};
+        const double length2 = vf_round_way(space, extra.now, other, periods);
+        if (length2 < shortest2) {
+            shortest2 = length2;
+            shift = vf_pack_shift(periods);
+            VF_EACH_AXIS (k, 3)
+                way[k] = other[k];
+        }
+    } while (vf_next_image(&extra, 3));
+    return shift;
 }
 
 /* A point as the unshifted set sees it when that set stands for one of its images. */

@@ -110,6 +110,29 @@ static void a_box_that_shears_and_swells(void **state)
     require_seen((vf_event_kind[]){VF_EVENT_T1}, 1);
 }
 
+/* Moves and events span much of these cells, where rounding each period alone picks far images. */
+static void long_moves_in_tilted_cells(void **state)
+{
+    static const double tilts[] = {4, -3, 7, -10};
+    for (int round = 0; begin_round(round, 12); round++) {
+        const int dim = round % 3 == 2 ? 3 : 2;
+        cloud points = {.dim = dim, .box = cube_box(dim, VF_AXIS_PERIODIC, 0, 8), .has_ids = true};
+        points.box.high[1] = 6;
+        points.box.xy = RANDOM_ITEM(tilts);
+        points.box.xz = dim == 3 ? RANDOM_ITEM(tilts) : 0;
+        points.box.yz = dim == 3 ? RANDOM_ITEM(tilts) / 2 : 0;
+        checked_run run = checked_point_run(dim, 0);
+        cloud_resize(&points, 12);
+        for (int frame = 0; frame < 4; frame++) {
+            tally(check_points(&run, &points));
+            cloud_move(&points, 2.5);
+        }
+        checked_run_free(&run);
+        cloud_free(&points);
+    }
+    require_seen((vf_event_kind[]){VF_EVENT_COMPLEX}, 1);
+}
+
 static void droplets_that_drift_merge_and_vanish(void **state)
 {
     for (int round = 0; begin_round(round, 32); round++) {
@@ -177,6 +200,7 @@ int run_event_tests(void)
                                         SERIES(points_without_ids),
                                         SERIES(ties_are_left_unmatched),
                                         SERIES(a_box_that_shears_and_swells),
+                                        SERIES(long_moves_in_tilted_cells),
                                         SERIES(droplets_that_drift_merge_and_vanish),
                                         SERIES(long_runs_whose_counts_jump_and_fall)};
     return cmocka_run_group_tests(events, NULL, NULL);
