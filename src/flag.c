@@ -112,6 +112,8 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
         t->pinned_bits = device->gpu->pin(device, slab_bytes);
     if (!bits || device->status != VF_OK)
         return;
+    if (crossing && is_mask)
+        vf_wait(device); /* rows of the field may still be on their way out of pinned_bits */
     if (rows->rows == 0) {
         t->host_nans = is_mask ? t->host_nans : 0;
         vf_fill(device, is_mask ? &t->past->counts->nans : &t->now->counts->nans, 0,

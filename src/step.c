@@ -96,6 +96,9 @@ static bool replay(vf_tracker *t)
     vf_device *device = t->device;
     if (!device->is_gpu || vf_is_split(t) || t->frames < 2 || device->status != VF_OK)
         return false;
+    /* A failed frame may have left rooms and a plan for the bins that do not suit Past. */
+    if (!t->has_results)
+        return false;
     if (t->wasteful_frames >= PATIENCE || t->tallies.room[VF_CROWDED_CELLS] > 0) {
         memset(&t->tallies.room, 0, sizeof t->tallies.room);
         t->wasteful_frames = 0;
