@@ -17,12 +17,16 @@ static int default_threads(const vf_exchange *exchange)
     return VF_MAX(1, VF_MIN(available, share));
 }
 
-/* Returns the ordinal of the GPU, or -1 if the ranks are to use their CPUs. */
+/* Returns the ordinal of the GPU, or -1 if the ranks are to use their CPUs. Collective. */
 static int open_gpu(vf_context *context, const vf_context_config *config)
 {
     const char *why = "voroflip was built without CUDA";
     int count = 0, ordinal = -1;
-    VF_IF_CUDA(count = vf_gpu_count(&why));
+    if (config->device == VF_DEVICE_CPU) {
+        why = "another rank asks for the CPU";
+    } else {
+        VF_IF_CUDA(count = vf_gpu_count(&why));
+    }
     const vf_status found =
         vf_agree(context->exchange,
                  count > 0 ? VF_OK : vf_fail(VF_ERROR_DEVICE, "no GPU can be used: %s", why));
@@ -44,7 +48,7 @@ static vf_status open_devices(vf_context *context, const vf_context_config *conf
     vf_cpu_open(&context->host, threads);
     vf_cpu_open(&context->device, threads);
     context->device.memory_limit = config->memory_limit;
-    const int gpu = config->device == VF_DEVICE_CPU ? -1 : open_gpu(context, config);
+    const int gpu = open_gpu(context, config);
     const vf_status status = vf_agree(exchange, context->device.status);
     if (status != VF_OK)
         return status;

@@ -107,6 +107,8 @@ static bool combine_shares(vf_tracker *t, const share *all)
         if (all[r].count == 0)
             continue;
         ascending &= !all[r].survey.disorder && (!previous || previous->last_id < all[r].first_id);
+        /* No splitter lies above the highest key, so its point must move to the last rank. */
+        ascending &= all[r].last_id != UINT64_MAX;
         previous = &all[r];
     }
     for (int k = 0; k < 3; k++) {

@@ -77,6 +77,7 @@ static void find_slab_ends(vf_tracker *t, double *ends)
 {
     const int ranks = t->ranks.size;
     uint64_t splitters[ranks];
+    memset(splitters, 0, sizeof splitters);
     if (t->of_points) {
         vf_route_args args = heights_of(t, t->now);
         args.sort = vf_plan_sort(t->device, &t->sorter, t->now->own.bound, 64);
@@ -113,10 +114,20 @@ static double layer_spacing(const vf_tracker *t, const vf_state *state)
            state->search.space.per_spacing[t->config.dim - 1];
 }
 
+/* A frame that failed may have stopped halfway through widening Past's bands. */
+static void deal_past_again(vf_tracker *t)
+{
+    share_bands(t, t->past, 0);
+    vf_hold_points(t, t->past);
+    vf_build_bins(t, t->past);
+}
+
 void vf_plan_slabs(vf_tracker *t)
 {
     if (!vf_is_split(t))
         return;
+    if (t->frames > 0 && !t->has_results)
+        deal_past_again(t);
     vf_state *now = t->now;
     const vf_space *space = &now->search.space;
     const int ranks = t->ranks.size, last = space->dim - 1;
@@ -132,7 +143,7 @@ void vf_plan_slabs(vf_tracker *t)
                                   .ceiling = high + period,
                                   .split = true};
     const vf_slab *own = &now->slabs[t->ranks.rank];
-    const double guess = t->frames > 0 ? 1.25 * t->band : 3 * layer_spacing(t, now);
+    const double guess = t->has_results ? 1.25 * t->band : 3 * layer_spacing(t, now);
     share_bands(t, now, own->low < own->high ? guess : 0);
 }
 

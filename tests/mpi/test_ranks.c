@@ -58,6 +58,18 @@ static void contexts_may_share_an_exchange(void **state)
     vf_context_destroy(on_cpu);
 }
 
+static void one_rank_on_the_cpu_takes_the_others_there(void **state)
+{
+    const bool first = world->rank == 0;
+    vf_context_config config = {.device = first ? VF_DEVICE_CPU : VF_DEVICE_GPU, .exchange = world};
+    vf_context *context = NULL;
+    require_error(vf_context_create(&config, &context), VF_ERROR_DEVICE, "asks for the CPU");
+    config.device = first ? VF_DEVICE_CPU : VF_DEVICE_AUTO;
+    require_ok(vf_context_create(&config, &context));
+    assert_int_equal(vf_context_describe(context).device, VF_DEVICE_CPU);
+    vf_context_destroy(context);
+}
+
 static void two_droplets_or_none_in_four_rows(void **state)
 {
     field grid =
@@ -193,6 +205,53 @@ static void points_without_ids(void **state)
     check_clouds(false);
 }
 
+/* With so few points, the last rank is often given none. */
+static void the_highest_id_keeps_its_track(void **state)
+{
+    cloud points = {.dim = 2, .box = cube_box(2, VF_AXIS_WALLED, 0, 8), .has_ids = true};
+    require_ok(pair_for_points(&run, 2));
+    cloud_resize(&points, 1);
+    points.ids[0] = INT64_MAX;
+    for (int round = 0; more_rounds(round, 12); round++) {
+        require_ok(pair_points(&run, &points));
+        assert_int_equal(run.frame.events, 0);
+    }
+    cloud_free(&points);
+}
+
+static int swaps_until_failure;
+
+static vf_status failing_swap(void *state, const vf_swap *job)
+{
+    if (swaps_until_failure > 0 && --swaps_until_failure == 0)
+        return vf_fail(VF_ERROR_EXCHANGE, "the swap was lost");
+    return world->swap(state, job);
+}
+
+/* The box moves on by its own height, so matching must widen Past's bands in every frame. */
+static void a_frame_that_fails_at_any_swap_leaves_no_trace(void **state)
+{
+    vf_exchange faulty = *world;
+    faulty.swap = failing_swap;
+    paired_run shaky;
+    cloud points = {.dim = 2, .box = {.axis = {VF_AXIS_PERIODIC, VF_AXIS_WALLED}, .high = {8, 64}}};
+    require_ok(paired_run_open(&shaky, (vf_context_config){.exchange = &faulty}));
+    require_ok(pair_for_points(&shaky, 2));
+    cloud_resize(&points, 200);
+    require_ok(pair_points(&shaky, &points));
+    for (int round = 0; more_rounds(round, 24); round++) {
+        points.box.low[1] += 64;
+        points.box.high[1] += 64;
+        for (int64_t row = 0; row < points.count; row++)
+            cloud_point(&points, row)[1] += 64;
+        swaps_until_failure = round + 1;
+        require_error(pair_points(&shaky, &points), VF_ERROR_EXCHANGE, "lost");
+        require_ok(pair_points(&shaky, &points));
+    }
+    paired_run_close(&shaky);
+    cloud_free(&points);
+}
+
 static void a_bad_put_on_one_rank_fails_the_frame_on_all(void **state)
 {
     field grid = field_make(random_geometry(2, 40));
@@ -268,6 +327,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest ranks[] = {TEST(the_transport_is_the_expected_one),
                                        TEST(contexts_may_share_an_exchange),
+                                       TEST(one_rank_on_the_cpu_takes_the_others_there),
                                        TEST(two_droplets_or_none_in_four_rows),
                                        TEST(more_ranks_than_rows),
                                        TEST(ragged_clusters_near_percolation),
@@ -276,6 +336,8 @@ int main(int argc, char **argv)
                                        TEST(foams_with_large_voids),
                                        TEST(points_with_ids),
                                        TEST(points_without_ids),
+                                       TEST(the_highest_id_keeps_its_track),
+                                       TEST(a_frame_that_fails_at_any_swap_leaves_no_trace),
                                        TEST(a_bad_put_on_one_rank_fails_the_frame_on_all),
                                        TEST(bad_points_on_one_rank_fail_the_frame_on_all),
                                        TEST(a_bad_config_on_one_rank_is_refused_on_all),
