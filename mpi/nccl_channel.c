@@ -43,8 +43,10 @@ typedef struct {
 static bool load(nccl_calls *nccl)
 {
     void *library = dlopen("libnccl.so.2", RTLD_NOW);
+#ifdef VF_NCCL_FOLDER
     if (!library)
         library = dlopen(VF_NCCL_FOLDER "/libnccl.so.2", RTLD_NOW);
+#endif
     return library && (nccl->get_unique_id = dlsym(library, "ncclGetUniqueId")) &&
            (nccl->init_rank = dlsym(library, "ncclCommInitRankConfig")) &&
            (nccl->get_state = dlsym(library, "ncclCommGetAsyncError")) &&
