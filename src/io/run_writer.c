@@ -12,6 +12,7 @@
 
 /* A part is written when any rank reaches one of these. HDF5 slows with the number of ranges. */
 enum { PART_BYTES = 8 << 20, PART_SECONDS = 5, MAX_RANGES = 2048 };
+enum { CAUSE_BYTES = 2048 };
 
 typedef struct {
     int64_t rows, capacity;
@@ -25,6 +26,7 @@ struct vf_run_writer {
     const vf_run_header *header;
     vf_run_parts parts;
     int32_t frame;
+    bool damaged; /* by a failure of its own, so the rows that it holds cannot be written */
     int64_t held_bytes;
     double part_started;
     vf_run_table tables[VF_RUN_TABLES]; /* of the next part, over all ranks */
@@ -129,7 +131,7 @@ static vf_status write_part(vf_run_writer *writer)
     return VF_OK;
 }
 
-vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES])
+static vf_status add_frame(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES])
 {
     enum { DUE = VF_RUN_TABLES, SUMS };
     int64_t sums[SUMS] = {0}, before[SUMS] = {0};
@@ -152,10 +154,27 @@ vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_R
     return sums[DUE] ? write_part(writer) : VF_OK;
 }
 
+vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES])
+{
+    const vf_status status = add_frame(writer, tables);
+    writer->damaged |= status != VF_OK;
+    return status;
+}
+
+/* Saves the frames that were finished before a failure, which stays the one to report. */
+static vf_status write_after_failure(vf_run_writer *writer, vf_status status)
+{
+    char cause[CAUSE_BYTES];
+    (void)snprintf(cause, sizeof cause, "%s", vf_error_message());
+    if (!writer->damaged && status != VF_ERROR_EXCHANGE)
+        (void)write_part(writer);
+    return vf_fail(status, "%s", cause);
+}
+
 vf_status vf_run_writer_close(vf_run_writer *writer, vf_status status)
 {
-    if (status == VF_OK && writer->tables[0].rows > 0)
-        status = write_part(writer);
+    if (writer->tables[0].rows > 0)
+        status = status == VF_OK ? write_part(writer) : write_after_failure(writer, status);
     for (int table = 0; table < VF_RUN_TABLES; table++)
         for (int column = 0; column < VF_RUN_COLUMNS; column++)
             free(writer->held[table].values[column]);

@@ -20,7 +20,8 @@ vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, bool
 
 vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES]);
 
-/** Finishes the run if `status`, which all ranks share, is VF_OK. Frees the writer in any case. */
+/** Finishes the run if `status`, which all ranks share, is VF_OK, and otherwise leaves the frames
+ *  added so far in parts. Frees the writer in any case. */
 vf_status vf_run_writer_close(vf_run_writer *writer, vf_status status);
 
 #endif

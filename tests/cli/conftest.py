@@ -7,6 +7,7 @@ VOROFLIP_TEST_DATA    the folder of real inputs; tests that need it are skipped 
 """
 
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -71,6 +72,10 @@ class Tool:
         errors = [line for line in done.stderr.splitlines() if line.startswith("voroflip: error:")]
         assert len(errors) == 1, done.stderr
         return errors[0]
+
+    def kept_parts(self, message):
+        """The folder of parts that a failure's message names, as a set that may be empty."""
+        return {self.folder / name for name in re.findall(r"are kept in (.*)\)$", message)}
 
     def track(self, *words, ranks=1, output="run.h5"):
         """Runs `track` on the device under test and returns its results."""

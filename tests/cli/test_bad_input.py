@@ -14,13 +14,13 @@ EARLIER = b"an earlier result"
 
 
 def refuse_track(tool, *words, **options):
-    """The message of a run that must fail and leave its folder as it was."""
+    """The message of a run that must fail and leave nothing but the parts that it names."""
     tool.save("run.h5", EARLIER)
-    before = sorted(tool.folder.iterdir())
+    before = set(tool.folder.iterdir())
     base = ("-o", "run.h5", "--overwrite", "--device", tool.device)
     message = tool.refuse("track", *base, *words, **options)
     assert (tool.folder / "run.h5").read_bytes() == EARLIER
-    assert sorted(tool.folder.iterdir()) == before
+    assert set(tool.folder.iterdir()) == before | tool.kept_parts(message)
     return message
 
 
@@ -119,6 +119,7 @@ BAD_FILES = {
     "this is XML VTK": b'<VTKFile type="UnstructuredGrid">',
     "header is damaged": npy_bytes(FLAGS)[:40],
     "'<c16' cannot be read": npy_bytes(FLAGS.astype(complex)),
+    "floats of up to 64 bits": npy_bytes(FLAGS.astype(np.longdouble)),
     "holds records": npy_bytes(np.zeros((4, 4), [("a", "f4")])),
     "this array has 1": npy_bytes(FLAGS[0]),
     "this array has 5": npy_bytes(np.zeros((2,) * 5)),
@@ -153,6 +154,7 @@ def test_bad_files(tool, wanted):
     [
         ({"shape": (10**9, 10**8), "dtype": "u1", "chunks": (9, 9)}, "too large for the memory"),
         ({"data": np.array([[b"a", b"b"]] * 2)}, "does not hold integers or floats"),
+        ({"data": FLAGS.astype(np.longdouble)}, "floats of up to 64 bits"),
         ({"data": np.zeros((90, 90)), "compression": "lzf"}, "'lzf' is not registered"),
     ],
 )

@@ -46,7 +46,7 @@ BAD_FILES = {
 
 def refuse(tool, *words, ranks=1):
     message = tool.refuse("track", "-o", "run.h5", "--device", tool.device, *words, ranks=ranks)
-    assert not list(tool.folder.glob("*run.h5*"))
+    assert set(tool.folder.glob("*run.h5*")) == tool.kept_parts(message)
     return message
 
 

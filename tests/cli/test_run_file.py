@@ -107,13 +107,15 @@ def test_many_small_frames(tool, ranks):
     assert run.droplets["track"].tolist() == list(range(each)) * count
 
 
-def test_finished_frames_outlive_a_failure(tool):
-    frames = specks((3, 1200, 1200))
+# Large frames fill a part each; small ones are still in memory when the failure comes.
+@pytest.mark.parametrize(("side", "ranks"), [(1200, 1), (40, 1), (40, 3)])
+def test_finished_frames_outlive_a_failure(tool, side, ranks):
+    frames = specks((3, side, side))
     with h5py.File(tool.folder / "field.h5", "w") as file:
-        field = file.create_dataset("rho", data=frames, chunks=(1, 1200, 1200), compression=1)
+        field = file.create_dataset("rho", data=frames, chunks=(1, side, side), compression=1)
         field.id.write_direct_chunk((2, 0, 0), b"not deflated")
     words = ("field.h5", "--dim", 2, *PLAIN)
-    message = tool.refuse("track", *words, "-o", "run.h5")
+    message = tool.refuse("track", *words, "-o", "run.h5", ranks=ranks)
     assert "frame 2: field.h5: a compressed chunk is damaged" in message
     assert "frames 0 to 1 are kept in run.h5.parts" in message
     assert not (tool.folder / "run.h5").exists()
