@@ -16,14 +16,14 @@ typedef struct {
 } bench_case;
 
 static const bench_case cases[] = {
-    {"small", {.foam = {2, {1024, 1024}, 32}}, .frames = 51},
-    {"big", {.foam = {2, {16384, 16384}, 32}}, .frames = 11},
-    {"fine", {.foam = {2, {16384, 16384}, 8}}, .frames = 7},
-    {"volume", {.foam = {3, {1024, 1024, 1024}, 32}}, .frames = 5},
-    {"points2", {.cloud = {2, 10000000}}, .frames = 5},
-    {"points3", {.cloud = {3, 1000000}}, .frames = 5},
-    {"triangulate2", {.cloud = {2, 1000000}}, .frames = 3, .mesh = true},
-    {"triangulate3", {.cloud = {3, 1000000}}, .frames = 3, .mesh = true},
+    {"small", {.foam = {.dim = 2, .size = {1024, 1024}, .spacing = 32}}, .frames = 51},
+    {"big", {.foam = {.dim = 2, .size = {16384, 16384}, .spacing = 32}}, .frames = 11},
+    {"fine", {.foam = {.dim = 2, .size = {16384, 16384}, .spacing = 8}}, .frames = 7},
+    {"volume", {.foam = {.dim = 3, .size = {1024, 1024, 1024}, .spacing = 32}}, .frames = 5},
+    {"points2", {.cloud = {.dim = 2, .count = 10000000}}, .frames = 5},
+    {"points3", {.cloud = {.dim = 3, .count = 1000000}}, .frames = 5},
+    {"triangulate2", {.cloud = {.dim = 2, .count = 1000000}}, .frames = 3, .mesh = true},
+    {"triangulate3", {.cloud = {.dim = 3, .count = 1000000}}, .frames = 3, .mesh = true},
 };
 
 /* The options that make synth write the same input, for a peer to read. */
@@ -137,7 +137,7 @@ static const cli_option options[] = {
 const cli_command cli_bench_command = {
     .name = "bench",
     .usage = "CASE",
-    .summary = "time the pipeline on synthetic input, and check its results",
+    .summary = "Time the pipeline on synthetic input, and check its results",
     .details = "Cases, which the options may change:\n"
                "  small                       1024x1024, spacing 32\n"
                "  big                         16384x16384, spacing 32\n"

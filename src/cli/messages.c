@@ -6,6 +6,8 @@
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { LINE_BYTES = 8192, BAR_CELLS = 24, NAME_WIDTH = 18 };
@@ -50,11 +52,23 @@ void cli_print_fact(const char *name, const char *format, ...)
     va_end(arguments);
 }
 
+/* Under mpirun a rank's stderr is always a pipe and its stdout always a terminal, even if both end
+ * in a log. Only the stderr of mpirun itself, the parent of the ranks on its machine, can tell. */
+static bool stderr_reaches_terminal(void)
+{
+    if (!getenv("OMPI_COMM_WORLD_RANK"))
+        return isatty(STDERR_FILENO);
+    char link[64], target[64] = "";
+    (void)snprintf(link, sizeof link, "/proc/%d/fd/%d", (int)getppid(), STDERR_FILENO);
+    return readlink(link, target, sizeof target - 1) > 0 &&
+           (strstr(target, "/dev/pts/") == target || strstr(target, "/dev/tty") == target);
+}
+
 void cli_progress(const vf_exchange *exchange, int64_t done, int64_t frames)
 {
     const double now = omp_get_wtime();
     if (done == 0) {
-        bar.on_terminal = exchange->rank == 0 && isatty(STDERR_FILENO);
+        bar.on_terminal = exchange->rank == 0 && stderr_reaches_terminal();
         bar.started = now;
     }
     if (!bar.on_terminal || (bar.visible && done < frames && now - bar.drawn < redraw_seconds))

@@ -211,7 +211,7 @@ static const cli_option options[] = {
 const cli_command cli_synth_command = {
     .name = "synth",
     .usage = "-o FILE --size NXxNY[xNZ]",
-    .summary = "write a flowing periodic foam with known events",
+    .summary = "Write a flowing periodic foam with known events, or points",
     .details = "Droplets are the sites with value > 0. The planted counts of each frame go to\n"
                "standard output. With --points in place of --size, writes points as .npy.",
     .options = options,

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 
 import h5py
 import numpy as np
@@ -145,20 +146,21 @@ def test_a_small_job_stays_on_the_cpu(tool):
     assert (summary["transport"], summary["ranks"], summary["threads"]) == ("none", "1", "2")
 
 
-def test_the_progress_bar_is_for_terminals_only(tool):
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_the_progress_bar_is_for_terminals_only(tool, ranks):
     words = (tool.save("field.npy", np.stack([FLAGS] * 3)), "--dim", 2, *PLAIN)
-    assert tool.track(*words).stderr == ""
+    assert tool.track(*words, ranks=ranks).stderr == ""
     ours, theirs = pty.openpty()
-    tool.run("track", *words, "-o", "shown.h5", stderr=theirs)
+    tool.run("track", *words, "-o", "shown.h5", ranks=ranks, stderr=theirs)
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours)
     os.close(theirs)
     assert "3/3 frames, 0:00:00 left" in shown
 
 
-@pytest.mark.parametrize("command", ["track", "export", "info"])
+@pytest.mark.parametrize("command", ["track", "export", "info", "synth", "bench", "triangulate"])
 def test_help(tool, command):
-    assert f"\n  {command} " in tool.run("--help").stdout
+    assert re.search(rf"\n  {command} +[A-Z]", tool.run("--help").stdout)
     assert tool.run(command, "--help").stdout.startswith(f"Usage: voroflip {command} ")
 
 
