@@ -13,6 +13,7 @@ typedef struct cli_feed cli_feed;
 struct cli_feed {
     int64_t frames;     /* in the input; at least 1 */
     double cpu_seconds; /* a guess at the time of one frame on one core */
+    bool has_ids;       /* droplets are followed by id, so that none can be lost track of */
     /* Further columns of the table `frames`, whose single values `step` keeps up to date. */
     int column_count;
     vf_column columns[CLI_FEED_COLUMNS];

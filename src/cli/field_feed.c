@@ -11,8 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For a foam whose droplets are some 30 sites across. */
-static const double cpu_seconds_per_site = 5e-9;
+/* Measured on one idle core. */
+static const double cpu_seconds_per_byte = 0.15e-9;
+static const double cpu_seconds_per_droplet[] = {[2] = 0.7e-6, [3] = 8e-6};
+/* The device is chosen before any droplet is counted. Foams have spacings of about 6 to 40. */
+static const double assumed_spacing = 16;
 
 typedef struct {
     cli_feed feed;
@@ -223,6 +226,14 @@ static void close_feed(cli_feed *feed)
     free(feed);
 }
 
+static double cpu_seconds(const cli_field *field)
+{
+    const int dim = field->series.dim;
+    const double sites = (double)cli_field_sites(field);
+    return cpu_seconds_per_byte * sites * (double)vf_type_size(field->series.source->type) +
+           cpu_seconds_per_droplet[dim] * sites / pow(assumed_spacing, dim);
+}
+
 vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange *exchange,
                               cli_feed **feed)
 {
@@ -240,6 +251,6 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
     TRY(vf_agree(exchange, parse_options(self)));
     TRY(cli_field_open(arguments, exchange, 0, &self->field));
     self->feed.frames = self->field.series.frames;
-    self->feed.cpu_seconds = cpu_seconds_per_site * (double)cli_field_sites(&self->field);
+    self->feed.cpu_seconds = cpu_seconds(&self->field);
     return VF_OK;
 }

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rough, for points that are spread evenly. */
-static const double cpu_seconds_per_point[] = {[2] = 4e-6, [3] = 4e-5};
+/* Measured on one idle core, for points that are spread evenly. */
+static const double cpu_seconds_per_point[] = {[2] = 1e-6, [3] = 8e-6};
 
 typedef struct {
     cli_feed feed;
@@ -123,6 +123,7 @@ vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange
     vf_point_source *source = &self->source;
     TRY(cli_open_points(arguments, exchange, false, source));
     self->feed.frames = source->frames;
+    self->feed.has_ids = source->has_ids;
     self->feed.cpu_seconds =
         cpu_seconds_per_point[source->dim] * (double)source->points / (double)source->frames;
     add_box_columns(self);

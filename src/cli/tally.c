@@ -36,7 +36,7 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-void cli_tally_warn(const cli_tally *tally, const vf_exchange *exchange)
+void cli_tally_warn(const cli_tally *tally, bool has_ids, const vf_exchange *exchange)
 {
     const vf_frame *sum = &tally->sum, *twins = &tally->first_coincident;
     if (sum->nans > 0)
@@ -54,7 +54,7 @@ void cli_tally_warn(const cli_tally *tally, const vf_exchange *exchange)
     const int64_t *kinds = sum->events_of_kind;
     const int64_t broken =
         kinds[VF_EVENT_BIRTH] + kinds[VF_EVENT_DEATH] + kinds[VF_EVENT_UNMATCHED];
-    if (broken > tally->could_match / 10)
+    if (!has_ids && broken > tally->could_match / 10)
         cli_say(
             exchange,
             "warning: %.0f%% of droplets were born, died or stayed unmatched; frames may be too "

@@ -15,7 +15,7 @@
 #include <omp.h>
 #include <string.h>
 
-static const double gpu_start_seconds = 0.5;
+static const double gpu_start_seconds = 0.6;
 
 typedef struct {
     const cli_arguments *arguments;
@@ -149,6 +149,7 @@ static vf_status track_frames(track_job *job)
             return vf_fail(status, "frame %" PRId64 ": %s", index, vf_error_message());
         cli_progress(job->exchange, index + 1, frames);
     }
+    cli_progress_clear(); /* well before the summary, which mpirun could let overtake it */
     return VF_OK;
 }
 
@@ -165,8 +166,7 @@ static vf_status run_job(track_job *job)
     TRY(vf_run_writer_open(exchange, job->output, job->overwrite, &job->header, &job->writer));
     TRY(vf_run_writer_close(job->writer, track_frames(job)));
 
-    cli_progress_clear();
-    cli_tally_warn(&job->tally, exchange);
+    cli_tally_warn(&job->tally, job->feed->has_ids, exchange);
     const vf_context_info context = vf_context_describe(job->context);
     if (exchange->rank == 0)
         cli_tally_print(&job->tally, &context, job->output, omp_get_wtime() - started);

@@ -178,3 +178,11 @@ def test_cells_fill_the_box(tool, dim, wrapping):
     run = tool.track(tool.save("p.npy", points), "--box", box, "--periodic", wrapping)
     assert run.droplets["volume"].sum() == pytest.approx(sides.prod(), rel=1e-11)
     assert run.droplets["neighbours"].sum() == 2 * run.frames["links"][0]
+
+
+@pytest.mark.parametrize(("columns", "warns"), [("id,frame,x,y", False), ("other,frame,x,y", True)])
+def test_lost_tracks_bring_advice_only_without_ids(tool, columns, warns):
+    name = write(tool, "leaving.csv", "1,0,1,1\n2,0,3,3\n3,0,1,4\n1,1,1,1\n2,1,3,3\n")
+    run = tool.track(name, "--columns", columns)
+    assert run.frames["droplets"].tolist() == [3, 2]
+    assert ("--max-move" in run.stderr) == warns
