@@ -14,3 +14,5 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES LABELS cli TIMEOUT 1800 ENVIRONMENT
     "VOROFLIP=$<TARGET_FILE:voroflip_tool>;VOROFLIP_TEST_MPIRUN=${MPIEXEC_EXECUTABLE}")
 endforeach()
+# The address sanitizer holds on to freed memory.
+set_tests_properties(cli_memory PROPERTIES DISABLED ${VOROFLIP_SANITIZE})

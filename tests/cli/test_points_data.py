@@ -26,6 +26,8 @@ def test_glass_has_the_links_and_changes_of_cgal(tool, data, name):
     assert_frames(
         run, rows, time="timestep", droplets="atoms", links="links", lost="lost", gained="gained"
     )
+    simplices = run.frames["links"] - run.frames["droplets"]  # Euler's relation on a torus
+    assert simplices.tolist() == [int(row["simplices"]) for row in rows]
     for frame, row in enumerate(rows):
         neighbours = run.droplets["neighbours"][run.droplets["frame"] == frame]
         assert neighbours.min() == int(row["min_neighbours"])
@@ -62,6 +64,12 @@ def test_crowd_has_the_links_of_cgal_as_people_leave(tool, data):
     for past, now, row in zip(links[:-1], links[1:], rows[1:], strict=True):
         assert (len(past - now), len(now - past)) == (int(row["lost"]), int(row["gained"]))
     assert len(np.unique(run.droplets["track"])) == 75
+    # By Euler's relation, the hull and the people fix the number of triangles.
+    people = run.frames["droplets"]
+    hull = np.bincount(run.droplets["frame"], run.droplets["touches"] != 0) * (people > 2)
+    assert hull.tolist() == [int(row["hull_points"]) for row in rows]
+    triangles = (2 * people - 2 - hull) * (people > 2)
+    assert triangles.tolist() == [int(row["triangles"]) for row in rows]
 
 
 @pytest.mark.parametrize(

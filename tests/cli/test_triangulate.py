@@ -7,7 +7,7 @@ import json
 
 import numpy as np
 import pytest
-from points_support import read_csv
+from points_support import centres, read_csv
 from scipy.spatial import Delaunay
 
 
@@ -62,6 +62,21 @@ def test_proteins_have_the_counts_of_cgal(tool, data):
         found = len(np.unique(tetrahedra)), len(tetrahedra), len(faces(tetrahedra, 2)[0])
         names = "atoms", "tetrahedra", "links", "hull_points"
         assert (*found, hull_points(tetrahedra)) == tuple(int(row[name]) for name in names), row
+
+
+@pytest.mark.parametrize("name", ["2ddump.u.atom", "2d_triclinic.atom", "3dkaljdump.u.atom"])
+def test_tiled_glass_has_the_simplices_of_cgal(tool, data, name):
+    run = tool.track(data / "glass" / name)
+    dim, box = run.attributes["dim"], {column: last for column, (*_, last) in run.frames.items()}
+    cell = np.diag([box[f"{axis}_high"] - box[f"{axis}_low"] for axis in "xyz"[:dim]])
+    cell[1, 0] = box["xy"]
+    shifts = np.array(list(itertools.product((0, -1, 1), repeat=dim))) @ cell
+    points = centres(run, box["frame"])
+    tiled = tool.save("tiled.npy", (shifts[:, None] + points).reshape(-1, dim))
+    _, simplices, _ = triangulate(tool, tiled)
+    row = [row for row in expected(data / "glass") if row["file"] == name][-1]
+    # Each simplex of the periodic mesh meets the middle copy once with each of its corners.
+    assert (simplices < len(points)).sum() == (dim + 1) * int(row["simplices"])
 
 
 @pytest.mark.parametrize("frame", [0, 750, 1500, 1650])
