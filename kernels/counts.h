@@ -26,6 +26,7 @@ typedef enum {
     VF_HARD_NOW,
     VF_HARD_PAST,
     VF_CROWDED_CELLS,
+    VF_SAMPLE_ENTRIES,
     VF_TALLIES
 } vf_tally;
 
@@ -35,6 +36,7 @@ typedef struct {
     uint32_t changes, new_tracks;
     uint32_t hard_taken; /* stars of the last pass that a team has begun */
     uint32_t too_thin;   /* a cell spans more periods than a shift can hold */
+    uint64_t effort;     /* steps that the last pass has taken down the tree */
     uint64_t reach;      /* ordered bits of how far beyond its slab this rank needs points */
     uint64_t percolating, lost, coincident;
     uint64_t first_twins; /* ~(index << 32 | twin) of the first droplet without a cell */

@@ -210,6 +210,30 @@ VF_INLINE double vf_local_spacing(const vf_search *search, int dim, int64_t own)
     return sqrt(nearer);
 }
 
+/* The lowest slot of the points that lie where this point of the tree does. */
+VF_INLINE uint32_t vf_first_twin(const vf_search *search, int dim, uint32_t place)
+{
+    const vf_tree *tree = &search->tree;
+    uint32_t first = tree->cloud.slots[place];
+    double at[3];
+    vf_load_point(tree->cloud.at, dim, place, at);
+    for (vf_walk walk = {1, 0}; walk.node;) {
+        const vf_node *node = &tree->nodes[walk.node];
+        if (node->first_slot >= first || vf_node_distance2(&search->space, dim, node, at) > 0) {
+            vf_pass_over(&walk);
+        } else if (walk.node < tree->leaves) {
+            vf_descend(&walk, tree->nodes[2 * (size_t)walk.node].first_slot != node->first_slot);
+        } else {
+            const vf_stretch leaf = vf_leaf_stretch(tree, walk.node);
+            for (size_t point = leaf.begin; point < leaf.end; point++)
+                if (vf_distance2(&search->space, dim, tree->cloud.at + point * dim, at) == 0)
+                    first = VF_MIN(first, tree->cloud.slots[point]);
+            vf_pass_over(&walk);
+        }
+    }
+    return first;
+}
+
 typedef struct {
     vf_search search;
     vf_counts *counts;

@@ -24,6 +24,26 @@ typedef struct {
     uint32_t touches; /* VF_TOUCH_ bits, or VF_NONE if another rank has this point's cell */
 } vf_star;
 
+/* A neighbour within the sample of stars/doubling.h, as an entry in the row of `own`. */
+typedef struct {
+    uint32_t point, shift, own;
+    uint32_t next_cutter; /* the next entry of a new point that names the same old one */
+} vf_sample_entry;
+
+typedef enum { VF_START_SAMPLE, VF_PLACE_NEW, VF_REBUILD_ALL, VF_WRITE_STARS } vf_sample_step;
+
+#define VF_NEW_IN_SAMPLE (VF_NONE - 1)
+
+/* Every `stride`-th distinct point along the tree's curve. Points go by their place in the tree. */
+typedef struct {
+    uint32_t *distinct, *cutters;
+    vf_stretch *rows;
+    vf_sample_entry *entries;
+    uint32_t room, stride;
+    uint32_t count; /* of the cells in this step */
+    vf_sample_step step;
+} vf_sample;
+
 typedef struct {
     vf_search search;
     vf_mask mask;
@@ -39,12 +59,14 @@ typedef struct {
     size_t spill;
     uint32_t stride, spill_room;
 
-    /* Places in the tree: for the second pass, for the last, and too large for that. */
-    uint32_t *hard, *leftovers, *crowded;
+    /* Places in the tree: for the second pass, for the last, and handed back by that. */
+    uint32_t *hard, *leftovers, *unfinished;
     uint32_t *unwrapped; /* places in the bins, for the first pass in 2D */
     bool skip_second_pass;
     char *scratch; /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
+    uint64_t most_effort; /* that the last pass may spend on the tree */
+    vf_sample sample;
 
     /* The rows, packed. */
     const uint64_t *indices; /* of the slots in the whole frame; NULL if they are the same */
@@ -52,7 +74,7 @@ typedef struct {
     double *link_areas;
 } vf_star_args;
 
-enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 88 };
+enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 120 };
 
 #define VF_EXACT_STAR_BYTES(room)                                                                  \
     ((size_t)VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 8) + (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
@@ -65,9 +87,14 @@ VF_DECLARE_KERNEL(stars_by_tree2, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_tree3, vf_star_args)
 VF_DECLARE_KERNEL(exact_stars2, vf_star_args)
 VF_DECLARE_KERNEL(exact_stars3, vf_star_args)
+VF_DECLARE_KERNEL(sample_stars2, vf_star_args)
+VF_DECLARE_KERNEL(sample_stars3, vf_star_args)
 
-/* stars/pack.c: for each place in the tree; for each slot, once `lengths` has been scanned. */
+/* stars/pack.c: three for each place in the tree; for each slot, once `lengths` has been scanned.
+ */
 VF_DECLARE_KERNEL(list_hard_stars, vf_star_args)
+VF_DECLARE_KERNEL(mark_first_twins, vf_star_args)
+VF_DECLARE_KERNEL(list_first_twins, vf_star_args)
 VF_DECLARE_KERNEL(pack_rows, vf_star_args)
 
 #endif

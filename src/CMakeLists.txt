@@ -3,12 +3,13 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 
 add_library(voroflip STATIC
-  alone.c buffer.c context.c error.c events.c flag.c ghosts.c label.c link.c match.c names.c
+  alone.c buffer.c context.c error.c events.c flag.c ghosts.c hard_stars.c label.c link.c match.c names.c
   points.c rank_seams.c ranks.c routes.c search.c slabs.c space.c step.c tables.c tally.c
   tracker.c triangulate.c
   ${kernels}/cpu/backend.c ${kernels}/cpu/flag.c ${kernels}/cpu/order.c)
 voroflip_add_kernels(voroflip
-  stars/quick3 stars/quick2 stars/exact3 stars/exact2 stars/wrap stars/pack
+  stars/quick3 stars/quick2 stars/exact3 stars/exact2 stars/doubling3 stars/doubling2
+  stars/wrap stars/pack
   bins crossings diff events label match measure mesh points route seams tables tree)
 add_library(voroflip::voroflip ALIAS voroflip)
 target_include_directories(voroflip PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${kernels})

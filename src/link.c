@@ -1,48 +1,6 @@
 /* From centres to the graph of Voronoi neighbours. */
 #include "tracker.h"
 
-/* Vertices that the last pass first has room for, and the most memory its teams may take. */
-enum { FIRST_CELL_ROOM = 1024, CELL_GROWTH = 8, MOST_SCRATCH = 1 << 30 };
-
-static void run_exact_stars(vf_tracker *t, vf_star_args *a, int64_t stars)
-{
-    vf_device *device = t->device;
-    const size_t each = VF_EXACT_STAR_BYTES(a->cell_room);
-    const int64_t teams =
-        VF_MIN(VF_MIN(stars, device->teams), VF_MAX(1, (int64_t)(MOST_SCRATCH / each)));
-    a->scratch = vf_reserve_bytes(device, &t->buffers.star_scratch, (size_t)teams * each);
-    a->crowded = a->hard; /* which is done with */
-    vf_fill(device, &a->counts->hard_taken, 0, sizeof a->counts->hard_taken);
-    (t->config.dim == 2 ? vf_exact_stars2 : vf_exact_stars3)(device, a,
-                                                             vf_up_to(teams * device->team_size));
-}
-
-static void finish_hard_stars(vf_tracker *t, vf_star_args *a, vf_range hard)
-{
-    vf_device *device = t->device;
-    vf_build_tree(t, t->now);
-    a->search = t->now->search;
-    a->hard = VF_RESERVE(device, &t->buffers.hard, uint32_t, hard.bound);
-    a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard.bound);
-    vf_list_hard_stars(device, a, t->now->held);
-    const vf_range second = vf_settle(&t->tallies, VF_TREE_STARS);
-    /* A few stars are done sooner by a team each than by a thread each. */
-    a->skip_second_pass = second.bound <= 8LL * device->teams;
-    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, second);
-
-    int64_t left = vf_settle(&t->tallies, VF_EXACT_STARS).bound;
-    for (a->cell_room = FIRST_CELL_ROOM; left > 0; a->cell_room *= CELL_GROWTH) {
-        run_exact_stars(t, a, left);
-        left = vf_settle(&t->tallies, VF_CROWDED_CELLS).bound;
-        if (left == 0)
-            break;
-        vf_copy(device, a->leftovers, a->crowded, (size_t)left * sizeof *a->crowded);
-        vf_copy(device, &a->counts->tally[VF_EXACT_STARS], &a->counts->tally[VF_CROWDED_CELLS],
-                sizeof(uint32_t));
-        vf_clear_tally(&t->tallies, VF_CROWDED_CELLS);
-    }
-}
-
 static void reserve_rows(vf_tracker *t, vf_star_args *a, int64_t count)
 {
     /* Random points spill about half of this. */
@@ -95,7 +53,7 @@ static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
         run_first_pass(t, &a);
         const vf_range hard = vf_settle(&t->tallies, VF_HARD_STARS);
         if (hard.bound > 0)
-            finish_hard_stars(t, &a, hard);
+            vf_finish_hard_stars(t, &a, hard);
     } while (vf_outgrew(&t->tallies, VF_SPILLED));
     return a;
 }

@@ -41,6 +41,13 @@ static void copy_array(layout *l, const char *name, vf_type type, const vf_buffe
     copy_column(l, name, type, values, 0, vf_type_size(type));
 }
 
+static void add_zeros(layout *l, const char *name, vf_type type)
+{
+    void *column = add_column(l, name, type);
+    if (column)
+        vf_fill(l->t->device, column, 0, (size_t)l->table->rows * vf_type_size(type));
+}
+
 static void copy_place(layout *l, const vf_buffer *items, size_t stride)
 {
     static const char *const names[] = {"x", "y", "z"};
@@ -57,7 +64,10 @@ static void lay_out_droplets(layout *l, vf_table_args *a)
     a->a = add_column(l, "index", VF_INT32);
     copy_array(l, "track", VF_INT64, &state->buffers.tracks);
     copy_place(l, &state->buffers.centres, dim * sizeof(double));
-    if (!t->of_points) {
+    if (t->of_points) {
+        add_zeros(l, "size", VF_INT64);
+        add_zeros(l, "cut", VF_UINT8);
+    } else {
         copy_array(l, "size", VF_INT64, &t->buffers.size);
         copy_array(l, "cut", VF_UINT8, &t->buffers.cut);
         for (size_t i = 0; i < shapes; i++)

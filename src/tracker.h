@@ -85,6 +85,7 @@ struct vf_tracker {
         vf_buffer given, given_ids, survey, slabs, numbers, keys, mask_window;
         vf_buffer places, tree_points, tree_slots, tree_nodes;
         vf_buffer rows, row_areas, hard, leftovers, star_scratch;
+        vf_buffer distinct, cutters, sample_rows, sample_entries;
         vf_buffer held_choices, lone, settled, new_before, bordering, carried;
         vf_buffer entry_offsets, entries, first_keys, record_of, records, event_of, events;
         vf_buffer table;
@@ -135,8 +136,9 @@ void vf_build_bins(vf_tracker *t, vf_state *state);
 /* The tree is valid until the next one is built. */
 void vf_build_tree(vf_tracker *t, vf_state *state);
 
-/* link.c, match.c and events.c */
+/* link.c, hard_stars.c, match.c and events.c */
 void vf_link_droplets(vf_tracker *t);
+void vf_finish_hard_stars(vf_tracker *t, vf_star_args *args, vf_range hard);
 void vf_match_droplets(vf_tracker *t);
 vf_droplets vf_droplets_of(const vf_state *state);
 void vf_diff_graphs(vf_tracker *t, vf_event_args *args);

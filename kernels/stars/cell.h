@@ -35,6 +35,7 @@ typedef struct {
     int plane_count, vertex_count, room; /* the room of each array */
     double radius;                       /* no vertex is farther away */
     bool tied, given_up;
+    uint32_t doubts; /* hits that went on to exact arithmetic, at most */
 } cell;
 
 /* Where the planes meet, in doubles, and then exactly if those fail. False means no answer. */
@@ -45,7 +46,7 @@ VF_INLINE bool precise_place(const cell *c, int which, place *found);
 VF_INLINE vertex vertex_at(const place *at);
 VF_INLINE place place_of(const vertex *v);
 /* Lists in `hits` the vertices that are not surely within the plane, and returns how many. */
-VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful);
+VF_INLINE int find_hits(const cell *c, plane_name name, const plane *p, bool *doubtful);
 
 /* Lists a corner on each edge that leads from a hit to the rest, and returns how many. */
 VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits);
@@ -176,11 +177,12 @@ VF_INLINE int test_plane(cell *c, plane_name name)
 {
     const plane p = plane_of(&c->site, name);
     bool doubtful = false;
-    const int hits = find_hits(c, &p, &doubtful);
+    const int hits = find_hits(c, name, &p, &doubtful);
     team_meet();
     if (!team_vote(doubtful))
         return hits;
     const int settled = from_leader(member() == 0 ? settle_hits(*c, name, hits) : 0);
+    c->doubts += (uint32_t)hits;
     c->given_up |= settled < 0;
     c->tied |= settled >= HITS_TIED;
     return settled < 0 ? 0 : settled & ~HITS_TIED;

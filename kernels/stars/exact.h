@@ -9,13 +9,16 @@
  * points count as its last levels. */
 enum { STEP_LEVELS = TEAM > 1 ? 5 : 3, POINT_LEVELS = 3, MOST_STEPS = 32 / STEP_LEVELS + 1 };
 
+enum { STEPS_PER_POINT = 2, STEPS_PER_DOUBT = 6 }; /* what they cost */
+
 static_assert(1 << POINT_LEVELS == VF_LEAF_POINTS, "the points fill whole levels");
 
 /* The points from `inner` to `outer` away. */
 typedef struct {
     double inner, outer;
-    double next2; /* the square of the least distance, beyond those, of what may still cut */
-    int far;      /* how many vertices are far enough to be cut; `ranks` lists them */
+    double next2;    /* the square of the least distance, beyond those, of what may still cut */
+    int far;         /* how many vertices are far enough to be cut; `ranks` lists them */
+    uint64_t effort; /* in steps down the tree */
 } shell;
 
 VF_INLINE void list_far_vertices(cell *c, shell *s)
@@ -23,7 +26,7 @@ VF_INLINE void list_far_vertices(cell *c, shell *s)
     update_radius(c);
     s->far = 0;
     SHARE_ROUNDS (v, c->vertex_count) {
-        const place at = c->vertices[VF_MIN(v, c->vertex_count - 1)];
+        const place at = c->vertices[VF_MIN(v, c->vertex_count - 1)].near;
         const bool far = v < c->vertex_count && 4.001 * dot(at.at, at.at) >= s->inner * s->inner;
         const int listed = team_append(&s->far, far);
         if (far)
@@ -61,7 +64,7 @@ VF_INLINE bool may_cut(const cell *c, const seen_box *box, int far)
     bool cuts = box->least2 == 0;
     VF_ROLLED
     for (int v = 0; v < far && !cuts; v++) {
-        const place at = c->vertices[c->ranks[v]];
+        const place at = c->vertices[c->ranks[v]].near;
         plane p = {{0, 0, 0}, 0};
         VF_EACH_AXIS (k, DIM)
             p.normal[k] = vf_max(box->low[k], vf_min(at.at[k], box->high[k]));
@@ -96,6 +99,7 @@ VF_INLINE uint32_t try_nodes(const vf_tree *tree, const cell *c, uint32_t first,
                              const vf_view *view, shell *s)
 {
     uint32_t found = 0;
+    s->effort++;
     SHARE_ROUNDS (i, count)
         found |= team_vote(i < count && matters(tree, c, first + (uint32_t)i, view, s))
                  << (i - member());
@@ -104,7 +108,10 @@ VF_INLINE uint32_t try_nodes(const vf_tree *tree, const cell *c, uint32_t first,
 
 VF_INLINE void cut_by_point(cell *c, plane_name name, shell *s)
 {
+    c->doubts = 0;
     const int hits = test_plane(c, name);
+    /* Ties among near points would be met by any method. */
+    s->effort += STEPS_PER_POINT + (s->inner > 0 ? (uint64_t)STEPS_PER_DOUBT * c->doubts : 0);
     if (hits > 0)
         cut(c, name, hits);
     if (hits > 0 && c->plane_count == c->room && !c->given_up)
@@ -147,7 +154,8 @@ VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3], 
 VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
 {
     const vf_space *space = c->site.space;
-    for (shell s = {0, near, INFINITY, 0}; !c->given_up;) {
+    shell s = {0, near, INFINITY, 0, 0};
+    while (!c->given_up) {
         list_far_vertices(c, &s);
         const double reach =
             vf_min(s.outer + 0x1p4 * space->rounding, vf_min(2 * c->radius, space->extent));
@@ -162,88 +170,34 @@ VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
         while (vf_next_image(&images, DIM));
         const double next2 = -team_max(-s.next2);
         if (s.outer >= 2 * c->radius || next2 == INFINITY)
-            return;
+            break;
         s.inner = s.outer;
         s.outer = vf_max(2.5 * s.outer, 1.25 * sqrt(next2));
     }
-}
-
-/* The lowest slot of the points at this place. */
-VF_INLINE uint32_t first_twin(const vf_search *search, const double at[3], uint32_t first)
-{
-    const vf_tree *tree = &search->tree;
-    for (vf_walk walk = {1, 0}; walk.node;) {
-        const vf_node *node = &tree->nodes[walk.node];
-        if (node->first_slot >= first || vf_node_distance2(&search->space, DIM, node, at) > 0) {
-            vf_pass_over(&walk);
-        } else if (walk.node < tree->leaves) {
-            vf_descend(&walk, tree->nodes[2 * (size_t)walk.node].first_slot != node->first_slot);
-        } else {
-            const vf_stretch leaf = vf_leaf_stretch(tree, walk.node);
-            for (size_t point = leaf.begin; point < leaf.end; point++)
-                if (vf_distance2(&search->space, DIM, tree->cloud.at + point * DIM, at) == 0)
-                    first = VF_MIN(first, tree->cloud.slots[point]);
-            vf_pass_over(&walk);
-        }
-    }
-    return first;
-}
-
-VF_INLINE void *carve(char **scratch, size_t bytes)
-{
-    *scratch += bytes;
-    return *scratch - bytes;
-}
-
-VF_INLINE cell cell_of_team(const vf_star_args *a, int64_t team)
-{
-    const size_t room = a->cell_room;
-    char *scratch = a->scratch + (size_t)team * VF_EXACT_STAR_BYTES(room);
-    cell c;
-    memset(&c, 0, sizeof c);
-    c.site.space = &a->search.space;
-    c.site.points = a->search.tree.cloud.at;
-    c.site.extent = a->search.space.extent;
-    c.slots = a->search.tree.cloud.slots;
-    c.break_ties = a->as_simplices;
-    c.room = (int)room;
-    c.reckoning = (reckoning *)carve(&scratch, VF_EXACT_STAR_BYTES(0));
-    c.vertices = (vertex *)carve(&scratch, room * sizeof(vertex));
-    c.corners = (corner *)carve(&scratch, room * sizeof(corner));
-    c.new_corners = (corner *)carve(&scratch, room * sizeof(corner));
-    c.planes = (plane_name *)carve(&scratch, room * sizeof(plane_name));
-    c.spare = (name_or_key *)carve(&scratch, room * sizeof(name_or_key));
-    c.hits = (plane_id *)carve(&scratch, room * sizeof(plane_id));
-    c.ranks = (plane_id *)carve(&scratch, room * sizeof(plane_id));
-    return c;
+    if (member() == 0)
+        vf_atomic_add64(&a->counts->effort, s.effort);
 }
 
 /* Returns false if the cell needs more room. */
 VF_INLINE bool exact_star(const vf_star_args *a, cell c, uint32_t own)
 {
-    const uint32_t slot = c.slots[own];
-    vf_load_point(c.site.points, DIM, own, c.site.own);
-    const uint32_t twin = first_twin(&a->search, c.site.own, slot);
-    if (twin != slot) {
-        write_empty_star(a, slot, twin, 0);
+    start_large_cell(&c, own);
+    if (write_if_twin(a, &c, own))
         return true;
-    }
-    start_cell(&c);
     const double near = vf_local_spacing(&a->search, DIM, own); /* 0 among twins */
     cut_by_shells(a, &c, vf_max(1.5 * vf_min(near, a->search.bins.spacing), 0x1p-300));
-    return !c.given_up && write_star(a, &c, slot);
+    return !c.given_up && write_star(a, &c, c.slots[own]);
 }
 
+/* Once the tree has cost too much in all, the remaining stars are handed back untried. */
 VF_INLINE void exact_stars(const vf_star_args *a, int64_t thread)
 {
     const cell empty = cell_of_team(a, thread / TEAM);
-    for (;;) {
-        const uint32_t next = (uint32_t)from_leader(
-            member() == 0 ? (int)vf_atomic_add(&a->counts->hard_taken, 1) : 0);
-        if (next >= a->counts->tally[VF_EXACT_STARS])
-            return;
-        if (!exact_star(a, empty, a->leftovers[next]) && member() == 0)
-            a->crowded[vf_claim(a->counts, VF_CROWDED_CELLS, 1)] = a->leftovers[next];
+    for (uint32_t next; (next = take_ticket(a)) < a->counts->tally[VF_EXACT_STARS];) {
+        const bool worthwhile =
+            from_leader(member() == 0 && vf_atomic_add64(&a->counts->effort, 0) <= a->most_effort);
+        if (!(worthwhile && exact_star(a, empty, a->leftovers[next])) && member() == 0)
+            a->unfinished[vf_claim(a->counts, VF_CROWDED_CELLS, 1)] = a->leftovers[next];
     }
 }
 

@@ -5,7 +5,11 @@
 #include "plane.h"
 
 typedef uint32_t plane_id;
-typedef place vertex;
+/* Where a place leaves a doubt, `rest` is found: about as many digits again. */
+typedef struct {
+    place near;
+    place rest; /* its error is 0 until then, and infinite if it cannot be had */
+} vertex;
 
 #include "output.h"
 
@@ -121,25 +125,84 @@ VF_INLINE bool locate_exactly(const cell *c, corner planes, place *found)
 
 VF_INLINE bool precise_place(const cell *c, int which, place *found)
 {
-    *found = c->vertices[which];
+    *found = c->vertices[which].near;
     return true;
 }
 
 VF_INLINE vertex vertex_at(const place *at)
 {
-    return *at;
+    const vertex v = {*at, {{0, 0, 0}, 0}};
+    return v;
 }
 
 VF_INLINE place place_of(const vertex *v)
 {
-    return *v;
+    return v->near;
 }
 
-VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful)
+/* How far beyond a bisector a place and its rest are, to within 2^-100 of `bulk`. It is NaN for
+ * sides, images and unequal spacings. */
+VF_INLINE double finely_beyond(const site *s, plane_name name, const double at[3],
+                               const double rest[3], double *bulk)
+{
+    double sum = 0, error = 0, length = 0;
+    *bulk = 0;
+    if (name.point == VF_NONE || name.code != VF_NO_SHIFT)
+        return NAN;
+    VF_EACH_AXIS (k, DIM) {
+        double gap_rest = 0, way_rest = rest[k];
+        const double gap =
+            sum_and_error(s->points[(size_t)name.point * DIM + k], -s->own[k], &gap_rest);
+        const double way = sum_and_error(at[k], -gap / 2, &way_rest), product = gap * way;
+        error += fma(gap, way, -product) + fma(gap, way_rest - gap_rest / 2, gap_rest * way);
+        sum = sum_and_error(sum, s->space->spacing[k] == 1 ? product : NAN, &error);
+        length += fabs(gap);
+    }
+    *bulk = length * (length + size_of(at));
+    return sum + error;
+}
+
+/* One step of Newton's method. */
+VF_INLINE void find_rest(const cell *c, corner planes, vertex *v)
+{
+    plane p[3] = {{{0, 0, 0}, 0}};
+    double bulks[3] = {0, 0, 0};
+    VF_EACH_AXIS (i, DIM) {
+        const plane_name name = c->planes[planes.of[i]];
+        p[i] = plane_of(&c->site, name);
+        p[i].offset = -finely_beyond(&c->site, name, v->near.at, v->rest.at, &bulks[i]);
+        bulks[i] = fabs(p[i].offset) + 0x1p-50 * bulks[i];
+    }
+    place step;
+    meet(p, bulks, &step);
+    const bool sure = step.error > 0 && step.error <= 0x1p-70 * size_of(v->near.at);
+    v->rest.error = sure ? step.error : INFINITY;
+    VF_EACH_AXIS (k, DIM)
+        if (sure)
+            v->near.at[k] = sum_and_error(v->near.at[k], step.at[k], &v->rest.at[k]);
+    if (sure)
+        v->near.error = ROUNDING * size_of(v->near.at);
+}
+
+/* Settles most of what rounding leaves in doubt among points that are nearly on one sphere. */
+VF_INLINE int finer_side(const cell *c, int which, plane_name name, const plane *p)
+{
+    vertex *v = &c->vertices[which];
+    if (v->rest.error == 0)
+        find_rest(c, c->corners[which], v);
+    double bulk;
+    const double beyond = finely_beyond(&c->site, name, v->near.at, v->rest.at, &bulk);
+    const double doubt = fma(2 * v->rest.error, size_of(p->normal), 0x1p-97 * bulk);
+    return beyond > doubt ? 1 : beyond < -doubt ? -1 : (int)UNDECIDED;
+}
+
+VF_INLINE int find_hits(const cell *c, plane_name name, const plane *p, bool *doubtful)
 {
     int hits = 0;
     SHARE_ROUNDS (v, c->vertex_count) {
-        const int side = v < c->vertex_count ? likely_side(p, &c->vertices[v]) : -1;
+        int side = v < c->vertex_count ? likely_side(p, &c->vertices[v].near) : -1;
+        if (side == UNDECIDED)
+            side = finer_side(c, v, name, p);
         const int at = team_append(&hits, side > 0);
         if (side > 0)
             c->hits[at] = (plane_id)v;
@@ -175,6 +238,56 @@ VF_INLINE int list_new_corners(const cell *c, plane_id id, int hits)
         }
     }
     return made;
+}
+
+VF_INLINE void *carve(char **scratch, size_t bytes)
+{
+    *scratch += bytes;
+    return *scratch - bytes;
+}
+
+VF_INLINE cell cell_of_team(const vf_star_args *a, int64_t team)
+{
+    const size_t room = a->cell_room;
+    char *scratch = a->scratch + (size_t)team * VF_EXACT_STAR_BYTES(room);
+    cell c;
+    memset(&c, 0, sizeof c);
+    c.site.space = &a->search.space;
+    c.site.points = a->search.tree.cloud.at;
+    c.site.extent = a->search.space.extent;
+    c.slots = a->search.tree.cloud.slots;
+    c.break_ties = a->as_simplices;
+    c.room = (int)room;
+    c.reckoning = (reckoning *)carve(&scratch, VF_EXACT_STAR_BYTES(0));
+    c.vertices = (vertex *)carve(&scratch, room * sizeof(vertex));
+    c.corners = (corner *)carve(&scratch, room * sizeof(corner));
+    c.new_corners = (corner *)carve(&scratch, room * sizeof(corner));
+    c.planes = (plane_name *)carve(&scratch, room * sizeof(plane_name));
+    c.spare = (name_or_key *)carve(&scratch, room * sizeof(name_or_key));
+    c.hits = (plane_id *)carve(&scratch, room * sizeof(plane_id));
+    c.ranks = (plane_id *)carve(&scratch, room * sizeof(plane_id));
+    return c;
+}
+
+VF_INLINE void start_large_cell(cell *c, uint32_t own)
+{
+    vf_load_point(c->site.points, DIM, own, c->site.own);
+    start_cell(c);
+}
+
+/* Teams take their cells one at a time, as those differ widely in cost. */
+VF_INLINE uint32_t take_ticket(const vf_star_args *a)
+{
+    return (uint32_t)from_leader(member() == 0 ? (int)vf_atomic_add(&a->counts->hard_taken, 1) : 0);
+}
+
+/* A point in the place of an earlier one gets no cell. */
+VF_INLINE bool write_if_twin(const vf_star_args *a, const cell *c, uint32_t own)
+{
+    const uint32_t twin = vf_first_twin(&a->search, DIM, own);
+    if (twin != c->slots[own])
+        write_empty_star(a, c->slots[own], twin, 0);
+    return twin != c->slots[own];
 }
 
 #endif

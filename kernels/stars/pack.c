@@ -12,6 +12,21 @@ VF_INLINE void list_hard_stars(const vf_star_args *a, int64_t place)
 }
 VF_KERNEL(list_hard_stars, vf_star_args, VF_LIGHT)
 
+/* `cutters` is not yet in use, and holds the marks and their scan. */
+VF_INLINE void mark_first_twins(const vf_star_args *a, int64_t place)
+{
+    a->sample.cutters[place] = vf_first_twin(&a->search, a->search.space.dim, (uint32_t)place) ==
+                               a->search.tree.cloud.slots[place];
+}
+VF_KERNEL(mark_first_twins, vf_star_args, VF_HEAVY)
+
+VF_INLINE void list_first_twins(const vf_star_args *a, int64_t place)
+{
+    if (a->sample.cutters[place] != a->sample.cutters[place + 1])
+        a->sample.distinct[a->sample.cutters[place]] = (uint32_t)place;
+}
+VF_KERNEL(list_first_twins, vf_star_args, VF_LIGHT)
+
 VF_INLINE void pack_rows(const vf_star_args *a, int64_t slot)
 {
     const uint32_t begin = a->lengths[slot], length = a->lengths[slot + 1] - begin;

@@ -148,7 +148,8 @@ VF_INLINE uint64_t take_find(finds *found)
               ROOM,                                                                                \
               0,                                                                                   \
               false,                                                                               \
-              false}
+              false,                                                                               \
+              0}
 
 /* Beyond this, the squares of distances leave the range of floats. */
 VF_INLINE bool suits_floats(double distance)

@@ -79,8 +79,9 @@ VF_INLINE float roughly_beyond(const rough_plane *p, vertex v)
     return beyond;
 }
 
-VF_INLINE int find_hits(const cell *c, const plane *p, bool *doubtful)
+VF_INLINE int find_hits(const cell *c, plane_name name, const plane *p, bool *doubtful)
 {
+    (void)name;
     const rough_plane rough = roughen(c, p);
     bit_set found = 0;
     float closest = INFINITY;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void require_cells_fill_box(const results *frame, const space *where)
 {
@@ -58,6 +59,23 @@ static void one_point_with_hundreds_of_neighbours(void **state)
         cloud_add_hub(&points, spokes);
         assert_int_equal(check_lone_cloud(&points)->droplets[0].neighbours, spokes);
         cloud_free(&points);
+    }
+}
+
+/* So many that the tree is given up for the doubling sample. */
+static void hundreds_of_points_on_one_sphere(void **state)
+{
+    for (int round = 0; begin_round(round, 6); round++) {
+        const int dim = 2 + round % 2;
+        cloud points = {.dim = dim, .box = cube_box(dim, round / 2 % 3, -3, 3)};
+        cloud_scatter(&points, PATTERN_ROUNDED_SPHERE, dim == 2 ? 500 : 330);
+        for (int twin = 0; twin < 5; twin++) {
+            double point[3];
+            memcpy(point, cloud_point(&points, twin), (size_t)dim * sizeof *point);
+            cloud_add(&points, point);
+        }
+        cloud_shuffle(&points);
+        check_cloud(&points);
     }
 }
 
@@ -160,6 +178,7 @@ int run_link_tests(void)
                                       PATTERN_TEST(PATTERN_CLUSTERS),
                                       TEST(several_patterns_in_hundreds_of_points),
                                       TEST(one_point_with_hundreds_of_neighbours),
+                                      TEST(hundreds_of_points_on_one_sphere),
                                       TEST(huge_and_tiny_coordinates),
                                       TEST(droplets_of_a_field),
                                       TEST(droplets_among_obstacles),

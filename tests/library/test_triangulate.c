@@ -75,6 +75,16 @@ static void a_hub_is_in_every_simplex(void **state)
     }
 }
 
+/* Searching would try every point for every cell. */
+static void very_many_points_on_one_sphere(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        cloud points = open_cloud(dim);
+        cloud_scatter(&points, PATTERN_ROUNDED_SPHERE, 1500);
+        assert_true(check_mesh(&points) >= 1498);
+    }
+}
+
 /* Every point of one line is joined to every point of the other. */
 static void two_skew_lines_make_quadratically_many_simplices(void **state)
 {
@@ -94,6 +104,7 @@ int run_triangulate_tests(void)
         TEST(several_patterns_together),
         TEST(a_square_grid_has_two_triangles_in_each_square),
         TEST(a_hub_is_in_every_simplex),
+        TEST(very_many_points_on_one_sphere),
         TEST(two_skew_lines_make_quadratically_many_simplices)};
     return cmocka_run_group_tests(triangulate, NULL, NULL);
 }
