@@ -250,11 +250,10 @@ vf_status vf_tracker_step_points(vf_tracker *tracker, const vf_points *points, v
 
 /** Columns, with z, sz, xz, yz and zz only in 3D:
  *
- *  droplets  index i32, track i64, x y z f64, size i64, cut u8, xx xy yy xz yz zz f64 (fields),
- *            id i64 (points with ids), neighbours i32, touches u8, twin i32, volume f64
- *  links     a b i32, sx sy sz i16, area f64
- *  changes   event i64, change u8, a b i32, sx sy sz i16
- *  events    event i64, kind u8, x y z f64, droplet i32, track i64, lost i32, gained i32 */
+ *  droplets  index i32, track i64, x y z f64, size i64, cut u8 (0 for points), xx xy yy xz yz zz
+ * f64 (fields), id i64 (points with ids), neighbours i32, touches u8, twin i32, volume f64 links a
+ * b i32, sx sy sz i16, area f64 changes   event i64, change u8, a b i32, sx sy sz i16 events event
+ * i64, kind u8, x y z f64, droplet i32, track i64, lost i32, gained i32 */
 typedef enum {
     VF_TABLE_DROPLETS = 0,
     VF_TABLE_LINKS,
@@ -281,7 +280,7 @@ typedef struct {
 const char *vf_table_name(vf_table_kind kind);
 
 /** A table of the latest frame, in host memory that the tracker holds until the next frame, or the
- *  next call for the same table. Not collective. */
+ *  next call for the same table. Not collective, and may fail on one rank alone. */
 vf_status vf_tracker_table(vf_tracker *tracker, vf_table_kind kind, vf_table *table);
 
 /** The values of the named column, or NULL if there is none. */

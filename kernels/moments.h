@@ -82,19 +82,23 @@ VF_INLINE void vf_store_sums(const vf_sums *sums, uint32_t which, const vf_momen
         }
 }
 
+/* All the strands of a percolating cluster add to one place, so a warp pools what it can. */
 VF_INLINE void vf_add_sums(const vf_sums *sums, uint32_t which, const vf_moments *m)
 {
     const size_t at = (size_t)which * (size_t)sums->terms;
+    const uint32_t peers = sums->high ? 0 : vf_peers(which);
     VF_UNROLL
     for (int t = 0; t < VF_TERMS; t++) {
-        const uint64_t low = (uint64_t)m->term[t];
-        if (t < sums->terms && !sums->high) {
-            vf_atomic_add64(&sums->low[at + t], low);
-        } else if (t < sums->terms) {
+        if (t >= sums->terms)
+            break;
+        const uint64_t low = peers ? vf_pool(peers, (uint64_t)m->term[t]) : (uint64_t)m->term[t];
+        if (sums->high) {
             const bool carry = vf_atomic_add64(&sums->low[at + t], low) > ~low;
             const uint64_t high = (uint64_t)((vf_uint128)m->term[t] >> 64) + carry;
             if (high)
                 vf_atomic_add64(&sums->high[at + t], high);
+        } else if (low) {
+            vf_atomic_add64(&sums->low[at + t], low);
         }
     }
 }

@@ -100,6 +100,23 @@ VF_INLINE void vf_fence(void)
     __threadfence();
 }
 
+/* The threads of the warp that are here now with the same key, if they are enough to be worth
+ * pooling their atomics; otherwise 0. */
+VF_INLINE uint32_t vf_peers(uint32_t key)
+{
+    const uint32_t peers = __match_any_sync(__activemask(), key);
+    return __popc(peers) >= 4 ? peers : 0;
+}
+
+/* The sum over the peers for the first of them, and 0 for the others. */
+VF_INLINE uint64_t vf_pool(uint32_t peers, uint64_t value)
+{
+    uint64_t sum = 0;
+    for (uint32_t left = peers; left; left &= left - 1)
+        sum += __shfl_sync(peers, value, __ffs((int)left) - 1);
+    return (int)(threadIdx.x % 32) == __ffs((int)peers) - 1 ? sum : 0;
+}
+
 /* For guesses only: it may be a few bits off. */
 VF_INLINE float vf_rough_quotient(float a, float b)
 {
@@ -179,6 +196,18 @@ VF_INLINE void vf_atomic_max64(uint64_t *at, uint64_t value)
 VF_INLINE void vf_fence(void)
 {
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+VF_INLINE uint32_t vf_peers(uint32_t key)
+{
+    (void)key;
+    return 0;
+}
+
+VF_INLINE uint64_t vf_pool(uint32_t peers, uint64_t value)
+{
+    (void)peers;
+    return value;
 }
 
 VF_INLINE float vf_rough_quotient(float a, float b)

@@ -34,7 +34,7 @@ VF_INLINE uint64_t pack_bytes(const uint8_t bytes[64])
         for (int i = 0; i < count; i++) {                                                          \
             const compared value = convert(values[i]);                                             \
             const bool beyond = below ? value <= limit : value >= limit;                           \
-            set[i] = (uint8_t) - (beyond & !(id == VF_FLOAT16 && is_nan(values[i])));              \
+            set[i] = (uint8_t) - (beyond & !((id) == VF_FLOAT16 && is_nan(values[i])));            \
             missing += is_nan(values[i]);                                                          \
         }                                                                                          \
         *nans += missing;                                                                          \

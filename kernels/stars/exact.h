@@ -125,7 +125,7 @@ VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3], 
     const vf_view view = vf_view_from(c->site.space, DIM, c->site.own, periods);
     const int levels = vf_highest_bit(tree->leaves) + POINT_LEVELS;
     const int last = (levels - 1) / STEP_LEVELS;
-    uint32_t pending[MOST_STEPS], first = 1U << (levels - last * STEP_LEVELS);
+    uint32_t pending[MOST_STEPS] = {0}, first = 1U << (levels - last * STEP_LEVELS);
     int step = 0, count = (int)first;
     while (step >= 0 && !c->given_up) {
         if (count > 0)

@@ -116,7 +116,7 @@ VF_INLINE bool fits(const finds *found)
 VF_INLINE uint64_t take_find(finds *found)
 {
     const int first_mark = 32 + SHIFT_BITS;
-    if (found->current >> first_mark == 0)
+    if (found->current >> first_mark == 0 && found->stretch_count > 0)
         found->current = found->stretches[--found->stretch_count];
     const int point = vf_lowest_bit(found->current >> first_mark);
     found->current ^= 1ULL << (first_mark + point);

@@ -69,6 +69,7 @@ VF_INLINE double team_max(double value)
 
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
 /* Each member takes its share of the indices. */
 #define SHARE_OUT(i, count)                                                                        \
     VF_ROLLED                                                                                      \
@@ -78,12 +79,14 @@ VF_INLINE double team_max(double value)
     VF_ROLLED                                                                                      \
     for (int i = member(); (i)-member() < (count); (i) += TEAM)
 
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Gives each member that wants one the next place in a list. */
 VF_INLINE int team_append(int *count, bool wanted)
 {
     const uint32_t votes = team_vote(wanted);
-    const int at = *count + (TEAM > 1 ? vf_popcount(votes & ((1U << member()) - 1)) : 0);
-    *count += TEAM > 1 ? vf_popcount(votes) : wanted;
+    const int at = *count + vf_popcount(votes & ((1U << member()) - 1));
+    *count += vf_popcount(votes);
     return at;
 }
 
