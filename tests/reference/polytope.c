@@ -188,11 +188,14 @@ void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label)
         return;
     const int first_new = shape->vertex_count;
     int kept = 0;
-    for (int i = 0; i < shape->face_count; i++)
-        if (cut_face(shape, &shape->faces[i], first_new))
-            shape->faces[kept++] = shape->faces[i];
+    for (int i = 0; i < shape->face_count; i++) {
+        face side = shape->faces[i];
+        shape->faces[i] = (face){0};
+        if (cut_face(shape, &side, first_new))
+            shape->faces[kept++] = side;
         else
-            face_free(&shape->faces[i]);
+            face_free(&side);
+    }
     shape->face_count = kept;
     close_cut(shape, plane, label);
 }
