@@ -61,15 +61,19 @@ VF_INLINE seen_box see_box(const cell *c, const double *low, const double *high,
  * cell's point. Its place nearest to that centre is tried as if it were a point. */
 VF_INLINE bool may_cut(const cell *c, const seen_box *box, int far)
 {
+    enum { AT_ONCE = TEAM > 1 ? 4 : 1 }; /* a lone warp has nothing else to hide its waits behind */
     bool cuts = box->least2 == 0;
     VF_ROLLED
-    for (int v = 0; v < far && !cuts; v++) {
-        const place at = c->vertices[c->ranks[v]].near;
-        plane p = {{0, 0, 0}, 0};
-        VF_EACH_AXIS (k, DIM)
-            p.normal[k] = vf_max(box->low[k], vf_min(at.at[k], box->high[k]));
-        p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at.error * box->size;
-        cuts = likely_side(&p, &at) > 0;
+    for (int first = 0; first < far && !cuts; first += AT_ONCE) {
+        VF_UNROLL
+        for (int v = first; v < first + AT_ONCE; v++) {
+            const place at = c->vertices[c->ranks[VF_MIN(v, far - 1)]].near;
+            plane p = {{0, 0, 0}, 0};
+            VF_EACH_AXIS (k, DIM)
+                p.normal[k] = vf_max(box->low[k], vf_min(at.at[k], box->high[k]));
+            p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at.error * box->size;
+            cuts |= likely_side(&p, &at) > 0;
+        }
     }
     return cuts;
 }

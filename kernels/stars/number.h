@@ -26,11 +26,14 @@ VF_INLINE void set_number(number *x, double value)
 
 VF_INLINE void trim(number *x, int exponent, int length)
 {
+    VF_ROLLED
     while (length > 0 && x->limb[length - 1] == 0)
         length--;
     int zeros = 0;
+    VF_ROLLED
     while (zeros < length && x->limb[zeros] == 0)
         zeros++;
+    VF_ROLLED
     for (int i = zeros; zeros > 0 && i < length; i++)
         x->limb[i - zeros] = x->limb[i];
     x->exponent = exponent + zeros;
@@ -69,15 +72,8 @@ VF_INLINE bool begin_long(number *result, const number *a, const number *b, int 
     return a->sign != UNDECIDED && b->sign != UNDECIDED && length <= LIMBS;
 }
 
-/* sum = a + sign * b */
-VF_OUTLINE void add_numbers(number *sum, number *a, int sign, number *b)
+VF_OUTLINE void add_limbs(number *sum, number *a, int sign, number *b)
 {
-    double lost = 0;
-    const double rounded = sum_and_error(a->value, sign * b->value, &lost);
-    if (lost == 0) {
-        set_number(sum, rounded);
-        return;
-    }
     need_limbs(a);
     need_limbs(b);
     const number *one = a->sign ? a : b, *other = b->sign ? b : a;
@@ -88,6 +84,7 @@ VF_OUTLINE void add_numbers(number *sum, number *a, int sign, number *b)
         return;
     const int64_t sign_a = a->sign, sign_b = (int64_t)sign * b->sign;
     int64_t carry = 0;
+    VF_ROLLED
     for (int i = 0; i < length; i++) {
         carry += sign_a * limb_at(a, low + i) + sign_b * limb_at(b, low + i);
         sum->limb[i] = (uint32_t)carry;
@@ -95,6 +92,7 @@ VF_OUTLINE void add_numbers(number *sum, number *a, int sign, number *b)
     }
     const bool negative = carry < 0;
     carry = 0;
+    VF_ROLLED
     for (int i = 0; negative && i < length; i++) {
         carry -= sum->limb[i];
         sum->limb[i] = (uint32_t)carry;
@@ -104,22 +102,18 @@ VF_OUTLINE void add_numbers(number *sum, number *a, int sign, number *b)
     trim(sum, low, length);
 }
 
-VF_OUTLINE void multiply_numbers(number *product, number *a, number *b)
+VF_OUTLINE void multiply_limbs(number *product, number *a, number *b)
 {
-    const double rounded = a->value * b->value;
-    const bool zero = a->sign == 0 || b->sign == 0;
-    if (zero || (fma(a->value, b->value, -rounded) == 0 && fabs(rounded) > 0x1p-900)) {
-        set_number(product, zero ? 0 : rounded);
-        return;
-    }
     need_limbs(a);
     need_limbs(b);
     const int length_a = a->length, length_b = b->length;
     if (!begin_long(product, a, b, length_a + length_b))
         return;
     uint64_t carry = 0;
+    VF_ROLLED
     for (int k = 0; k < length_a + length_b; k++) {
         uint64_t low = (uint32_t)carry, high = carry >> 32;
+        VF_ROLLED
         for (int i = VF_MAX(0, k - length_b + 1); i <= VF_MIN(k, length_a - 1); i++) {
             const uint64_t term = (uint64_t)a->limb[i] * b->limb[k - i];
             low += (uint32_t)term;
@@ -130,6 +124,27 @@ VF_OUTLINE void multiply_numbers(number *product, number *a, number *b)
     }
     product->sign = a->sign * b->sign;
     trim(product, a->exponent + b->exponent, length_a + length_b);
+}
+
+/* sum = a + sign * b */
+VF_INLINE void add_numbers(number *sum, number *a, int sign, number *b)
+{
+    double lost = 0;
+    const double rounded = sum_and_error(a->value, sign * b->value, &lost);
+    if (lost == 0)
+        set_number(sum, rounded);
+    else
+        add_limbs(sum, a, sign, b);
+}
+
+VF_INLINE void multiply_numbers(number *product, number *a, number *b)
+{
+    const double rounded = a->value * b->value;
+    const bool zero = a->value == 0 || b->value == 0;
+    if (zero || (fma(a->value, b->value, -rounded) == 0 && fabs(rounded) > 0x1p-900))
+        set_number(product, zero ? 0 : rounded);
+    else
+        multiply_limbs(product, a, b);
 }
 
 /* The number is about the result times 2^`power`. */

@@ -48,6 +48,7 @@ VF_INLINE void exact_gap(const site *s, double from, double to, uint32_t shift, 
     if (plain)
         return;
     running_sum sum = {&work[0], &work[1]};
+    VF_ROLLED
     for (int j = k; j < DIM; j++) {
         set_number(&work[2], vf_shift_along(shift, j));
         set_number(&work[3], s->space->cell[j][k]);
@@ -60,6 +61,7 @@ VF_INLINE void exact_gap(const site *s, double from, double to, uint32_t shift, 
 
 VF_INLINE void exact_normal(const site *s, plane_name name, int row, reckoning *r)
 {
+    VF_ROLLED
     for (int k = 0; k < DIM; k++)
         if (name.point == VF_NONE)
             set_number(&r->normal[row][k], k != side_axis(name) ? 0 : name.code & 1 ? 1 : -1);
@@ -74,6 +76,7 @@ VF_INLINE number *exact_offset(const site *s, plane_name name, int row, reckonin
     running_sum sum = start_sum(r->pair);
     number *term = &r->pair[2];
     if (name.point != VF_NONE) {
+        VF_ROLLED
         for (int k = 0; k < DIM; k++) {
             multiply_numbers(term, &r->normal[row][k], &r->normal[row][k]);
             add_to(&sum, 1, term);
@@ -98,13 +101,16 @@ VF_INLINE int pair_index(int i, int j)
 
 VF_INLINE void exact_minors(reckoning *r)
 {
+    VF_ROLLED
     for (int j = 1; j <= DIM; j++)
-        for (int i = 0; i < j; i++) {
-            multiply_numbers(&r->work[0], &r->normal[i][0], &r->normal[j][1]);
-            multiply_numbers(&r->work[1], &r->normal[i][1], &r->normal[j][0]);
-            add_numbers(DIM == 2 ? &r->minor[3 - i - j] : &r->pair[pair_index(i, j)], &r->work[0],
-                        -1, &r->work[1]);
-        }
+        VF_ROLLED
+    for (int i = 0; i < j; i++) {
+        multiply_numbers(&r->work[0], &r->normal[i][0], &r->normal[j][1]);
+        multiply_numbers(&r->work[1], &r->normal[i][1], &r->normal[j][0]);
+        add_numbers(DIM == 2 ? &r->minor[3 - i - j] : &r->pair[pair_index(i, j)], &r->work[0], -1,
+                    &r->work[1]);
+    }
+    VF_ROLLED
     for (int without = 0; DIM == 3 && without <= DIM; without++) {
         const int i = without < 1, j = 1 + (without < 2), k = 2 + (without < 3);
         multiply_numbers(&r->work[0], &r->normal[i][DIM - 1], &r->pair[pair_index(j, k)]);
@@ -125,6 +131,7 @@ VF_INLINE int cofactor_sign(int row)
 VF_INLINE number *weigh_rows(reckoning *r, unsigned chosen)
 {
     running_sum sum = start_sum(r->sum);
+    VF_ROLLED
     for (int row = 0; row <= DIM; row++)
         if (chosen >> row & 1)
             add_to(&sum, cofactor_sign(row), &r->minor[row]);
@@ -135,6 +142,7 @@ VF_INLINE number *weigh_rows(reckoning *r, unsigned chosen)
 VF_INLINE number *weigh_offsets(const site *s, const plane_name names[DIM + 1], reckoning *r)
 {
     running_sum sum = start_sum(r->sum);
+    VF_ROLLED
     for (int row = 0; row <= DIM; row++) {
         multiply_numbers(&r->pair[3], exact_offset(s, names[row], row, r), &r->minor[row]);
         add_to(&sum, cofactor_sign(row), &r->pair[3]);
@@ -145,6 +153,7 @@ VF_INLINE number *weigh_offsets(const site *s, const plane_name names[DIM + 1], 
 VF_INLINE unsigned rows_at_infinity(const plane_name *names)
 {
     unsigned rows = 0;
+    VF_ROLLED
     for (int row = 0; row < DIM; row++)
         rows |= (unsigned)is_side(names[row], AT_INFINITY) << row;
     return rows;
@@ -163,10 +172,12 @@ VF_INLINE bool comes_before(const double *a, const double *b)
 VF_INLINE int break_tie(const site *s, const plane_name names[DIM + 1], reckoning *r)
 {
     unsigned bisectors = 0;
+    VF_ROLLED
     for (int row = 0; row <= DIM; row++)
         bisectors |= (unsigned)(names[row].point != VF_NONE) << row;
     int side = -weigh_rows(r, bisectors)->sign;
     const double *decider = side ? s->own : NULL;
+    VF_ROLLED
     for (int row = 0; row <= DIM; row++) {
         const int sign = r->minor[row].sign;
         if (sign == 0 || names[row].point == VF_NONE)
@@ -180,15 +191,39 @@ VF_INLINE int break_tie(const site *s, const plane_name names[DIM + 1], reckonin
     return side == 1 || side == -1 ? side : (int)UNDECIDED;
 }
 
+/* The commonest tie is among the corners of an upright box, as on any lattice. No sign changes if
+ * that box is scaled to a unit cube, where no number is long. Returns false for other points. */
+VF_INLINE bool set_unit_cube(const site *s, const plane_name names[DIM + 1], reckoning *r)
+{
+    double far_side[3] = {s->own[0], s->own[1], s->own[2]};
+    VF_ROLLED
+    for (int row = 0; row <= DIM; row++) {
+        if (names[row].point == VF_NONE || names[row].code != VF_NO_SHIFT)
+            return false;
+        VF_EACH_AXIS (k, DIM) {
+            const double at = s->points[(size_t)names[row].point * DIM + k], own = s->own[k];
+            if (at != own && far_side[k] != own && far_side[k] != at)
+                return false;
+            far_side[k] = at != own ? at : far_side[k];
+            set_number(&r->normal[row][k], (at > own) - (at < own));
+        }
+    }
+    return true;
+}
+
 /* 1 if the vertex of the first planes is beyond the last, -1 if within, 0 if on it. */
 VF_INLINE int exact_side(const site *s, const plane_name names[DIM + 1], bool break_ties,
                          reckoning *r)
 {
-    for (int row = 0; row <= DIM; row++)
+    const bool in_box = set_unit_cube(s, names, r);
+    if (in_box && !break_ties)
+        return 0;
+    VF_ROLLED
+    for (int row = 0; row <= DIM && !in_box; row++)
         exact_normal(s, names[row], row, r);
     exact_minors(r);
     int side = weigh_rows(r, rows_at_infinity(names))->sign;
-    if (side == 0)
+    if (side == 0 && !in_box)
         side = weigh_offsets(s, names, r)->sign;
     return side == 0 && break_ties ? break_tie(s, names, r) : side;
 }
