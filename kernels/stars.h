@@ -74,10 +74,14 @@ typedef struct {
     double *link_areas;
 } vf_star_args;
 
+/* Members of a team that can do exact arithmetic at once. */
+enum { VF_RECKONERS = 8 };
+
 enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 120 };
 
 #define VF_EXACT_STAR_BYTES(room)                                                                  \
-    ((size_t)VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 8) + (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
+    ((size_t)VF_RECKONERS * VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 8) +                          \
+     (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
 
 /* stars/: for each place in the bins, each hard star, and each member of each team. */
 VF_DECLARE_KERNEL(wrap_stars, vf_star_args)

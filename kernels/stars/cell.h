@@ -56,7 +56,7 @@ VF_INLINE void place_vertex(cell *c, int which, corner planes)
 {
     place at = {{0, 0, 0}, 0};
     const bool doubtful = which >= 0 && !locate(c, planes, &at);
-    /* A team has one set of long numbers, so its members take turns. */
+    /* Not every member has a set of long numbers, so they take turns with the first. */
     VF_ROLLED
     for (uint32_t waiting = team_vote(doubtful); waiting; waiting &= waiting - 1) {
         if (vf_lowest_bit(waiting) == member())
@@ -138,36 +138,50 @@ VF_INLINE bool merge_twins(const cell *c, corner planes, plane_name name)
 
 enum { HITS_TIED = 1 << 30 };
 
+/* The side of a vertex, or TWIN if the plane is that of one of its faces. */
+enum { TWIN = UNDECIDED + 1 };
+
+VF_INLINE int settle_vertex(const cell *c, plane_name name, int which, reckoning *numbers)
+{
+    const plane p = plane_of(&c->site, name);
+    const corner planes = c->corners[which];
+    place at;
+    const int side = precise_place(c, which, &at) ? likely_side(&p, &at) : (int)UNDECIDED;
+    if (side != UNDECIDED)
+        return side;
+    if (merge_twins(c, planes, name))
+        return TWIN;
+    plane_name names[DIM + 1];
+    for (int i = 0; i <= DIM; i++)
+        names[i] = i < DIM ? c->planes[planes.of[i]] : name;
+    return exact_side(&c->site, names, c->break_ties, numbers);
+}
+
 /* Keeps the hits that the plane truly takes. Returns their number, plus HITS_TIED if one was on
  * the plane, or -1 to give up. It takes a copy, so that the caller's cell can stay in registers. */
 VF_OUTLINE int settle_hits(cell c, plane_name name, int hits)
 {
+    enum { AT_ONCE = VF_MIN((int)TEAM, (int)VF_RECKONERS) };
 #if !VF_EXACT
     reckoning numbers;
     c.reckoning = &numbers;
 #endif
-    const plane p = plane_of(&c.site, name);
     int kept = 0, tied = 0;
     bool cuts = false;
     VF_ROLLED
-    for (int h = 0; h < hits; h++) {
-        const corner planes = c.corners[c.hits[h]];
-        place at;
-        int side = precise_place(&c, c.hits[h], &at) ? likely_side(&p, &at) : (int)UNDECIDED;
-        if (side == UNDECIDED) {
-            if (merge_twins(&c, planes, name))
-                return 0;
-            plane_name names[DIM + 1];
-            for (int i = 0; i <= DIM; i++)
-                names[i] = i < DIM ? c.planes[planes.of[i]] : name;
-            side = exact_side(&c.site, names, c.break_ties, c.reckoning);
-        }
-        if (side == UNDECIDED)
-            return -1;
-        cuts |= side > 0;
-        tied |= side == 0 ? HITS_TIED : 0;
+    for (int first = 0; first < hits; first += AT_ONCE) {
+        const bool busy = member() < AT_ONCE && first + member() < hits;
+        const plane_id hit = c.hits[busy ? first + member() : first];
+        const int side = busy ? settle_vertex(&c, name, (int)hit, c.reckoning + member()) : -1;
+        team_meet();
+        if (team_vote(side >= UNDECIDED))
+            return team_vote(side == TWIN) ? 0 : -1;
+        cuts |= team_vote(side > 0) != 0;
+        tied |= team_vote(side == 0) ? HITS_TIED : 0;
+        const int at = team_append(&kept, side >= 0);
         if (side >= 0)
-            c.hits[kept++] = c.hits[h];
+            c.hits[at] = hit;
+        team_meet();
     }
     return (cuts ? kept : 0) | tied;
 }
@@ -181,7 +195,7 @@ VF_INLINE int test_plane(cell *c, plane_name name)
     team_meet();
     if (!team_vote(doubtful))
         return hits;
-    const int settled = from_leader(member() == 0 ? settle_hits(*c, name, hits) : 0);
+    const int settled = settle_hits(*c, name, hits);
     c->doubts += (uint32_t)hits;
     c->given_up |= settled < 0;
     c->tied |= settled >= HITS_TIED;

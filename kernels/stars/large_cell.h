@@ -15,7 +15,8 @@ typedef struct {
 
 #include <assert.h>
 
-static_assert(sizeof(reckoning) <= VF_EXACT_STAR_BYTES(0), "the numbers fit their scratch");
+static_assert(VF_RECKONERS * sizeof(reckoning) <= VF_EXACT_STAR_BYTES(0),
+              "the numbers fit their scratch");
 static_assert(sizeof(vertex) + 2 * sizeof(corner) + sizeof(plane_name) + sizeof(name_or_key) +
                       2 * sizeof(plane_id) <=
                   VF_EXACT_BYTES_PER_VERTEX,

@@ -72,14 +72,27 @@ VF_INLINE bool begin_long(number *result, const number *a, const number *b, int 
     return a->sign != UNDECIDED && b->sign != UNDECIDED && length <= LIMBS;
 }
 
+VF_INLINE void copy_limbs(number *to, const number *from, int sign)
+{
+    to->value = NAN;
+    to->sign = from->sign == UNDECIDED ? from->sign : sign * from->sign;
+    to->exponent = from->exponent;
+    to->length = from->length;
+    VF_ROLLED
+    for (int i = 0; i < from->length; i++)
+        to->limb[i] = from->limb[i];
+}
+
 VF_OUTLINE void add_limbs(number *sum, number *a, int sign, number *b)
 {
+    if (a->sign == 0 || b->sign == 0) {
+        copy_limbs(sum, a->sign ? a : b, a->sign ? 1 : sign);
+        return;
+    }
     need_limbs(a);
     need_limbs(b);
-    const number *one = a->sign ? a : b, *other = b->sign ? b : a;
-    const int low = VF_MIN(one->exponent, other->exponent);
-    const int length =
-        VF_MAX(one->exponent + one->length, other->exponent + other->length) - low + 1;
+    const int low = VF_MIN(a->exponent, b->exponent);
+    const int length = VF_MAX(a->exponent + a->length, b->exponent + b->length) - low + 1;
     if (!begin_long(sum, a, b, length))
         return;
     const int64_t sign_a = a->sign, sign_b = (int64_t)sign * b->sign;

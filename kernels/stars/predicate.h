@@ -30,6 +30,8 @@ VF_INLINE running_sum start_sum(number two[2])
 
 VF_INLINE void add_to(running_sum *sum, int sign, number *term)
 {
+    if (term->sign == 0)
+        return;
     number *result = sum->next;
     add_numbers(result, sum->now, sign, term);
     sum->next = sum->now;
@@ -59,12 +61,17 @@ VF_INLINE void exact_gap(const site *s, double from, double to, uint32_t shift, 
     multiply_numbers(gap, sum.now, &work[2]);
 }
 
+VF_INLINE int side_normal(plane_name name, int axis)
+{
+    return axis != side_axis(name) ? 0 : name.code & 1 ? 1 : -1;
+}
+
 VF_INLINE void exact_normal(const site *s, plane_name name, int row, reckoning *r)
 {
     VF_ROLLED
     for (int k = 0; k < DIM; k++)
         if (name.point == VF_NONE)
-            set_number(&r->normal[row][k], k != side_axis(name) ? 0 : name.code & 1 ? 1 : -1);
+            set_number(&r->normal[row][k], side_normal(name, k));
         else
             exact_gap(s, s->own[k], s->points[(size_t)name.point * DIM + k], name.code, k, r->work,
                       &r->normal[row][k]);
@@ -144,6 +151,8 @@ VF_INLINE number *weigh_offsets(const site *s, const plane_name names[DIM + 1], 
     running_sum sum = start_sum(r->sum);
     VF_ROLLED
     for (int row = 0; row <= DIM; row++) {
+        if (r->minor[row].sign == 0)
+            continue;
         multiply_numbers(&r->pair[3], exact_offset(s, names[row], row, r), &r->minor[row]);
         add_to(&sum, cofactor_sign(row), &r->pair[3]);
     }
@@ -191,13 +200,20 @@ VF_INLINE int break_tie(const site *s, const plane_name names[DIM + 1], reckonin
     return side == 1 || side == -1 ? side : (int)UNDECIDED;
 }
 
-/* The commonest tie is among the corners of an upright box, as on any lattice. No sign changes if
+/* The commonest tie is among the corners of an upright box, as on any lattice, perhaps with one
+ * side at infinity. No sign changes if
  * that box is scaled to a unit cube, where no number is long. Returns false for other points. */
 VF_INLINE bool set_unit_cube(const site *s, const plane_name names[DIM + 1], reckoning *r)
 {
     double far_side[3] = {s->own[0], s->own[1], s->own[2]};
+    int sides = 0;
     VF_ROLLED
     for (int row = 0; row <= DIM; row++) {
+        if (is_side(names[row], AT_INFINITY) && sides++ == 0) {
+            VF_EACH_AXIS (k, DIM)
+                set_number(&r->normal[row][k], side_normal(names[row], k));
+            continue;
+        }
         if (names[row].point == VF_NONE || names[row].code != VF_NO_SHIFT)
             return false;
         VF_EACH_AXIS (k, DIM) {
@@ -216,7 +232,7 @@ VF_INLINE int exact_side(const site *s, const plane_name names[DIM + 1], bool br
                          reckoning *r)
 {
     const bool in_box = set_unit_cube(s, names, r);
-    if (in_box && !break_ties)
+    if (in_box && !break_ties && !rows_at_infinity(names))
         return 0;
     VF_ROLLED
     for (int row = 0; row <= DIM && !in_box; row++)
