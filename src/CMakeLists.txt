@@ -20,7 +20,8 @@ if(VOROFLIP_WITH_CUDA)
   target_sources(voroflip PRIVATE
     ${kernels}/cuda/backend.cu ${kernels}/cuda/flag.cu ${kernels}/cuda/order.cu)
   target_compile_definitions(voroflip PRIVATE VF_WITH_CUDA)
-  target_link_libraries(voroflip PRIVATE CUDA::cudart_static)
+  # A project in C alone links with the C compiler, which leaves out the runtime that nvcc needs.
+  target_link_libraries(voroflip PRIVATE CUDA::cudart_static stdc++)
 endif()
 
 add_subdirectory(synth)
