@@ -237,8 +237,8 @@ VF_INLINE uint32_t vf_first_twin(const vf_search *search, int dim, uint32_t plac
 typedef struct {
     vf_search search;
     vf_counts *counts;
-    uint32_t
-        *places; /* each slot's place in its bin; for the tree, ranks along each axis, or NULL */
+    /* Each slot's place in its bin. For the tree, the ranks along each axis, or NULL. */
+    uint32_t *places;
     vf_sort_job sort;
     int axis, rank_bits, curve_bits;
     uint32_t first_node;

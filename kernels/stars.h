@@ -2,8 +2,8 @@
  *
  * There are three passes, and each takes what the one before gave up. The first two keep a small
  * cell in single precision and find neighbours by bins, then by the tree. The last has room for
- * any cell and exact arithmetic for any tie. All give the same answer. In 2D a short cut
- * settles most cells before them. */
+ * any cell and any tie, and turns to a doubling sample where the tree prunes nothing. In 2D a short
+ * cut settles most cells before them. All give the same answer. */
 #ifndef VF_STARS_H
 #define VF_STARS_H
 

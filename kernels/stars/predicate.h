@@ -109,13 +109,14 @@ VF_INLINE int pair_index(int i, int j)
 VF_INLINE void exact_minors(reckoning *r)
 {
     VF_ROLLED
-    for (int j = 1; j <= DIM; j++)
+    for (int j = 1; j <= DIM; j++) {
         VF_ROLLED
-    for (int i = 0; i < j; i++) {
-        multiply_numbers(&r->work[0], &r->normal[i][0], &r->normal[j][1]);
-        multiply_numbers(&r->work[1], &r->normal[i][1], &r->normal[j][0]);
-        add_numbers(DIM == 2 ? &r->minor[3 - i - j] : &r->pair[pair_index(i, j)], &r->work[0], -1,
-                    &r->work[1]);
+        for (int i = 0; i < j; i++) {
+            multiply_numbers(&r->work[0], &r->normal[i][0], &r->normal[j][1]);
+            multiply_numbers(&r->work[1], &r->normal[i][1], &r->normal[j][0]);
+            add_numbers(DIM == 2 ? &r->minor[3 - i - j] : &r->pair[pair_index(i, j)], &r->work[0],
+                        -1, &r->work[1]);
+        }
     }
     VF_ROLLED
     for (int without = 0; DIM == 3 && without <= DIM; without++) {
