@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(voroflip VERSION 0.1.0 LANGUAGES C)
+project(voroflip VERSION 0.2.0 LANGUAGES C)
 
 option(VOROFLIP_CUDA "Build the GPU back end if a CUDA compiler is found" ON)
 option(VOROFLIP_TOOL "Build the command-line tool, which needs MPI and parallel HDF5" ON)

@@ -118,6 +118,19 @@ vf_context_info vf_context_describe(const vf_context *context);
 
 /* ---- Tracker ---- */
 
+typedef enum {
+    VF_NEIGHBOURS_DELAUNAY = 0, /* Voronoi cells share a face */
+    VF_NEIGHBOURS_DIGITAL,      /* sites coloured by their nearest centre meet; 2D fields */
+    VF_NEIGHBOURS_LAGUERRE,     /* cells weighted by radius share a face */
+    VF_NEIGHBOURS_CONTACT,      /* surfaces face each other across at most `gap`; fields */
+    VF_NEIGHBOUR_RULES
+} vf_neighbours;
+
+typedef enum {
+    VF_MATCH_FLOW = 0, /* by the neighbours' moves and the sizes */
+    VF_MATCH_NEAREST   /* each is the other's only nearest centre */
+} vf_matching;
+
 typedef struct {
     int dim;          /* 2 or 3 */
     int64_t size[3];  /* sites along each axis of the whole field; all zero for point input */
@@ -133,6 +146,11 @@ typedef struct {
     double max_move;    /* droplets farther apart are never matched; in units of spacing[0] */
     bool measure_cells; /* add the `volume` column to droplets and `area` to links */
     bool time_stages;   /* fill vf_frame.stage_ms, at a small cost */
+    vf_neighbours neighbours;
+    vf_matching matching;
+    double gap;      /* of VF_NEIGHBOURS_CONTACT, in units of spacing[0] */
+    bool labelled;   /* fields: droplets are connected sites of one positive value; no threshold */
+    double separate; /* fields: parts droplets at necks up to this radius, in units of spacing[0] */
 } vf_tracker_config;
 
 /** Whole rows of a field, x fastest, in native byte order. Row (y, z) has number z * size[1] + y.
@@ -165,6 +183,7 @@ typedef struct {
     int64_t count;
     vf_memory memory;
     vf_box box;
+    const double *radii; /* for VF_NEIGHBOURS_LAGUERRE, one for each point */
 } vf_points;
 
 typedef enum {
@@ -188,6 +207,8 @@ typedef enum {
     VF_EVENT_BIRTH,
     VF_EVENT_DEATH,
     VF_EVENT_UNMATCHED,
+    VF_EVENT_MERGE,
+    VF_EVENT_SPLIT,
     VF_EVENT_KINDS
 } vf_event_kind;
 
@@ -206,6 +227,7 @@ enum {
 
 const char *vf_stage_name(vf_stage stage);
 const char *vf_event_name(vf_event_kind kind);
+const char *vf_neighbours_name(vf_neighbours rule);
 
 /** The counts of one frame, over all ranks. */
 typedef struct {
@@ -216,6 +238,7 @@ typedef struct {
     int64_t coincident;         /* droplets without a cell, since an earlier one has their centre */
     int64_t coincident_pair[2]; /* the index that kept the cell, and the first that lost it */
     double stage_ms[VF_STAGES]; /* on this rank */
+    int64_t tracks;             /* numbered so far, unless ids are the tracks */
 } vf_frame;
 
 typedef struct vf_tracker vf_tracker;
@@ -239,6 +262,12 @@ vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask);
  *  Not collective; a failure is also returned on all ranks by vf_tracker_step. */
 vf_status vf_tracker_put(vf_tracker *tracker, const vf_field *rows);
 
+/** Shears a field's periodic seams (Lees-Edwards) from the next frame on: the image beyond the
+ *  upper end of y is offset by `xy` sites along x, and so on. Offsets are reduced to at most half a
+ *  period, and must change by less than that from frame to frame. Every rank gives the same. Not
+ *  collective; a failure is also returned on all ranks by the next frame. */
+vf_status vf_tracker_shear(vf_tracker *tracker, double xy, double xz, double yz);
+
 /** Finishes a frame. `field` holds its remaining rows, or is NULL if all were put. A frame that
  *  fails leaves no trace on the next. `frame` may be NULL. Collective. */
 vf_status vf_tracker_step(vf_tracker *tracker, const vf_field *field, vf_frame *frame);
@@ -246,23 +275,48 @@ vf_status vf_tracker_step(vf_tracker *tracker, const vf_field *field, vf_frame *
 /** The same for a tracker of points. Collective. */
 vf_status vf_tracker_step_points(vf_tracker *tracker, const vf_points *points, vf_frame *frame);
 
+/** The space of the latest frame. */
+vf_box vf_tracker_box(const vf_tracker *tracker);
+
+/** How far an earlier run had come. */
+typedef struct {
+    int64_t frames, events, tracks; /* its totals */
+    const int64_t *last_tracks;     /* in host memory: of this rank's droplets in its last frame */
+} vf_progress;
+
+/** Goes on from an earlier run, whose last frame must be the only one that the tracker has seen.
+ *  Later frames, events and tracks are numbered as if the run had not been broken. Collective. */
+vf_status vf_tracker_resume(vf_tracker *tracker, const vf_progress *progress);
+
+/* ---- The sites of the latest frame's droplets ---- */
+
+enum { VF_MAX_SAMPLES = 16, VF_SAMPLE_NAME_BYTES = 32 };
+
+/** Gives the next rows of another field, as vf_tracker_put does. Not collective. */
+vf_status vf_tracker_put_sample(vf_tracker *tracker, const vf_field *rows);
+
+/** Adds that field's mean over each droplet to the latest frame's droplets, as the f64 column
+ *  `name`. `field` holds its remaining rows, or is NULL if all were put. Collective. */
+vf_status vf_tracker_sample(vf_tracker *tracker, const char *name, const vf_field *field);
+
+/** Writes whole rows of this rank's slab, with no gaps: 1 + the index of each site's droplet, or 0.
+ *  Not collective. */
+vf_status vf_tracker_labels(vf_tracker *tracker, int64_t first_row, int64_t rows, int32_t *labels,
+                            vf_memory memory);
+
 /* ---- Tables ---- */
 
-/** Columns, with z, sz, xz, yz and zz only in 3D:
- *
- *  droplets  index i32, track i64, x y z f64, size i64, cut u8 (0 for points), xx xy yy xz yz zz
- * f64 (fields), id i64 (points with ids), neighbours i32, touches u8, twin i32, volume f64 links a
- * b i32, sx sy sz i16, area f64 changes   event i64, change u8, a b i32, sx sy sz i16 events event
- * i64, kind u8, x y z f64, droplet i32, track i64, lost i32, gained i32 */
+/** docs/run-format.md lists the columns. */
 typedef enum {
     VF_TABLE_DROPLETS = 0,
     VF_TABLE_LINKS,
     VF_TABLE_CHANGES,
     VF_TABLE_EVENTS,
+    VF_TABLE_LINEAGE,
     VF_TABLES
 } vf_table_kind;
 
-enum { VF_MAX_COLUMNS = 24 };
+enum { VF_MAX_COLUMNS = 40 };
 
 typedef struct {
     const char *name;

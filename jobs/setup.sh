@@ -25,7 +25,8 @@ install_packages() {
 
 install_for_tool() {
     install_packages build-essential cmake ninja-build pkg-config \
-        libopenmpi-dev openmpi-bin libhdf5-openmpi-dev zlib1g-dev
+        libopenmpi-dev openmpi-bin libhdf5-openmpi-dev zlib1g-dev \
+        libtiff-dev libpng-dev libexpat1-dev libzip-dev
 }
 
 install_for_tests() {

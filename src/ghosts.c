@@ -58,8 +58,7 @@ void vf_plan_ghosts(vf_router *router, const uint64_t *ends, const vf_mentions *
     const vf_range sorted = vf_up_to(args.sort.count);
     args.numbers = VF_RESERVE(device, &ghosts->buffers.marks, uint32_t, sorted.bound);
     vf_mark_distinct(device, &args, sorted);
-    vf_scan(device, args.numbers, sorted, NULL);
-    const uint32_t count = args.numbers ? vf_read_count(device, args.numbers + sorted.bound) : 0;
+    const uint32_t count = vf_scan_total(device, args.numbers, sorted);
     args.keys = VF_RESERVE(device, &ghosts->buffers.indices, uint64_t, count);
     vf_list_distinct(device, &args, sorted);
 

@@ -62,10 +62,8 @@ static void finish_by_sample(vf_tracker *t, vf_star_args *a, int64_t left)
     s->cutters = VF_RESERVE(device, &t->buffers.cutters, uint32_t, held.bound);
     s->rows = VF_RESERVE(device, &t->buffers.sample_rows, vf_stretch, held.bound);
     vf_mark_first_twins(device, a, held);
-    vf_scan(device, s->cutters, held, NULL);
+    const int64_t distinct = vf_scan_total(device, s->cutters, held);
     vf_list_first_twins(device, a, held);
-    const int64_t distinct = s->cutters ? vf_read_count(device, s->cutters + held.bound) : 0;
-
     uint32_t *room = &t->tallies.room[VF_SAMPLE_ENTRIES];
     *room = (uint32_t)VF_MAX(*room, VF_MIN(SAMPLE_ENTRIES_PER_POINT * distinct, INT32_MAX));
     a->cell_room = FIRST_CELL_ROOM;

@@ -77,7 +77,7 @@ static void return_to_owners(vf_tracker *t)
     t->now->link_ends = vf_settle(&t->tallies, VF_LINK_ENDS);
 }
 
-void vf_link_droplets(vf_tracker *t)
+void vf_build_cells(vf_tracker *t)
 {
     vf_device *device = t->device;
     vf_state *now = t->now;

@@ -27,13 +27,22 @@ const char *vf_stage_name(vf_stage stage)
 
 const char *vf_event_name(vf_event_kind kind)
 {
-    static const char *const names[VF_EVENT_KINDS] = {
-        "t1", "complex", "boundary", "half", "flip23", "flip32", "birth", "death", "unmatched"};
+    static const char *const names[VF_EVENT_KINDS] = {"t1",        "complex", "boundary", "half",
+                                                      "flip23",    "flip32",  "birth",    "death",
+                                                      "unmatched", "merge",   "split"};
     return LOOK_UP(names, kind, "unknown");
+}
+
+const char *vf_neighbours_name(vf_neighbours rule)
+{
+    static const char *const names[VF_NEIGHBOUR_RULES] = {"delaunay", "digital", "laguerre",
+                                                          "contact"};
+    return LOOK_UP(names, rule, "unknown");
 }
 
 const char *vf_table_name(vf_table_kind kind)
 {
-    static const char *const names[VF_TABLES] = {"droplets", "links", "changes", "events"};
+    static const char *const names[VF_TABLES] = {"droplets", "links", "changes", "events",
+                                                 "lineage"};
     return LOOK_UP(names, kind, "unknown");
 }

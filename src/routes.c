@@ -56,12 +56,6 @@ void *vf_pick_items(vf_device *device, const void *items, size_t size, const uin
     return args.to;
 }
 
-/* The last of `count` + 1 offsets. */
-static uint32_t end_of(vf_device *device, const uint32_t *offsets, int64_t count)
-{
-    return offsets ? vf_read_count(device, offsets + count) : 0;
-}
-
 void vf_pick_rows(vf_device *device, vf_rows rows, const uint32_t *picks, int64_t count,
                   vf_rows out)
 {
@@ -71,8 +65,7 @@ void vf_pick_rows(vf_device *device, vf_rows rows, const uint32_t *picks, int64_
                            .from_offsets = rows.offsets->data,
                            .to_offsets = VF_RESERVE(device, out.offsets, uint32_t, count)};
     vf_measure_rows(device, &args, vf_up_to(count));
-    vf_scan(device, args.to_offsets, vf_up_to(count), NULL);
-    const size_t items = end_of(device, args.to_offsets, count);
+    const size_t items = vf_scan_total(device, args.to_offsets, vf_up_to(count));
     args.to = vf_reserve_bytes(device, out.items, (items + 1) * rows.size);
     vf_gather_rows(device, &args, vf_up_to(count));
 }
@@ -184,7 +177,7 @@ void vf_append_row_answers(vf_router *router, const vf_route *route, vf_rows ans
     vf_measure_rows(device, &args, vf_up_to(route->received));
 
     /* The kept rows enter the scan as one long row before the new ones. */
-    const uint32_t kept_items = kept > 0 ? end_of(device, out.offsets->data, kept) : 0;
+    const uint32_t kept_items = kept > 0 ? vf_read_end(device, out.offsets->data, kept) : 0;
     vf_buffer *sums = &router->buffers.offsets;
     vf_transfer(device, VF_RESERVE(device, sums, uint32_t, route->sent + 2), &kept_items,
                 sizeof kept_items);
@@ -195,7 +188,7 @@ void vf_append_row_answers(vf_router *router, const vf_route *route, vf_rows ans
     if (offsets)
         vf_copy(device, offsets, (const uint32_t *)sums->data + 1, bytes);
 
-    const size_t items = end_of(device, offsets, route->sent);
+    const size_t items = vf_read_end(device, offsets, route->sent);
     void *to = make_room(device, out.items, kept_items * out.size, (items - kept_items) * out.size);
     item_offsets(router, answers.offsets->data, route->receive_offsets, router->row_offsets[0]);
     item_offsets(router, offsets, route->send_offsets, router->row_offsets[1]);

@@ -5,17 +5,6 @@
 /* Farther than this, a cell should be redrawn with shorter vectors. */
 enum { MOST_TILT = 100 };
 
-vf_box vf_field_box(const vf_tracker_config *config)
-{
-    vf_box box = {0};
-    for (int k = 0; k < config->dim; k++) {
-        box.axis[k] = config->periodic[k] ? VF_AXIS_PERIODIC : VF_AXIS_WALLED;
-        box.low[k] = config->periodic[k] ? 0 : -0.5;
-        box.high[k] = box.low[k] + (double)config->size[k];
-    }
-    return box;
-}
-
 static void set_axis(vf_device *device, const vf_box *box, int k, vf_space *space)
 {
     if (box->axis[k] == VF_AXIS_OPEN)

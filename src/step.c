@@ -28,6 +28,8 @@ static void run_stages(vf_tracker *t, const vf_points *points)
         vf_find_droplets(t);
     }
     vf_number_droplets(t);
+    if (!points)
+        vf_name_strands(t);
     vf_end_stage(t, VF_STAGE_MEASURE);
     if (!vf_all_well(&t->ranks))
         return;
@@ -94,7 +96,8 @@ static void *record(vf_tracker *t)
 static bool replay(vf_tracker *t)
 {
     vf_device *device = t->device;
-    if (!device->is_gpu || vf_is_split(t) || t->frames < 2 || device->status != VF_OK)
+    if (!device->is_gpu || vf_is_split(t) || t->never_recorded || t->frames < 2 ||
+        device->status != VF_OK)
         return false;
     /* A failed frame may have left rooms and a plan for the bins that do not suit Past. */
     if (!t->has_results)
@@ -149,7 +152,7 @@ static void add_counts(const vf_counts *counts, vf_frame *frame)
 static vf_status finish(vf_tracker *t, vf_frame *out)
 {
     vf_device *device = t->device;
-    vf_frame frame = {.frame = t->frames};
+    vf_frame frame = {.frame = t->earlier_frames + t->frames};
     vf_wait(device);
     if (device->status == VF_OK && t->host_counts->too_thin)
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
@@ -157,7 +160,7 @@ static vf_status finish(vf_tracker *t, vf_frame *out)
     for (int stage = 0; t->config.time_stages && device->status == VF_OK && stage < VF_STAGES;
          stage++)
         frame.stage_ms[stage] = device->backend->between(device, stage, stage + 1);
-    t->host_counts->nans = t->layers > 0 ? t->host_counts->nans + t->host_nans : 0;
+    t->host_counts->nans = t->layers > 0 ? t->host_counts->nans + t->field.host_nans : 0;
 
     const vf_counts *all = vf_gather(&t->ranks, t->host_counts, sizeof *all);
     t->has_results = all != NULL;
@@ -168,6 +171,7 @@ static vf_status finish(vf_tracker *t, vf_frame *out)
         add_counts(&all[r], &frame);
     }
     frame.links /= 2;
+    frame.tracks = t->has_ids ? 0 : t->host_counts->tracks;
     if (out)
         *out = frame;
     t->events += frame.events;
@@ -187,6 +191,8 @@ static vf_device *begin(vf_tracker *t, bool of_points)
     if (t->put_status != VF_OK)
         VF_DEVICE_FAIL(device, t->put_status, "%s", t->put_message);
     t->put_status = VF_OK;
+    t->samples.count = 0;
+    t->samples.rows = 0;
     if (t->config.time_stages && device->status == VF_OK)
         device->backend->mark(device, 0);
     return device;
@@ -201,7 +207,7 @@ vf_status vf_tracker_step(vf_tracker *t, const vf_field *field, vf_frame *frame)
     vf_end_stage(t, VF_STAGE_FLAG);
     if (vf_all_well(&t->ranks))
         vf_close_rows(t);
-    t->flags.rows = 0;
+    vf_reset_rows(t);
     if (vf_all_well(&t->ranks) && !replay(t)) {
         vf_forget_recordings(t);
         run_stages(t, NULL);
@@ -220,4 +226,38 @@ vf_status vf_tracker_step_points(vf_tracker *t, const vf_points *points, vf_fram
     if (vf_all_well(&t->ranks) && points)
         run_stages(t, points);
     return finish(t, frame);
+}
+
+vf_box vf_tracker_box(const vf_tracker *t)
+{
+    if (!t || t->frames == 0)
+        return (vf_box){0};
+    const vf_space *space = &t->past->search.space;
+    vf_box box = {.xy = space->cell[1][0], .xz = space->cell[2][0], .yz = space->cell[2][1]};
+    memcpy(box.axis, space->axis, sizeof box.axis);
+    memcpy(box.low, space->low, sizeof box.low);
+    memcpy(box.high, space->high, sizeof box.high);
+    return box;
+}
+
+vf_status vf_tracker_resume(vf_tracker *t, const vf_progress *progress)
+{
+    if (!t)
+        return vf_fail(VF_ERROR_INPUT, "resuming needs a tracker");
+    vf_device *device = vf_enter(t->context);
+    vf_state *last = t->past;
+    if (t->frames != 1 || !t->has_results)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "a tracker resumes right after its first frame");
+    else if (!progress || progress->frames < 1 || progress->events < 0 || progress->tracks < 0 ||
+             (last->own.bound > 0 && !progress->last_tracks))
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "resuming needs a run's totals and last tracks");
+    if (vf_all_well(&t->ranks) && progress) {
+        vf_transfer(device, last->buffers.tracks.data, progress->last_tracks,
+                    (size_t)last->own.bound * sizeof *progress->last_tracks);
+        vf_transfer(device, &last->counts->tracks, &progress->tracks, sizeof progress->tracks);
+        t->earlier_frames = progress->frames - 1;
+        t->events = progress->events;
+        vf_all_well(&t->ranks);
+    }
+    return vf_leave(t->context);
 }

@@ -68,10 +68,10 @@ static void lay_out_droplets(layout *l, vf_table_args *a)
         add_zeros(l, "size", VF_INT64);
         add_zeros(l, "cut", VF_UINT8);
     } else {
-        copy_array(l, "size", VF_INT64, &t->buffers.size);
-        copy_array(l, "cut", VF_UINT8, &t->buffers.cut);
+        copy_array(l, "size", VF_INT64, &state->buffers.sizes);
+        copy_array(l, "cut", VF_UINT8, &t->field.buffers.cut);
         for (size_t i = 0; i < shapes; i++)
-            copy_column(l, shape[i], VF_FLOAT64, &t->buffers.shape, i * sizeof(double),
+            copy_column(l, shape[i], VF_FLOAT64, &t->field.buffers.shape, i * sizeof(double),
                         shapes * sizeof(double));
     }
     if (t->has_ids)
@@ -81,6 +81,10 @@ static void lay_out_droplets(layout *l, vf_table_args *a)
     COPY_MEMBER(l, "twin", VF_INT32, &state->graph.stars, vf_star, twin);
     if (t->config.measure_cells)
         copy_array(l, "volume", VF_FLOAT64, &state->graph.volumes);
+    if (t->config.neighbours == VF_NEIGHBOURS_LAGUERRE)
+        copy_array(l, "radius", VF_FLOAT64, &state->buffers.radii);
+    for (int i = 0; i < t->samples.count; i++)
+        copy_array(l, t->samples.names[i], VF_FLOAT64, &t->samples.buffers.means[i]);
     if (l->block)
         vf_tabulate_droplets(t->device, a, state->own);
 }
@@ -131,23 +135,32 @@ static void lay_out_events(layout *l, vf_table_args *a)
         vf_tabulate_events(l->t->device, a, vf_up_to(l->table->rows));
 }
 
+static void lay_out_lineage(layout *l, vf_table_args *a)
+{
+    (void)a;
+    add_column(l, "event", VF_INT64);
+    add_column(l, "parent", VF_INT64);
+    add_column(l, "child", VF_INT64);
+}
+
 static int64_t count_rows(vf_tracker *t, vf_table_kind kind, vf_table_args *a)
 {
     if (kind == VF_TABLE_DROPLETS)
         return t->past->own.bound;
+    if (kind == VF_TABLE_LINEAGE)
+        return 0;
     if (kind == VF_TABLE_EVENTS)
         return t->host_counts->tally[VF_EVENTS];
     const vf_range items = kind == VF_TABLE_LINKS ? t->past->own : records_of(t);
     a->row_of = VF_RESERVE(t->device, &t->buffers.numbers, uint32_t, items.bound);
     (kind == VF_TABLE_LINKS ? vf_count_listed_links : vf_mark_changes)(t->device, a, items);
-    vf_scan(t->device, a->row_of, items, NULL);
-    return a->row_of ? vf_read_count(t->device, a->row_of + items.bound) : 0;
+    return vf_scan_total(t->device, a->row_of, items);
 }
 
 vf_status vf_tracker_table(vf_tracker *t, vf_table_kind kind, vf_table *table)
 {
     static void (*const lay_out[VF_TABLES])(layout *, vf_table_args *) = {
-        lay_out_droplets, lay_out_links, lay_out_changes, lay_out_events};
+        lay_out_droplets, lay_out_links, lay_out_changes, lay_out_events, lay_out_lineage};
     if (!t || !table || (unsigned)kind >= VF_TABLES)
         return vf_fail(VF_ERROR_INPUT, "a table needs a tracker, a known kind and a place");
     *table = (vf_table){0};

@@ -23,6 +23,17 @@ uint32_t vf_read_count(vf_device *device, const uint32_t *count)
     return 0;
 }
 
+uint32_t vf_read_end(vf_device *device, const uint32_t *offsets, int64_t count)
+{
+    return offsets ? vf_read_count(device, offsets + count) : 0;
+}
+
+uint32_t vf_scan_total(vf_device *device, uint32_t *values, vf_range range)
+{
+    vf_scan(device, values, range, NULL);
+    return vf_read_end(device, values, range.bound);
+}
+
 vf_range vf_settle(vf_tallies *tallies, vf_tally which)
 {
     vf_device *device = tallies->device;

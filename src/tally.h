@@ -30,5 +30,9 @@ bool vf_rooms_suffice(const vf_tallies *tallies, const vf_counts *counts);
 bool vf_rooms_are_wasteful(const vf_tallies *tallies, const vf_counts *counts);
 
 uint32_t vf_read_count(vf_device *device, const uint32_t *count);
+/* The last of `count` + 1 offsets. */
+uint32_t vf_read_end(vf_device *device, const uint32_t *offsets, int64_t count);
+/* Scans and waits for the total, so it cannot be recorded. */
+uint32_t vf_scan_total(vf_device *device, uint32_t *values, vf_range range);
 
 #endif

@@ -9,6 +9,7 @@
 #define MOST_SITES_ALONG (INT64_C(1) << 28)
 #define MOST_SITES 0x1p48
 #define MOST_SPACING_RATIO 1e6
+#define MOST_REACH 1000
 
 void vf_even_slab(int64_t length, int rank, int ranks, int64_t *first, int64_t *count)
 {
@@ -43,6 +44,27 @@ static vf_status check_field(const vf_tracker_config *c)
     return VF_OK;
 }
 
+static vf_status check_method(const vf_tracker_config *c)
+{
+    if ((unsigned)c->neighbours >= VF_NEIGHBOUR_RULES || (unsigned)c->matching > VF_MATCH_NEAREST)
+        return vf_fail(VF_ERROR_INPUT, "the rule for neighbours or for matching is unknown");
+    const char *rule = vf_neighbours_name(c->neighbours);
+    const bool digital = c->neighbours == VF_NEIGHBOURS_DIGITAL;
+    if (is_of_points(c) && (digital || c->neighbours == VF_NEIGHBOURS_CONTACT))
+        return vf_fail(VF_ERROR_INPUT,
+                       "the rule %s needs a field; points take delaunay, or laguerre if they have "
+                       "radii",
+                       rule);
+    if (digital && c->dim == 3)
+        return vf_fail(VF_ERROR_INPUT, "the rule digital is for 2D; a volume takes delaunay, "
+                                       "laguerre or contact");
+    if (!(c->gap >= 0 && c->gap <= MOST_REACH && c->separate >= 0 && c->separate <= MOST_REACH))
+        return vf_fail(VF_ERROR_INPUT, "gap and separate must be from 0 to %d", MOST_REACH);
+    if (is_of_points(c) && (c->labelled || c->separate > 0))
+        return vf_fail(VF_ERROR_INPUT, "only a field can be labelled or separated");
+    return VF_OK;
+}
+
 /* Checks the config, and fills in its defaults. */
 static vf_status complete_config(vf_tracker_config *c)
 {
@@ -60,7 +82,9 @@ static vf_status complete_config(vf_tracker_config *c)
                            "of 10^6 of that along x",
                            "xyz"[k], c -> spacing[k]);
     }
-    const vf_status status = is_of_points(c) ? VF_OK : check_field(c);
+    vf_status status = check_method(c);
+    if (status == VF_OK && !is_of_points(c))
+        status = check_field(c);
     if (c->dim == 2) {
         c->size[2] = !is_of_points(c);
         c->periodic[2] = c->walls[2] = false;
@@ -116,7 +140,7 @@ static void init_members(vf_tracker *t, vf_context *context, const vf_exchange *
 
 /* What must be alike on all ranks, and then each one's slab. */
 typedef struct {
-    double shared[17];
+    double shared[22];
     int64_t first, count;
 } terms;
 
@@ -126,13 +150,13 @@ static void agree_on_slabs(vf_tracker *t)
     const int64_t length = c->size[c->dim - 1];
     terms mine = {{c->dim, c->below, c->face_connectivity, c->measure_cells,
                    t->of_points ? 0 : c->threshold, (double)c->min_size, (double)c->max_size,
-                   c->max_move},
+                   c->max_move, c->neighbours, c->matching, c->gap, c->labelled, c->separate},
                   c->slab_first,
                   c->slab_count};
     for (int k = 0; k < 3; k++) {
-        mine.shared[8 + k] = (double)c->size[k];
-        mine.shared[11 + k] = c->periodic[k] + 2 * c->walls[k];
-        mine.shared[14 + k] = c->spacing[k];
+        mine.shared[13 + k] = (double)c->size[k];
+        mine.shared[16 + k] = c->periodic[k] + 2 * c->walls[k];
+        mine.shared[19 + k] = c->spacing[k];
     }
     if (!c->own_slab || t->of_points)
         vf_even_slab(length, t->ranks.rank, t->ranks.size, &mine.first, &mine.count);
@@ -214,18 +238,17 @@ void vf_tracker_destroy(vf_tracker *t)
     vf_route_free(device, &t->route);
     vf_router_free(&t->router);
     vf_ranks_free(&t->ranks);
-    vf_release(device, &t->flags.bits);
-    vf_release(device, &t->mask.bits);
+    vf_free_field(t);
+    vf_release_all(device, &t->rule.buffers, sizeof t->rule.buffers);
+    vf_release_all(device, &t->samples.buffers, sizeof t->samples.buffers);
     vf_release_all(device, &t->sorter, sizeof t->sorter);
     vf_release_all(device, &t->held_graph, sizeof t->held_graph);
     vf_release_all(device, &t->buffers, sizeof t->buffers);
     vf_release_all(&t->context->host, &t->host, sizeof t->host);
-    if (device->is_gpu) {
+    if (device->is_gpu)
         device->gpu->unpin(t->host_counts);
-        device->gpu->unpin(t->pinned_bits);
-    } else {
+    else
         free(t->host_counts);
-    }
     vf_leave(t->context);
     free(t->layer_ends);
     free(t);

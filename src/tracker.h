@@ -3,8 +3,10 @@
 #define VF_TRACKER_H
 
 #include "events.h"
+#include "field/field.h"
 #include "ghosts.h"
-#include "label.h"
+#include "neighbours/rules.h"
+#include "sites/samples.h"
 #include "tally.h"
 
 /* The results of the link stage, by droplet. */
@@ -26,17 +28,12 @@ typedef struct {
     vf_route spread; /* from owners to holders */
     vf_ghosts ghosts;
     vf_graph graph;
+    vf_field_frame field;
     struct {
-        vf_buffer counts, centres, ids, tracks, choices, fates;
+        vf_buffer counts, centres, sizes, radii, held_radii, ids, tracks, choices, fates;
         vf_buffer held_points, held_indices, bin_points, bin_slots, bin_starts;
     } buffers;
 } vf_state;
-
-/* A field's rows as they come in, one bit a site. */
-typedef struct {
-    vf_buffer bits;
-    int64_t rows; /* so far */
-} vf_bit_rows;
 
 enum { VF_MESSAGE_BYTES = 512 };
 
@@ -50,7 +47,8 @@ struct vf_tracker {
     bool of_points, has_ids, as_simplices;
 
     vf_state states[2], *past, *now;
-    int64_t frames;         /* finished */
+    int64_t frames;         /* finished by this tracker */
+    int64_t earlier_frames; /* of the run that it resumes */
     int64_t events;         /* in those frames */
     int64_t expected;       /* droplets that the bins are planned for */
     double band;            /* that the last frame needed */
@@ -61,10 +59,8 @@ struct vf_tracker {
     /* Fields. */
     int64_t first_layer, layers, layer_rows, row_words;
     uint64_t *layer_ends; /* for each rank */
-    vf_bit_rows flags, mask;
+    vf_field_work field;
     bool has_mask;
-    uint64_t *pinned_bits;
-    uint64_t host_nans;
     vf_status put_status;
     char put_message[VF_MESSAGE_BYTES];
     int64_t mask_first, mask_layers; /* of the window */
@@ -73,21 +69,21 @@ struct vf_tracker {
     void *recordings[2];
     uint64_t recorded_generation[2];
     int wasteful_frames;
+    bool never_recorded; /* some stage in use has to wait for its counts */
 
     vf_route route; /* for one exchange at a time */
     vf_sorter sorter;
     vf_graph held_graph;
+    vf_rule_work rule;
+    vf_samples samples;
     struct {
-        vf_buffer first_strand, first_contact, heads, contacts, parents, cluster_at_root;
-        vf_buffer sums, high_sums, marks, droplet_of, size, shape, cut;
-        vf_buffer edges, node_of, hook_of, hooks, node_first, node_marks, node_sums, node_high_sums;
-        vf_buffer pieces, piece_ranks, other_pieces;
         vf_buffer given, given_ids, survey, slabs, numbers, keys, mask_window;
         vf_buffer places, tree_points, tree_slots, tree_nodes;
         vf_buffer rows, row_areas, hard, leftovers, star_scratch;
         vf_buffer distinct, cutters, sample_rows, sample_entries;
         vf_buffer held_choices, lone, settled, new_before, bordering, carried;
-        vf_buffer entry_offsets, entries, first_keys, record_of, records, event_of, events;
+        vf_buffer entry_offsets, entries, parents, lineage, first_keys, record_of, records,
+            event_of, events;
         vf_buffer table;
     } buffers;
     struct {
@@ -106,16 +102,7 @@ vf_status vf_tracker_open(vf_context *context, const vf_exchange *exchange,
 
 /* space.c. Fails the device if the box is not valid. */
 vf_space vf_make_space(vf_tracker *t, const vf_box *box);
-vf_box vf_field_box(const vf_tracker_config *config);
 vf_basis_change vf_change_of_basis(const vf_space *from, const vf_space *to);
-
-/* flag.c. Rows are not yet safe to change when vf_put_rows returns. */
-void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask);
-void vf_close_rows(vf_tracker *t);
-
-/* label.c, and rank_seams.c for clusters that several ranks share. */
-void vf_find_droplets(vf_tracker *t);
-void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
 
 /* points.c */
 void vf_take_frame_of_points(vf_tracker *t, const vf_points *points);
@@ -128,6 +115,8 @@ void vf_hold_points(vf_tracker *t, vf_state *state);
 /* Widens the bands that the work since vf_forget_reach found too narrow. True if any was. */
 bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach);
 void vf_forget_reach(vf_tracker *t);
+
+/* mask_window.c */
 vf_mask vf_hold_mask(vf_tracker *t);
 
 /* search.c */
@@ -137,7 +126,7 @@ void vf_build_bins(vf_tracker *t, vf_state *state);
 void vf_build_tree(vf_tracker *t, vf_state *state);
 
 /* link.c, hard_stars.c, match.c and events.c */
-void vf_link_droplets(vf_tracker *t);
+void vf_build_cells(vf_tracker *t);
 void vf_finish_hard_stars(vf_tracker *t, vf_star_args *args, vf_range hard);
 void vf_match_droplets(vf_tracker *t);
 vf_droplets vf_droplets_of(const vf_state *state);

@@ -16,6 +16,17 @@ function(voroflip_add_mpi_test name ranks labels target)
     LABELS "${labels}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
+# voroflip_add_groups(TARGET PREFIX) adds each PREFIX_NAME.c of this folder, which defines
+# run_NAME_tests, and lists the names in `groups` and in the macro TEST_GROUPS.
+function(voroflip_add_groups target prefix)
+  file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${prefix}_*.c)
+  list(TRANSFORM sources REPLACE "^${prefix}_(.*)[.]c$" "\\1" OUTPUT_VARIABLE groups)
+  list(JOIN groups ") GROUP(" listed)
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "TEST_GROUPS=GROUP(${listed})")
+  set(groups ${groups} PARENT_SCOPE)
+endfunction()
+
 add_test(NAME example_embed COMMAND embed)
 set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "frame [0-9]+: t1 at")
 if(VOROFLIP_TOOL)

@@ -25,6 +25,11 @@ struct cli_feed {
     /** Runs the input's frame number `position` through the tracker. Positions only rise. */
     vf_status (*step)(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,
                       vf_frame *frame);
+    /** Appends the frames of a file that has appeared since the feed was opened. If the file is
+     *  not whole, or does not suit the others, it fails and changes nothing. `path` is borrowed. */
+    vf_status (*extend)(cli_feed *feed, const char *path);
+    /** The file that holds frame number `position`. Not collective. */
+    const char *(*path_of)(const cli_feed *feed, int64_t position);
     /** Warns if the first frame's droplets suggest a wrong option. May be NULL. */
     vf_status (*review)(cli_feed *feed, const vf_frame *frame, const vf_table *droplets);
     /** Frees the feed. */

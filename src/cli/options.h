@@ -4,7 +4,7 @@
 
 #include "voroflip.h"
 
-enum { CLI_MAX_OPTIONS = 48, CLI_ANY_NUMBER = -1 };
+enum { CLI_MAX_OPTIONS = 80, CLI_ANY_NUMBER = -1 };
 
 typedef struct {
     const char *name;  /* without the dashes; NULL ends a table */

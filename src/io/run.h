@@ -9,9 +9,9 @@
 enum {
     VF_RUN_VERSION = 1,
     VF_RUN_TABLES = 1 + VF_TABLES, /* `frames`, and then the library's tables */
-    VF_RUN_COLUMNS = 40,
+    VF_RUN_COLUMNS = 64,
     VF_RUN_NAME_BYTES = 32,
-    VF_RUN_SETTINGS = 48
+    VF_RUN_SETTINGS = 96
 };
 
 typedef struct {

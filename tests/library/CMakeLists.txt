@@ -1,10 +1,8 @@
 # The compute library through its public API, on one rank.
-set(groups flag label link events triangulate cases errors agreement)
-
 add_executable(test_library main.c)
 target_link_libraries(test_library PRIVATE test_support)
+voroflip_add_groups(test_library test)
 foreach(group IN LISTS groups)
-  target_sources(test_library PRIVATE test_${group}.c)
   add_test(NAME library_${group} COMMAND test_library cpu ${group})
   set_tests_properties(library_${group} PROPERTIES LABELS library TIMEOUT 300)
 endforeach()

@@ -1,5 +1,4 @@
 /* On inputs too large for the reference, a GPU or several threads give one thread's bits. */
-#include "groups.h"
 #include "support/paired_run.h"
 
 static paired_run run;

@@ -1,6 +1,5 @@
 /* Small inputs on which tools of this kind go wrong, with answers known in advance. The reference
  * checks them too, so these answers also test the reference. */
-#include "groups.h"
 #include "support/checked_run.h"
 
 #include <math.h>
@@ -312,7 +311,7 @@ static void two_droplets_in_a_box_of_twenty_sites(void **state)
                               LINK(0, 1, 1, -1, 0), LINK(0, 0, 0, 1, 0), LINK(1, 1, 0, 1, 0)));
 }
 
-int run_case_tests(void)
+int run_cases_tests(void)
 {
     const struct CMUnitTest cases[] = {TEST(lattices_have_no_diagonal_links),
                                        TEST(a_swap_counts_once_even_through_a_tie),

@@ -1,5 +1,4 @@
 /* Bad arguments, bad data and too little memory: a clear refusal, and no trace on later frames. */
-#include "groups.h"
 #include "support/checked_run.h"
 #include "support/memory_limits.h"
 
@@ -251,7 +250,7 @@ static void too_little_memory_to_triangulate(void **state)
     cloud_free(&points);
 }
 
-int run_error_tests(void)
+int run_errors_tests(void)
 {
     const struct CMUnitTest errors[] = {TEST(bad_context_configs),
                                         TEST(a_gpu_is_granted_exactly_when_auto_finds_one),

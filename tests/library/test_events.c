@@ -1,5 +1,4 @@
 /* Tracks, changes and events over series of frames, against the reference. */
-#include "groups.h"
 #include "support/checked_run.h"
 
 #include <math.h>
@@ -194,7 +193,7 @@ static void long_runs_whose_counts_jump_and_fall(void **state)
 #define SERIES(function)                                                                           \
     cmocka_unit_test_setup_teardown(function, forget_kinds, report_unfinished_round)
 
-int run_event_tests(void)
+int run_events_tests(void)
 {
     const struct CMUnitTest events[] = {SERIES(points_with_ids),
                                         SERIES(points_without_ids),

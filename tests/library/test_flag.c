@@ -1,5 +1,4 @@
 /* Which sites are set: every type, threshold, layout in memory and way of handing rows over. */
-#include "groups.h"
 #include "support/checked_run.h"
 #include "support/gpu_memory.h"
 

@@ -1,5 +1,4 @@
 /* Clusters, with their sizes, centres and shapes, against a flood fill. */
-#include "groups.h"
 #include "support/checked_run.h"
 
 typedef void painter(field *grid);

@@ -1,5 +1,4 @@
 /* Links, touches and the measures of cells, against exact Voronoi cells. */
-#include "groups.h"
 #include "support/checked_run.h"
 
 #include <math.h>

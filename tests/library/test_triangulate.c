@@ -1,5 +1,4 @@
 /* Triangulations of hard point sets, proved in exact arithmetic. */
-#include "groups.h"
 #include "reference/reference.h"
 
 /* Frees the points, and returns the number of simplices. */

@@ -119,3 +119,18 @@ void check_error(vf_status status, vf_status expected, const char *words, const 
         stop_test(file, line, "expected status %d with \"%s\", but got %d with \"%s\"", expected,
                   words, status, message);
 }
+
+int run_groups(const test_group *groups, int count, char **words)
+{
+    if (words[0] && words[1])
+        cmocka_set_test_filter(words[1]);
+    int failures = 0, chosen = 0;
+    for (int i = 0; i < count; i++)
+        if (!words[0] || strcmp(words[0], groups[i].name) == 0) {
+            failures += groups[i].run();
+            chosen++;
+        }
+    if (chosen == 0)
+        print_error("there is no group called %s\n", words[0]);
+    return failures > 0 || chosen == 0;
+}

@@ -49,4 +49,12 @@ _Noreturn void stop_test(const char *file, int line, const char *format, ...)
 void check_error(vf_status status, vf_status expected, const char *words, const char *file,
                  int line);
 
+typedef struct {
+    const char *name;
+    int (*run)(void); /* returns its number of failures */
+} test_group;
+
+/* `words` may name a group, and then a pattern for its tests. Returns the exit code. */
+int run_groups(const test_group *groups, int count, char **words);
+
 #endif

@@ -12,25 +12,12 @@ typedef struct {
 } column;
 
 /* Each list follows the members of its row, and ends with an empty entry. */
-static const column droplet_columns[] = {{"index", VF_INT32},
-                                         {"track", VF_INT64},
-                                         {"id", VF_INT64},
-                                         {"size", VF_INT64},
-                                         {"cut", VF_UINT8},
-                                         {"neighbours", VF_INT32},
-                                         {"touches", VF_UINT8},
-                                         {"twin", VF_INT32},
-                                         {"x", VF_FLOAT64},
-                                         {"y", VF_FLOAT64},
-                                         {"z", VF_FLOAT64},
-                                         {"xx", VF_FLOAT64},
-                                         {"xy", VF_FLOAT64},
-                                         {"yy", VF_FLOAT64},
-                                         {"xz", VF_FLOAT64},
-                                         {"yz", VF_FLOAT64},
-                                         {"zz", VF_FLOAT64},
-                                         {"volume", VF_FLOAT64},
-                                         {0}};
+static const column droplet_columns[] = {
+    {"index", VF_INT32}, {"track", VF_INT64},      {"id", VF_INT64},       {"size", VF_INT64},
+    {"cut", VF_UINT8},   {"neighbours", VF_INT32}, {"touches", VF_UINT8},  {"twin", VF_INT32},
+    {"x", VF_FLOAT64},   {"y", VF_FLOAT64},        {"z", VF_FLOAT64},      {"xx", VF_FLOAT64},
+    {"xy", VF_FLOAT64},  {"yy", VF_FLOAT64},       {"xz", VF_FLOAT64},     {"yz", VF_FLOAT64},
+    {"zz", VF_FLOAT64},  {"volume", VF_FLOAT64},   {"radius", VF_FLOAT64}, {0}};
 static const column link_columns[] = {{"a", VF_INT32},
                                       {"b", VF_INT32},
                                       {"sx", VF_INT16},
@@ -46,6 +33,8 @@ static const column event_columns[] = {{"event", VF_INT64},   {"kind", VF_UINT8}
                                        {"lost", VF_INT32},    {"gained", VF_INT32},
                                        {"x", VF_FLOAT64},     {"y", VF_FLOAT64},
                                        {"z", VF_FLOAT64},     {0}};
+static const column lineage_columns[] = {
+    {"event", VF_INT64}, {"parent", VF_INT64}, {"child", VF_INT64}, {0}};
 
 static const struct {
     const column *columns;
@@ -53,7 +42,8 @@ static const struct {
 } layouts[VF_TABLES] = {{droplet_columns, sizeof(droplet_row)},
                         {link_columns, sizeof(link_row)},
                         {change_columns, sizeof(change_row)},
-                        {event_columns, sizeof(event_row)}};
+                        {event_columns, sizeof(event_row)},
+                        {lineage_columns, sizeof(lineage_row)}};
 
 typedef union {
     int64_t integer;
@@ -108,6 +98,7 @@ vf_status results_read(vf_tracker *tracker, results *out)
     out->links = read_table(tracker, VF_TABLE_LINKS, out, &status);
     out->changes = read_table(tracker, VF_TABLE_CHANGES, out, &status);
     out->events = read_table(tracker, VF_TABLE_EVENTS, out, &status);
+    out->lineage = read_table(tracker, VF_TABLE_LINEAGE, out, &status);
     return status;
 }
 
@@ -117,12 +108,14 @@ void results_free(results *frame)
     free(frame->links);
     free(frame->changes);
     free(frame->events);
+    free(frame->lineage);
     *frame = (results){0};
 }
 
 static const char *row_at(const results *frame, vf_table_kind kind, int64_t row)
 {
-    const void *tables[VF_TABLES] = {frame->droplets, frame->links, frame->changes, frame->events};
+    const void *tables[VF_TABLES] = {frame->droplets, frame->links, frame->changes, frame->events,
+                                     frame->lineage};
     return row < frame->rows[kind] ? (const char *)tables[kind] + row * layouts[kind].row_bytes
                                    : NULL;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t index, track, id, size, cut, neighbours, touches, twin;
     double centre[3], shape[6], volume; /* shape: xx, xy, yy, xz, yz, zz */
+    double radius;
 } droplet_row;
 
 typedef struct {
@@ -30,12 +31,17 @@ typedef struct {
 } event_row;
 
 typedef struct {
+    int64_t event, parent, child;
+} lineage_row;
+
+typedef struct {
     vf_frame frame;
     int64_t rows[VF_TABLES];
     droplet_row *droplets;
     link_row *links;
     change_row *changes;
     event_row *events;
+    lineage_row *lineage;
 } results;
 
 /* Fills the tables of `out`, whose frame is already set. Release with results_free. */

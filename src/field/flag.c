@@ -100,7 +100,7 @@ static int64_t check_rows(vf_tracker *t, const vf_field *field, const vf_bit_row
 void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
 {
     vf_device *device = t->device;
-    vf_bit_rows *rows = is_mask ? &t->mask : &t->flags;
+    vf_bit_rows *rows = is_mask ? &t->field.mask : &t->field.flags;
     const int64_t count = check_rows(t, field, rows, is_mask ? "mask" : "field");
     const size_t row_bytes = (size_t)t->row_words * sizeof(uint64_t);
     const size_t slab_bytes = (size_t)(slab_rows(t) + t->layer_rows) * row_bytes; /* and a halo */
@@ -108,19 +108,19 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
 
     /* Values on the host are flagged there, and only their bits cross to a GPU. */
     const bool on_host = field->memory == VF_MEMORY_HOST, crossing = on_host && device->is_gpu;
-    if (bits && crossing && !t->pinned_bits)
-        t->pinned_bits = device->gpu->pin(device, slab_bytes);
+    if (bits && crossing && !t->field.pinned_bits)
+        t->field.pinned_bits = device->gpu->pin(device, slab_bytes);
     if (!bits || device->status != VF_OK)
         return;
     if (crossing && is_mask)
         vf_wait(device); /* rows of the field may still be on their way out of pinned_bits */
     if (rows->rows == 0) {
-        t->host_nans = is_mask ? t->host_nans : 0;
+        t->field.host_nans = is_mask ? t->field.host_nans : 0;
         vf_fill(device, is_mask ? &t->past->counts->nans : &t->now->counts->nans, 0,
                 sizeof(uint64_t));
     }
     uint64_t mask_nans = 0;
-    uint64_t *nans[2][2] = {{&t->now->counts->nans, &t->host_nans},
+    uint64_t *nans[2][2] = {{&t->now->counts->nans, &t->field.host_nans},
                             {&t->past->counts->nans, &mask_nans}};
     const int64_t at = rows->rows * t->row_words;
     vf_flag_job job = {.values = field->data,
@@ -129,7 +129,7 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
                        .stride = field->row_stride ? field->row_stride : t->config.size[0],
                        .rows = count,
                        .below = !is_mask && t->config.below,
-                       .flags = (crossing ? t->pinned_bits : bits) + at,
+                       .flags = (crossing ? t->field.pinned_bits : bits) + at,
                        .nans = nans[is_mask][on_host]};
     vf_device *flagger = on_host ? &t->context->host : device;
     if (set_limit(&job, is_mask ? 0 : t->config.threshold))
@@ -182,13 +182,30 @@ static void require_all_rows(vf_tracker *t, const vf_bit_rows *rows, const char 
 
 void vf_close_rows(vf_tracker *t)
 {
-    require_all_rows(t, &t->flags, "field");
+    require_all_rows(t, &t->field.flags, "field");
     if (t->frames > 0)
         return;
-    const bool mine = t->mask.rows > 0, *all = vf_gather(&t->ranks, &mine, sizeof mine);
+    const bool mine = t->field.mask.rows > 0, *all = vf_gather(&t->ranks, &mine, sizeof mine);
     t->has_mask = false;
     for (int r = 0; all && r < t->ranks.size; r++)
         t->has_mask |= all[r];
     if (t->has_mask)
-        require_all_rows(t, &t->mask, "mask");
+        require_all_rows(t, &t->field.mask, "mask");
+}
+
+void vf_reset_rows(vf_tracker *t)
+{
+    t->field.flags.rows = 0;
+}
+
+void vf_free_field(vf_tracker *t)
+{
+    vf_device *device = t->device;
+    vf_release(device, &t->field.flags.bits);
+    vf_release(device, &t->field.mask.bits);
+    vf_release_all(device, &t->field.buffers, sizeof t->field.buffers);
+    for (vf_state *state = t->states; state < t->states + 2; state++)
+        vf_release_all(device, &state->field.buffers, sizeof state->field.buffers);
+    if (device->is_gpu)
+        device->gpu->unpin(t->field.pinned_bits);
 }

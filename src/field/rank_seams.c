@@ -75,7 +75,7 @@ static int64_t make_joints(vf_tracker *t, const vf_label_args *a, int64_t edges,
     vf_address_as_given(t->device, &addresses, vf_up_to(edges));
     vf_plan_route(&t->router, &addresses.sort, &t->route);
     const vf_piece *received =
-        vf_send(&t->router, &t->route, a->pieces, sizeof(vf_piece), &t->buffers.other_pieces);
+        vf_send(&t->router, &t->route, a->pieces, sizeof(vf_piece), &t->field.buffers.other_pieces);
     const int64_t count = t->route.received;
     const vf_piece *own = download_pieces(t, a->pieces, edges, &t->host.lists[0]);
     const vf_piece *other = download_pieces(t, received, count, &t->host.lists[1]);
@@ -198,8 +198,8 @@ static int64_t total_pieces(vf_tracker *t, const piece_set *set)
 void vf_merge_pieces(vf_tracker *t, vf_label_args *a, int64_t edges)
 {
     vf_device *device = t->device;
-    a->pieces = VF_RESERVE(device, &t->buffers.pieces, vf_piece, edges);
-    a->piece_ranks = VF_RESERVE(device, &t->buffers.piece_ranks, uint32_t, edges);
+    a->pieces = VF_RESERVE(device, &t->field.buffers.pieces, vf_piece, edges);
+    a->piece_ranks = VF_RESERVE(device, &t->field.buffers.piece_ranks, uint32_t, edges);
     vf_describe_pieces(device, a, vf_up_to(edges));
 
     vf_buffer *joints = &t->host.lists[2];

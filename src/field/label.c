@@ -20,7 +20,7 @@ static vf_label_args describe_slab(vf_tracker *t)
 {
     const vf_tracker_config *c = &t->config;
     const int last = c->dim - 1;
-    vf_label_args a = {.lattice = {.flags = t->flags.bits.data,
+    vf_label_args a = {.lattice = {.flags = t->field.flags.bits.data,
                                    .row_words = (uint32_t)t->row_words,
                                    .diagonal = !c->face_connectivity,
                                    .dim = c->dim},
@@ -29,8 +29,8 @@ static vf_label_args describe_slab(vf_tracker *t)
                        .min_size = c->min_size,
                        .max_size = c->max_size,
                        .counts = t->now->counts,
-                       .masked = t->flags.bits.data,
-                       .fluid = t->mask.bits.data,
+                       .masked = t->field.flags.bits.data,
+                       .fluid = t->field.mask.bits.data,
                        .rank = t->ranks.rank,
                        .previous_rank = rank_beside(t, -1),
                        .next_rank = rank_beside(t, 1),
@@ -65,24 +65,25 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
 {
     vf_device *device = t->device;
     const vf_range words = vf_up_to((int64_t)a->lattice.size[t->config.dim - 1] * a->layer_words);
-    a->first_strand = VF_RESERVE(device, &t->buffers.first_strand, uint32_t, words.bound);
-    a->first_contact = VF_RESERVE(device, &t->buffers.first_contact, uint32_t, words.bound);
+    a->first_strand = VF_RESERVE(device, &t->field.buffers.first_strand, uint32_t, words.bound);
+    a->first_contact = VF_RESERVE(device, &t->field.buffers.first_contact, uint32_t, words.bound);
     vf_count_strands(device, a, words);
     const vf_range strands = vf_scan_into(&t->tallies, a->first_strand, words, VF_STRANDS);
     const vf_range contacts = vf_scan_into(&t->tallies, a->first_contact, words, VF_CONTACTS);
 
-    a->heads = VF_RESERVE(device, &t->buffers.heads, uint64_t, strands.bound);
-    a->parents = VF_RESERVE(device, &t->buffers.parents, uint32_t, strands.bound);
-    a->contacts = VF_RESERVE(device, &t->buffers.contacts, uint64_t, contacts.bound);
+    a->heads = VF_RESERVE(device, &t->field.buffers.heads, uint64_t, strands.bound);
+    a->parents = VF_RESERVE(device, &t->field.buffers.parents, uint32_t, strands.bound);
+    a->contacts = VF_RESERVE(device, &t->field.buffers.contacts, uint64_t, contacts.bound);
     vf_list_strands(device, a, words);
     do {
         a->seams.room = t->tallies.room[VF_SEAM_EDGES];
-        a->seams.edges = VF_RESERVE(device, &t->buffers.edges, vf_seam_edge, a->seams.room);
+        a->seams.edges = VF_RESERVE(device, &t->field.buffers.edges, vf_seam_edge, a->seams.room);
         vf_join_contacts(device, a, contacts);
         vf_list_shared_runs(device, a, vf_up_to(vf_is_split(t) ? 2LL * a->layer_words : 0));
     } while (vf_outgrew(&t->tallies, VF_SEAM_EDGES));
 
-    a->cluster_at_root = VF_RESERVE(device, &t->buffers.cluster_at_root, uint32_t, strands.bound);
+    a->cluster_at_root =
+        VF_RESERVE(device, &t->field.buffers.cluster_at_root, uint32_t, strands.bound);
     vf_mark_roots(device, a, strands);
     return strands;
 }
@@ -99,10 +100,10 @@ static void sum_clusters(vf_tracker *t, vf_label_args *a, vf_range strands, vf_r
     const double longest = (double)VF_MAX(a->size[0], VF_MAX(a->size[1], a->size[2]));
     const double sites = (double)a->size[0] * a->own_rows * a->own_planes;
     const bool wide = sites * longest * longest >= 0x1p63;
-    a->sums =
-        reserve_sums(t, &t->buffers.sums, wide ? &t->buffers.high_sums : NULL, clusters.bound);
-    a->marks = VF_RESERVE(t->device, &t->buffers.marks, uint32_t, clusters.bound);
-    a->seams.node_of = VF_RESERVE(t->device, &t->buffers.node_of, uint32_t, clusters.bound);
+    a->sums = reserve_sums(t, &t->field.buffers.sums, wide ? &t->field.buffers.high_sums : NULL,
+                           clusters.bound);
+    a->marks = VF_RESERVE(t->device, &t->field.buffers.marks, uint32_t, clusters.bound);
+    a->seams.node_of = VF_RESERVE(t->device, &t->field.buffers.node_of, uint32_t, clusters.bound);
     vf_sum_root_strands(t->device, a, strands);
     vf_sum_other_strands(t->device, a, strands);
 }
@@ -113,11 +114,12 @@ static void join_seams(vf_tracker *t, vf_label_args *a)
     const vf_range edges = vf_settle(&t->tallies, VF_SEAM_EDGES);
     const int64_t nodes = 2 * edges.bound;
     vf_seams *seams = &a->seams;
-    seams->forest.hook_of = VF_RESERVE(device, &t->buffers.hook_of, uint32_t, nodes);
-    seams->forest.hooks = VF_RESERVE(device, &t->buffers.hooks, vf_image, edges.bound);
-    seams->first = VF_RESERVE(device, &t->buffers.node_first, uint64_t, nodes);
-    seams->marks = VF_RESERVE(device, &t->buffers.node_marks, uint32_t, nodes);
-    seams->sums = reserve_sums(t, &t->buffers.node_sums, &t->buffers.node_high_sums, nodes);
+    seams->forest.hook_of = VF_RESERVE(device, &t->field.buffers.hook_of, uint32_t, nodes);
+    seams->forest.hooks = VF_RESERVE(device, &t->field.buffers.hooks, vf_image, edges.bound);
+    seams->first = VF_RESERVE(device, &t->field.buffers.node_first, uint64_t, nodes);
+    seams->marks = VF_RESERVE(device, &t->field.buffers.node_marks, uint32_t, nodes);
+    seams->sums =
+        reserve_sums(t, &t->field.buffers.node_sums, &t->field.buffers.node_high_sums, nodes);
     vf_claim_nodes(device, a, edges);
     vf_join_nodes(device, a, edges);
     vf_sum_nodes(device, a, edges);
@@ -129,15 +131,27 @@ static void keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
 {
     vf_device *device = t->device;
     const int64_t dim = t->config.dim;
-    a->droplet_of = VF_RESERVE(device, &t->buffers.droplet_of, uint32_t, clusters.bound);
+    a->droplet_of = VF_RESERVE(device, &t->field.buffers.droplet_of, uint32_t, clusters.bound);
     vf_choose_droplets(device, a, clusters);
     t->now->own = vf_scan_into(&t->tallies, a->droplet_of, clusters, VF_DROPLETS);
     const int64_t count = t->now->own.bound;
     a->centres = VF_RESERVE(device, &t->now->buffers.centres, double, dim *count);
-    a->bodies.size = VF_RESERVE(device, &t->buffers.size, int64_t, count);
-    a->bodies.shape = VF_RESERVE(device, &t->buffers.shape, double, dim *(dim + 1) / 2 * count);
-    a->bodies.cut = VF_RESERVE(device, &t->buffers.cut, uint8_t, count);
+    a->bodies.size = VF_RESERVE(device, &t->now->buffers.sizes, int64_t, count);
+    a->bodies.shape =
+        VF_RESERVE(device, &t->field.buffers.shape, double, dim *(dim + 1) / 2 * count);
+    a->bodies.cut = VF_RESERVE(device, &t->field.buffers.cut, uint8_t, count);
     vf_measure_droplets(device, a, clusters);
+}
+
+static vf_box field_box(const vf_tracker_config *config)
+{
+    vf_box box = {0};
+    for (int k = 0; k < config->dim; k++) {
+        box.axis[k] = config->periodic[k] ? VF_AXIS_PERIODIC : VF_AXIS_WALLED;
+        box.low[k] = config->periodic[k] ? 0 : -0.5;
+        box.high[k] = box.low[k] + (double)config->size[k];
+    }
+    return box;
 }
 
 void vf_find_droplets(vf_tracker *t)
@@ -154,8 +168,13 @@ void vf_find_droplets(vf_tracker *t)
     join_seams(t, &a);
     keep_droplets(t, &a, clusters);
 
-    const vf_box box = vf_field_box(&t->config);
+    const vf_box box = field_box(&t->config);
     t->now->search.space = vf_make_space(t, &box);
     memcpy(t->now->low, box.low, sizeof box.low);
     memcpy(t->now->high, box.high, sizeof box.high);
+}
+
+void vf_name_strands(vf_tracker *t)
+{
+    (void)t;
 }

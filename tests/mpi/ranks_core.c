@@ -1,39 +1,11 @@
 /* Several ranks give the tables of one, and share every failure. */
-#include "session.h"
+#include "ranks.h"
 #include "support/memory_limits.h"
-#include "support/paired_run.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static vf_exchange *world;
-static paired_run run;
-static bool over_nccl;
-
-/* Ranks that share a GPU take turns on it, which makes each frame slow. */
-static bool more_rounds(int round, int rounds)
-{
-    return begin_round(round, over_nccl ? 1 : testing_gpu() ? 8 : rounds);
-}
-
-/* Alternates across tests too, as a test over NCCL has one round. */
-static int next_dim(void)
-{
-    static int calls;
-    return 2 + calls++ % 2;
-}
-
-static void start_field(field *grid)
-{
-    vf_tracker_config *config = &grid->config;
-    config->own_slab = random_chance(0.4);
-    if (config->own_slab)
-        random_share(world, config->size[config->dim - 1], &config->slab_first,
-                     &config->slab_count);
-    require_ok(pair_for_field(&run, grid));
-}
 
 static void the_transport_is_the_expected_one(void **state)
 {
@@ -308,22 +280,7 @@ static void too_little_memory_on_one_rank(void **state)
     check_memory_limits(world, 3, false, testing_gpu() ? 8 : 14);
 }
 
-/* Ranks with distinct host ids may use NCCL on one GPU; ranks with the same id and GPU may not. */
-static void choose_transport(void)
-{
-    char host[32];
-    snprintf(host, sizeof host, "voroflip-test-%d", over_nccl ? world->rank : 0);
-    setenv("NCCL_HOSTID", host, 1);
-    setenv("NCCL_SOCKET_IFNAME", "lo", 1);
-    setenv("NCCL_IB_DISABLE", "1", 1);
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    char first_gpu[128];
-    snprintf(first_gpu, sizeof first_gpu, "%s", visible ? visible : "0");
-    first_gpu[strcspn(first_gpu, ",")] = 0;
-    setenv("CUDA_VISIBLE_DEVICES", first_gpu, 1);
-}
-
-int main(int argc, char **argv)
+int run_core_tests(void)
 {
     const struct CMUnitTest ranks[] = {TEST(the_transport_is_the_expected_one),
                                        TEST(contexts_may_share_an_exchange),
@@ -342,23 +299,5 @@ int main(int argc, char **argv)
                                        TEST(bad_points_on_one_rank_fail_the_frame_on_all),
                                        TEST(a_bad_config_on_one_rank_is_refused_on_all),
                                        TEST(too_little_memory_on_one_rank)};
-    if (argc < 2 || argc > 3) {
-        fputs("usage: mpirun -n RANKS test_ranks cpu|gpu|nccl [TEST-PATTERN]\n", stderr);
-        return 2;
-    }
-    if (argc > 2)
-        cmocka_set_test_filter(argv[2]);
-    over_nccl = strcmp(argv[1], "nccl") == 0;
-    world = start_ranks();
-    require(world->size > 1, "this test needs at least 2 ranks");
-    choose_transport();
-    int outcome = open_test_context(over_nccl ? "gpu" : argv[1]);
-    if (outcome == 0) {
-        require_ok(paired_run_open(&run, (vf_context_config){.exchange = world}));
-        outcome = cmocka_run_group_tests(ranks, NULL, NULL) > 0;
-        paired_run_close(&run);
-        close_test_context();
-    }
-    end_ranks(world);
-    return outcome;
+    return cmocka_run_group_tests(ranks, NULL, NULL);
 }

@@ -1,0 +1,47 @@
+/* The stages that turn a field into droplets, and what a tracker holds for them. */
+#ifndef VF_FIELD_H
+#define VF_FIELD_H
+
+#include "label.h"
+#include "tally.h"
+
+/* A field's rows as they come in, one bit a site. */
+typedef struct {
+    vf_buffer bits;
+    int64_t rows; /* so far */
+} vf_bit_rows;
+
+/* What Past and Now each keep. */
+typedef struct {
+    struct {
+        vf_buffer owners;
+    } buffers;
+} vf_field_frame;
+
+typedef struct {
+    vf_bit_rows flags, mask;
+    uint64_t *pinned_bits;
+    uint64_t host_nans;
+    struct {
+        vf_buffer first_strand, first_contact, heads, contacts, parents, cluster_at_root;
+        vf_buffer sums, high_sums, marks, droplet_of, shape, cut;
+        vf_buffer edges, node_of, hook_of, hooks, node_first, node_marks, node_sums, node_high_sums;
+        vf_buffer pieces, piece_ranks, other_pieces;
+    } buffers;
+} vf_field_work;
+
+/* flag.c. Rows are not yet safe to change when vf_put_rows returns. */
+void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask);
+/* Checks that the frame is whole. Collective. */
+void vf_close_rows(vf_tracker *t);
+/* Readies the tracker for the next frame's rows, whether or not this one had all of its own. */
+void vf_reset_rows(vf_tracker *t);
+void vf_free_field(vf_tracker *t);
+
+/* label.c, and rank_seams.c for clusters that several ranks share. */
+void vf_find_droplets(vf_tracker *t);
+void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
+/* Gives each strand of Now its droplet, once those are numbered. Collective. */
+void vf_name_strands(vf_tracker *t);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(voroflip PRIVATE rules.c)

@@ -1,0 +1,17 @@
+/* The means of other fields over the latest frame's droplets. */
+#ifndef VF_SAMPLES_H
+#define VF_SAMPLES_H
+
+#include "buffer.h"
+
+/* Each frame clears `count` and `rows`. */
+typedef struct {
+    int count;
+    int64_t rows; /* put so far */
+    char names[VF_MAX_SAMPLES][VF_SAMPLE_NAME_BYTES];
+    struct {
+        vf_buffer means[VF_MAX_SAMPLES]; /* a double for each droplet that this rank owns */
+    } buffers;
+} vf_samples;
+
+#endif
