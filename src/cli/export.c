@@ -80,8 +80,8 @@ static vf_status print_table(export_job *job, const cli_arguments *arguments)
     while (strcmp(arguments->operands[1], vf_run_table_name(job->table)) != 0)
         if (++job->table == VF_RUN_TABLES)
             return vf_fail(VF_ERROR_INPUT,
-                           "there is no table '%s'; a run has frames, droplets, links, changes and "
-                           "events",
+                           "there is no table '%s'; a run has frames, droplets, links, changes, "
+                           "events and lineage",
                            arguments->operands[1]);
     TRY(vf_run_open(arguments->operands[0], &job->run));
     TRY(choose_rows(job, frame, &first, &end));
@@ -119,7 +119,8 @@ const cli_command cli_export_command = {
     .name = "export",
     .usage = "RUN.h5 TABLE [--frame K]",
     .summary = "Print a table of a run as CSV",
-    .details = "TABLE is frames, droplets, links, changes or events. Numbers read back exactly.",
+    .details =
+        "TABLE is frames, droplets, links, changes, events or lineage.\nNumbers read back exactly.",
     .options = options,
     .min_operands = 2,
     .max_operands = 2,

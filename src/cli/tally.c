@@ -36,6 +36,24 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
+/* Events of these kinds count the droplets of both frames, as `could_match` does. */
+static void warn_of_broken_tracks(const cli_tally *tally, const vf_exchange *exchange)
+{
+    const int64_t *kinds = tally->sum.events_of_kind, unmatched = kinds[VF_EVENT_UNMATCHED];
+    const int64_t broken = kinds[VF_EVENT_BIRTH] + kinds[VF_EVENT_DEATH] + unmatched;
+    if (unmatched > tally->could_match / 20)
+        cli_say(exchange,
+                "warning: the frames are too far apart: %.0f%% of droplets stayed unmatched, and "
+                "their events are missed; save frames more often, or lower --every",
+                100.0 * (double)unmatched / (double)tally->could_match);
+    else if (broken > tally->could_match / 10)
+        cli_say(
+            exchange,
+            "warning: %.0f%% of droplets were born, died or stayed unmatched; frames may be too "
+            "far apart, --max-move too small, or specks may need --min-size",
+            100.0 * (double)broken / (double)tally->could_match);
+}
+
 void cli_tally_warn(const cli_tally *tally, bool has_ids, const vf_exchange *exchange)
 {
     const vf_frame *sum = &tally->sum, *twins = &tally->first_coincident;
@@ -51,15 +69,8 @@ void cli_tally_warn(const cli_tally *tally, bool has_ids, const vf_exchange *exc
                 ", where droplets %" PRId64 " and %" PRId64 " coincide",
                 sum->coincident, plural(sum->coincident), twins->frame, twins->coincident_pair[0],
                 twins->coincident_pair[1]);
-    const int64_t *kinds = sum->events_of_kind;
-    const int64_t broken =
-        kinds[VF_EVENT_BIRTH] + kinds[VF_EVENT_DEATH] + kinds[VF_EVENT_UNMATCHED];
-    if (!has_ids && broken > tally->could_match / 10)
-        cli_say(
-            exchange,
-            "warning: %.0f%% of droplets were born, died or stayed unmatched; frames may be too "
-            "far apart, --max-move too small, or specks may need --min-size",
-            100.0 * (double)broken / (double)tally->could_match);
+    if (!has_ids)
+        warn_of_broken_tracks(tally, exchange);
 }
 
 void cli_tally_print(const cli_tally *tally, const vf_context_info *context, const char *output,

@@ -106,6 +106,9 @@ static int list_counts(const cli_feed *feed, const vf_frame *frame, const double
     for (vf_event_kind kind = VF_EVENT_T1; kind < VF_EVENT_BIRTH; kind++)
         columns[count++] = (vf_column){vf_event_name(kind), VF_INT64, &kinds[kind]};
     columns[count++] = (vf_column){"coincident", VF_INT64, &frame->coincident};
+    columns[count++] = (vf_column){"merges", VF_INT64, &kinds[VF_EVENT_MERGE]};
+    columns[count++] = (vf_column){"splits", VF_INT64, &kinds[VF_EVENT_SPLIT]};
+    columns[count++] = (vf_column){"tracks", VF_INT64, &frame->tracks};
     memcpy(columns + count, feed->columns, feed->column_count * sizeof *columns);
     return count + feed->column_count;
 }

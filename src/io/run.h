@@ -7,7 +7,7 @@
 #define VF_RUN_FORMAT "voroflip run"
 
 enum {
-    VF_RUN_VERSION = 1,
+    VF_RUN_VERSION = 2,
     VF_RUN_TABLES = 1 + VF_TABLES, /* `frames`, and then the library's tables */
     VF_RUN_COLUMNS = 64,
     VF_RUN_NAME_BYTES = 32,

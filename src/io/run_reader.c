@@ -71,14 +71,26 @@ static herr_t open_column(hid_t group, const char *name, const H5L_info_t *link,
     return sound ? 0 : -1;
 }
 
+/* Format 1 knew no merges or splits. */
+static const vf_run_table no_lineage = {
+    .column_count = 4,
+    .columns = {
+        {"frame", VF_INT32}, {"event", VF_INT64}, {"parent", VF_INT64}, {"child", VF_INT64}}};
+
 static vf_status open_tables(vf_run *run)
 {
     double version = 0;
     TRY(open_marked(run->path, &run->file));
-    if (!vf_hdf5_numbers(run->file, "format_version", 1, &version) || version != VF_RUN_VERSION)
-        return vf_fail(VF_ERROR_INPUT, "the run has format version %g, but this voroflip reads %d",
-                       version, VF_RUN_VERSION);
+    if (!vf_hdf5_numbers(run->file, "format_version", 1, &version) ||
+        !(version >= 1 && version <= VF_RUN_VERSION))
+        return vf_fail(VF_ERROR_INPUT,
+                       "the run has format version %g, but this voroflip reads 1 to %d", version,
+                       VF_RUN_VERSION);
     for (int i = 0; i < VF_RUN_TABLES; i++) {
+        if (version == 1 && i == 1 + VF_TABLE_LINEAGE) {
+            run->tables[i] = no_lineage;
+            continue;
+        }
         table_in_reading reading = {&run->tables[i], run->datasets[i]};
         if (H5Literate_by_name(run->file, vf_run_table_name(i), H5_INDEX_CRT_ORDER, H5_ITER_INC,
                                NULL, open_column, &reading, H5P_DEFAULT) < 0 ||

@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-TABLES = ("frames", "droplets", "links", "changes", "events")
+TABLES = ("frames", "droplets", "links", "changes", "events", "lineage")
 HANG_SECONDS = 600
 
 # Tests start more ranks than there are cores, and often run as root in a container.
@@ -107,7 +107,8 @@ class Run:
                 name: {column: values[()] for column, values in file[name].items()}
                 for name in TABLES
             }
-        self.frames, self.droplets, self.links, self.changes, self.events = self.tables.values()
+        self.frames, self.droplets, self.links, *later = self.tables.values()
+        self.changes, self.events, self.lineage = later
 
     def rows(self, table, *columns):
         """Tuples of the chosen columns, with enums as their names."""

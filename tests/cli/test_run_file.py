@@ -1,11 +1,12 @@
 """The run file and its parts, and how `export` and `info` show them."""
 
 import fcntl
+import shutil
 
 import h5py
 import numpy as np
 import pytest
-from conftest import TABLES, Run
+from conftest import ROOT, TABLES, Run
 from fields import PLAIN, blobs, facts, specks
 
 LEADING_COLUMNS = {
@@ -14,6 +15,7 @@ LEADING_COLUMNS = {
     "links": "frame,a,b,sx,sy",
     "changes": "frame,event,change,a,b,sx,sy",
     "events": "frame,event,kind,x,y",
+    "lineage": "frame,event,parent,child",
 }
 
 
@@ -35,7 +37,7 @@ def test_export_gives_every_value_exactly(tool):
         header, rows = exported(tool, table)
         assert header.startswith(LEADING_COLUMNS[table] + ",") or header == LEADING_COLUMNS[table]
         assert header.split(",") == list(run.tables[table])
-        assert rows
+        assert rows or table == "lineage"
         assert rows == run.rows(table, *header.split(","))
         for frame in (0, 2, 3):
             chosen = [row for row in rows if row[0] == frame]
@@ -69,7 +71,7 @@ def test_any_number_reads_back_exactly(tool):
 
 def test_a_run_describes_itself(tool):
     run = track_blobs(tool)
-    assert (run.attributes["format"], run.attributes["format_version"]) == (b"voroflip run", 1)
+    assert (run.attributes["format"], run.attributes["format_version"]) == (b"voroflip run", 2)
     assert run.settings["size"].tolist() == [110, 90]
     assert (run.settings["threshold"], run.settings["min_size"]) == (0.9, 2)
     assert run.droplets["volume"].sum() == pytest.approx(4 * 110 * 90)
@@ -80,6 +82,21 @@ def test_a_run_describes_itself(tool):
     shown = facts(tool.run("info", "run.h5").stdout)
     assert (shown["periodic"], shown["threshold"], shown["size"]) == ("xy", "0.9", "110, 90")
     assert shown["links"].startswith(f"{len(run.links['a'])} rows of frame,a,b")
+
+
+def test_a_run_of_format_1_opens_whole(tool):
+    """Version 0.1.0 made the file from four points in a walled box, in one T1, and then three."""
+    shutil.copy(ROOT / "tests/cli/format1.h5", tool.folder / "run.h5")
+    with h5py.File(tool.folder / "run.h5") as file:
+        assert file.attrs["format_version"] == 1
+        for table in set(TABLES) - {"lineage"}:
+            header, rows = exported(tool, table)
+            assert header.split(",") == list(file[table])
+            assert len(rows) == len(file[table]["frame"]) > 0
+    assert exported(tool, "events", "--frame", 1)[1][0][:5] == (1, 0, "t1", 10, 10)
+    assert exported(tool, "lineage", "--frame", 1) == (LEADING_COLUMNS["lineage"], [])
+    shown = facts(tool.run("info", "run.h5").stdout)
+    assert (shown["format_version"], shown["lineage"][:6]) == ("1", "0 rows")
 
 
 def test_equal_runs_give_equal_files(tool):
