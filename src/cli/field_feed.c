@@ -2,6 +2,7 @@
 #include "cli/faces.h"
 #include "cli/feed.h"
 #include "cli/messages.h"
+#include "cli/method.h"
 #include "cli/otsu.h"
 #include "io/decimal.h"
 #include "io/ranks.h"
@@ -161,14 +162,13 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     if (!cli_given(self->arguments, "periodic"))
         TRY(ask_if_periodic(self));
 
-    self->config.dim = field->series.dim;
-    self->config.max_move = config->max_move;
     self->config.measure_cells = config->measure_cells;
     for (int axis = 0; axis < field->series.dim; axis++) {
         self->config.size[axis] = field->series.size[axis];
         self->config.spacing[axis] = field->series.spacing[axis];
     }
     describe(self, header);
+    cli_describe_feed(feed, &self->config, header);
     TRY(vf_tracker_create(context, &self->config, tracker));
     if (!field->mask)
         return VF_OK;
@@ -185,6 +185,7 @@ static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, dou
     TRY(vf_agree(self->field.exchange, status));
     TRY(vf_tracker_step(tracker, NULL, frame));
     self->nans = frame->nans;
+    *time *= feed->dt ? feed->dt : 1;
     return VF_OK;
 }
 
@@ -245,6 +246,7 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
                             .start = start,
                             .step = step,
                             .review = review,
+                            .finish = cli_finish_nothing,
                             .close = close_feed};
     self->arguments = arguments;
     *feed = &self->feed;
@@ -252,5 +254,6 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
     TRY(cli_field_open(arguments, exchange, 0, &self->field));
     self->feed.frames = self->field.series.frames;
     self->feed.cpu_seconds = cpu_seconds(&self->field);
-    return VF_OK;
+    self->config.dim = self->field.series.dim;
+    return cli_parse_method(arguments, false, &self->config);
 }

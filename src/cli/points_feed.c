@@ -1,5 +1,6 @@
 /* Feeds frames of points to the tracker. */
 #include "cli/messages.h"
+#include "cli/method.h"
 #include "cli/points.h"
 #include "io/ranks.h"
 #include "io/try.h"
@@ -61,6 +62,8 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
 
     vf_tracker_config settings = *config;
     settings.dim = source->dim;
+    TRY(cli_parse_method(self->arguments, true, &settings));
+    cli_describe_feed(feed, &settings, header);
     return vf_tracker_create(context, &settings, tracker);
 }
 
@@ -75,7 +78,7 @@ static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, dou
     if (status == VF_OK)
         status = vf_point_source_read(source, exchange->rank, exchange->size, &points);
     TRY(vf_agree(exchange, status));
-    *time = source->time;
+    *time = source->time * (feed->dt ? feed->dt : 1);
     for (int axis = 0; axis < 3; axis++)
         self->axis_codes[axis] = (uint8_t)source->box.axis[axis];
     status = vf_tracker_step_points(tracker, &points, frame);
@@ -115,10 +118,13 @@ vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange
     points_feed *self = malloc(sizeof *self);
     if (!self)
         return vf_agree(exchange, vf_out_of_memory());
-    *self =
-        (points_feed){.feed = {.start = start, .step = step, .review = review, .close = close_feed},
-                      .arguments = arguments,
-                      .exchange = exchange};
+    *self = (points_feed){.feed = {.start = start,
+                                   .step = step,
+                                   .review = review,
+                                   .finish = cli_finish_nothing,
+                                   .close = close_feed},
+                          .arguments = arguments,
+                          .exchange = exchange};
     *feed = &self->feed;
     vf_point_source *source = &self->source;
     TRY(cli_open_points(arguments, exchange, false, source));

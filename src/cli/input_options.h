@@ -1,0 +1,47 @@
+/* The options of `track` that its feeds read: all that say what the input is and what to find. */
+#ifndef VF_CLI_INPUT_OPTIONS_H
+#define VF_CLI_INPUT_OPTIONS_H
+
+#include "cli/field.h"
+#include "cli/point_options.h"
+
+/* clang-format off */
+#define CLI_DROPLET_OPTIONS \
+    {"threshold", "T|auto", "a droplet site has value > T (default: Otsu's, on the first frame)", \
+     .heading = "What is a droplet"}, \
+    {"below", .help = "a droplet site has value < T"}, \
+    {"connectivity", "full|face", .help = "whether diagonal sites join (default full: they do)"}, \
+    {"min-size", "N", .help = "drop droplets of fewer sites (default 1)"}, \
+    {"max-size", "N", .help = "drop droplets of more sites"}
+
+/* How the input is read, which `info` takes too. */
+#define CLI_READING_OPTIONS \
+    {"dim", "2|3", "whether three axes are 2D frames or a volume; 2 drops the z of points", \
+     .heading = "Input"}, \
+    {"periodic", "AXES", .help = "the periodic axes: none, x, xy, xyz and so on"}, \
+    {"walls", "AXES", .help = "axes that end at real walls; droplets at other ends are cut"}, \
+    CLI_FIELD_OPTIONS, \
+    CLI_POINT_OPTIONS
+
+#define CLI_METHOD_OPTIONS \
+    {"neighbours", "delaunay|digital|laguerre|contact", "the rule for links (default delaunay)", \
+     .heading = "Method"}, \
+    {"gap", "G", .help = "contact links surfaces that are at most G sites apart"}, \
+    {"match", "flow|nearest", \
+     .help = "match droplets by their neighbours' moves (default), or to the nearest"}, \
+    {"max-move", "D", .help = "never match droplets that are farther apart"}
+
+/* It ends in the section "Frames", which the command may add to. */
+#define CLI_INPUT_OPTIONS \
+    CLI_DROPLET_OPTIONS, \
+    CLI_READING_OPTIONS, \
+    CLI_METHOD_OPTIONS, \
+    {"dt", "DT", "multiply times by DT", .heading = "Frames"}
+
+#define CLI_INPUT_DETAILS \
+    "Fields are HDF5, NPY or legacy VTK. An array's last axis is x, and an extra leading\n" \
+    "axis is time. Points are text tables, arrays of shape ([T,] N, 2 or 3), LAMMPS dumps or\n" \
+    "PDB files. Several inputs are frames, in natural order (2 before 10).\n"
+/* clang-format on */
+
+#endif
