@@ -100,7 +100,8 @@ static vf_status print_field(cli_field *field, bool ambiguous)
 /* Unlike `track`, this shows an array that needs --dim, and lists arrays that need --dataset. */
 static vf_status print_input(const cli_arguments *arguments, const vf_exchange *exchange)
 {
-    const vf_source_options options = {cli_text(arguments, "dataset"), "--dataset", 1};
+    const vf_source_options options = {
+        .array = cli_text(arguments, "dataset"), .option = "--dataset", .threads = 1};
     const char *path = arguments->operands[0];
     bool points = false;
     TRY(cli_input_is_points(arguments, exchange, &points));

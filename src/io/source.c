@@ -1,5 +1,5 @@
 /* Opens a file with the reader of its format. */
-#include "io/formats.h"
+#include "io/fields/formats.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,7 +80,8 @@ static vf_status name_file(const char *path, vf_status status)
 
 static vf_source unopened(const char *path, const vf_source_options *options)
 {
-    return (vf_source){.path = path, .options = *options, .spacing = {1, 1, 1}, .file = -1};
+    return (vf_source){
+        .path = path, .options = *options, .channels = 1, .spacing = {1, 1, 1}, .file = -1};
 }
 
 static void release(vf_source *source)

@@ -9,8 +9,16 @@ enum { VF_MAX_AXES = 4, VF_NAME_BYTES = 256, VF_LIST_BYTES = 1024, VF_SHAPE_TEXT
 
 typedef struct {
     const char *array;  /* which array; NULL if the file should hold just one */
-    const char *option; /* how the user names another, such as "--dataset" */
+    const char *option; /* how the user names another: "--dataset", "--mask-dataset", ... Messages
+                           name the options below with the same prefix. */
     int threads;
+    /* Of the values that each site has, the one to read, from 0. In NPY, NPZ and HDF5 it makes the
+     * last axis that of the channels. */
+    bool has_channel;
+    int channel;
+    bool any_channel; /* without `has_channel`, take the first of a vector instead of refusing */
+    const char *raw;  /* the layout of a file with no header, as --raw takes it, or NULL */
+    const char *text; /* "matrix", "rows", or NULL if a text should show which it is */
 } vf_source_options;
 
 typedef struct vf_source vf_source;
@@ -21,6 +29,8 @@ struct vf_source {
     const char *format, *storage; /* in words, for people */
     char array[VF_NAME_BYTES];    /* empty in formats without names */
     char arrays[VF_LIST_BYTES];   /* the names of all that the file offers */
+    const char *note;             /* what the user should know about the values, or NULL */
+    int channels;                 /* values at each site in the file, of which one is read */
     vf_type type;
     int axes;
     int64_t shape[VF_MAX_AXES]; /* x last, whatever the order on disk */
@@ -45,6 +55,10 @@ void vf_source_close(vf_source *source);
 
 /** False only for a file that can be read and starts like none of the formats of arrays. */
 bool vf_is_array_file(const char *path);
+
+/** Removes from a list of inputs those that are read along with another in it: Ludwig's metadata
+ *  and the later parts of its frames. Goes by the names alone. Returns how many are left. */
+int vf_drop_companion_files(const char **paths, int count);
 
 /** Counts the arrays that a file offers as fields and lists their names. 0 for a bad file. */
 int vf_source_count_arrays(const char *path, char names[VF_LIST_BYTES]);

@@ -1,6 +1,6 @@
 /* Arrays whose values are written as words, with blanks between them. */
-#ifndef VF_IO_TEXT_VALUES_H
-#define VF_IO_TEXT_VALUES_H
+#ifndef VF_IO_FIELDS_TEXT_VALUES_H
+#define VF_IO_FIELDS_TEXT_VALUES_H
 
 #include "io/source.h"
 

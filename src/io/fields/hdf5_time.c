@@ -1,5 +1,5 @@
 /* Finds what an HDF5 file says about time: whether the first axis is time, and its values. */
-#include "io/hdf5_source.h"
+#include "io/fields/hdf5_source.h"
 
 #include <math.h>
 #include <stdlib.h>

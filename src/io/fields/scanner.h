@@ -1,6 +1,6 @@
 /* Steps through the words and lines of a file that may also hold binary data. */
-#ifndef VF_IO_SCANNER_H
-#define VF_IO_SCANNER_H
+#ifndef VF_IO_FIELDS_SCANNER_H
+#define VF_IO_FIELDS_SCANNER_H
 
 #include "voroflip.h"
 

@@ -1,7 +1,7 @@
 /* Steps through the words and lines of a file. */
-#include "io/scanner.h"
+#include "io/fields/scanner.h"
 
-#include "io/formats.h"
+#include "io/fields/formats.h"
 
 /* Headers are short, so the first read after a jump is too. */
 enum { FIRST_READ_BYTES = 4 << 10 };

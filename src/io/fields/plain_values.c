@@ -1,5 +1,5 @@
 /* Reads values that lie in a file as they would in memory. */
-#include "io/formats.h"
+#include "io/fields/formats.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Reads the header of a NumPy .npy file, which is a Python dictionary in text. */
-#include "io/formats.h"
+#include "io/fields/formats.h"
 
 #include <ctype.h>
 #include <stdlib.h>

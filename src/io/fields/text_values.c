@@ -1,8 +1,8 @@
 /* Reads values that are written as words. One thread finds the words and all convert them. */
-#include "io/text_values.h"
+#include "io/fields/text_values.h"
 
-#include "io/formats.h"
-#include "io/scanner.h"
+#include "io/fields/formats.h"
+#include "io/fields/scanner.h"
 
 #include <errno.h>
 #include <inttypes.h>

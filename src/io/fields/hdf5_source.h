@@ -1,8 +1,8 @@
 /* The parts of the HDF5 reader. */
-#ifndef VF_IO_HDF5_SOURCE_H
-#define VF_IO_HDF5_SOURCE_H
+#ifndef VF_IO_FIELDS_HDF5_SOURCE_H
+#define VF_IO_FIELDS_HDF5_SOURCE_H
 
-#include "io/formats.h"
+#include "io/fields/formats.h"
 #include "io/hdf5_common.h"
 
 /** The source's state wherever HDF5 takes part in reading. */

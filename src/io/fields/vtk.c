@@ -1,7 +1,7 @@
 /* Finds the grid and the arrays of a legacy VTK file of STRUCTURED_POINTS. */
-#include "io/formats.h"
-#include "io/scanner.h"
-#include "io/text_values.h"
+#include "io/fields/formats.h"
+#include "io/fields/scanner.h"
+#include "io/fields/text_values.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Finds the field in an HDF5 file and the fastest way to read its layout. */
-#include "io/hdf5_source.h"
+#include "io/fields/hdf5_source.h"
 
 #include "io/output.h"
 

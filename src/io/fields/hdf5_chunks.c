@@ -2,7 +2,7 @@
  *
  * Chunks are numbered with x fastest, which is the order in which rows need them, and chunk n lies
  * in slot n modulo the number of slots. */
-#include "io/hdf5_source.h"
+#include "io/fields/hdf5_source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the readers of the formats share. An `open` function fills in the source, and its failures
  * leave out the file's name, which vf_source_open puts in front. */
-#ifndef VF_IO_FORMATS_H
-#define VF_IO_FORMATS_H
+#ifndef VF_IO_FIELDS_FORMATS_H
+#define VF_IO_FIELDS_FORMATS_H
 
 #include "io/source.h"
 #include "io/try.h"

@@ -2,7 +2,7 @@
  *
  * The file holds one column after another: all values with x = 0, then all with x = 1, and so on.
  * A row has the same place in every column. */
-#include "io/formats.h"
+#include "io/fields/formats.h"
 
 #include <omp.h>
 #include <stdlib.h>
