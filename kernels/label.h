@@ -5,7 +5,7 @@
 #include "counts.h"
 #include "forest.h"
 #include "moments.h"
-#include "strands.h"
+#include "sites.h"
 
 /* What is known of a cluster. */
 enum {
@@ -34,6 +34,8 @@ typedef struct {
     uint64_t *first; /* at a root: ~ the lowest cluster of its set */
     uint32_t *marks;
     vf_sums sums;
+    uint32_t *shifts;   /* that bring a node's cluster to its droplet's centre */
+    uint32_t *droplets; /* at a root that ranks share: its index in the frame */
 } vf_seams;
 
 /* A run that two ranks see, with its cluster as one of them knows it. */
@@ -53,18 +55,14 @@ typedef struct {
 } vf_bodies;
 
 typedef struct {
-    vf_lattice lattice; /* this rank's slab, then a halo layer if another rank follows */
-    int64_t size[3];    /* of the whole field */
-    int64_t origin[3];  /* of the slab */
-    uint32_t own_rows, own_planes;
+    vf_sites sites;
     bool cuts[3]; /* the ends of these axes cut droplets */
     int64_t min_size, max_size;
     vf_counts *counts;
 
     uint64_t *masked; /* the flags */
     const uint64_t *fluid;
-    uint32_t *first_strand, *first_contact; /* for each word */
-    uint64_t *heads;                        /* for each strand: word << 6 | bit */
+    uint32_t *first_contact; /* for each word */
     uint64_t *contacts;
     uint32_t *parents, *cluster_at_root; /* for each strand */
     vf_sums sums;
@@ -75,6 +73,9 @@ typedef struct {
     uint32_t layer_words;
     vf_piece *pieces;
     uint32_t *piece_ranks;
+    const vf_piece *asked; /* the pieces whose droplets some rank needs to know */
+    uint32_t *answers;
+    uint32_t first_droplet;
 
     double *centres;
     vf_bodies bodies;
@@ -112,5 +113,10 @@ VF_DECLARE_KERNEL(sum_root_strands, vf_label_args)
 VF_DECLARE_KERNEL(sum_other_strands, vf_label_args)
 VF_DECLARE_KERNEL(choose_droplets, vf_label_args)
 VF_DECLARE_KERNEL(measure_droplets, vf_label_args)
+
+/* owners.c: for each piece asked about, each piece of this rank, and each strand. */
+VF_DECLARE_KERNEL(answer_for_pieces, vf_label_args)
+VF_DECLARE_KERNEL(name_pieces, vf_label_args)
+VF_DECLARE_KERNEL(find_owners, vf_label_args)
 
 #endif

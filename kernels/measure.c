@@ -8,38 +8,29 @@ VF_INLINE uint32_t six_squares_below(uint32_t k)
     return (k - 1) * k * (2 * k - 1);
 }
 
-/* Walks down a strand. Returns its marks. The halo belongs to the next rank and adds nothing. */
+/* Walks down a strand. Returns its marks. */
 VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moments *moments)
 {
-    const vf_lattice *lattice = &a->lattice;
-    const vf_word head = vf_word_at(lattice, (uint32_t)(a->heads[strand] >> 6));
-    const uint32_t last_row = VF_MIN(a->own_rows - 1, head.y | (VF_STRAND_ROWS - 1));
+    vf_run run;
     memset(moments, 0, sizeof *moments);
-    if (head.y >= a->own_rows || head.z >= a->own_planes)
+    if (!vf_first_run(&a->sites, strand, &run))
         return 0;
-
-    const uint64_t *word = lattice->flags + head.index;
-    uint64_t bits = *word, covered = 0;
+    int64_t from[3];
+    vf_site_at(&a->sites, run.word, 0, from);
+    uint64_t covered = 0;
     uint32_t n = 0, twice_x = 0, y = 0, six_xx = 0, twice_xy = 0, yy = 0, row = 0;
-    for (int bit = (int)(a->heads[strand] & 63);; row++) {
-        const int start = vf_run_start(bits, bit), end = vf_run_end(bits, bit);
-        const uint64_t run = vf_bits_between(start, end);
-        const uint32_t length = (uint32_t)(end - start + 1), sum = length * (uint32_t)(start + end);
+    for (;; row++) {
+        const uint32_t start = (uint32_t)run.start, end = (uint32_t)run.end;
+        const uint32_t length = end - start + 1, sum = length * (start + end);
         n += length;
         twice_x += sum;
         y += length * row;
-        six_xx += six_squares_below((uint32_t)end + 1) - six_squares_below((uint32_t)start);
+        six_xx += six_squares_below(end + 1) - six_squares_below(start);
         twice_xy += sum * row;
         yy += length * row * row;
-        covered |= run;
-        if (head.y + row == last_row)
+        covered |= run.bits;
+        if (!vf_next_run(&a->sites, &run))
             break;
-        word += lattice->row_words;
-        const uint64_t passage = vf_passages(bits, *word) & run;
-        if (!passage)
-            break;
-        bits = *word;
-        bit = vf_lowest_bit(passage);
     }
 
     moments->term[VF_N] = n;
@@ -48,15 +39,14 @@ VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moment
     moments->term[VF_XX] = six_xx / 6;
     moments->term[VF_XY] = twice_xy / 2;
     moments->term[VF_YY] = yy;
-    const int64_t from[3] = {64LL * head.x, a->origin[1] + head.y, a->origin[2] + head.z};
-    vf_move_moments(moments, lattice->dim, from);
+    vf_move_moments(moments, a->sites.lattice.dim, from);
 
     const int64_t low[3] = {from[0] + vf_lowest_bit(covered), from[1], from[2]};
     const int64_t high[3] = {from[0] + vf_highest_bit(covered), from[1] + row, from[2]};
     bool cut = false;
     VF_UNROLL
     for (int k = 0; k < 3; k++)
-        cut |= a->cuts[k] && (low[k] == 0 || high[k] == a->size[k] - 1);
+        cut |= a->cuts[k] && (low[k] == 0 || high[k] == a->sites.tiling.size[k] - 1);
     return cut ? VF_CUT : 0;
 }
 
@@ -137,40 +127,66 @@ VF_INLINE double to_double(vf_int128 value)
     return (double)(int64_t)(value >> 64) * 0x1p64 + (double)(uint64_t)value;
 }
 
+/* Puts the centre into the field. Returns in `shift` how far outside it lay. */
+VF_INLINE void find_centre(const vf_label_args *a, vf_moments *m, double centre[3],
+                           int32_t shift[3])
+{
+    const vf_tiling *tiling = &a->sites.tiling;
+    const int dim = a->sites.lattice.dim;
+    const int64_t n = (int64_t)m->term[VF_N];
+    int64_t whole[3] = {0, 0, 0};
+    VF_EACH_AXIS (k, dim)
+        whole[k] = whole_part(m->term[vf_first_moment(k)], n);
+    /* About the site below the centre, the sums are small and alike in every periodic frame. */
+    const int64_t back[3] = {-whole[0], -whole[1], -whole[2]};
+    vf_move_moments(m, dim, back);
+    vf_wrap_site(tiling, whole, shift);
+    VF_EACH_AXIS (k, dim) {
+        const double at = rounded_once(whole[k], (int64_t)m->term[vf_first_moment(k)], n);
+        const double size = (double)tiling->size[k];
+        /* Only an upright seam leads from `size` to 0 with nothing else changed. */
+        const bool wraps = at == size && (k == 0 || !vf_is_sheared(tiling));
+        shift[k] += wraps;
+        centre[k] = wraps ? 0 : vf_min(at, size * (1 - 0x1p-53));
+    }
+}
+
+/* `m` is taken about the site below the centre. */
+VF_INLINE void store_shape(const vf_moments *m, int dim, double *shape)
+{
+    const double n = (double)(int64_t)m->term[VF_N];
+    VF_EACH_AXIS (k, dim)
+        VF_EACH_AXIS (j, k + 1) {
+            const double offset = (double)(int64_t)m->term[vf_first_moment(j)] *
+                                  (double)(int64_t)m->term[vf_first_moment(k)];
+            *shape++ = (to_double(m->term[vf_second_moment(j, k)]) - offset / n) / n;
+        }
+}
+
 VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
 {
-    const size_t droplet = a->droplet_of[cluster], dim = (size_t)a->lattice.dim;
-    if (droplet == a->droplet_of[cluster + 1])
+    const int dim = a->sites.lattice.dim;
+    const size_t droplet = a->droplet_of[cluster];
+    const bool kept = droplet != a->droplet_of[cluster + 1];
+    const vf_image own = {a->seams.node_of[cluster], {0, 0, 0}};
+    if (!kept && own.node == VF_NONE)
         return;
     vf_moments m;
-    a->bodies.cut[droplet] = whole_cluster(a, (uint32_t)cluster, &m) & VF_CUT;
-    const int64_t n = (int64_t)m.term[VF_N];
-    a->bodies.size[droplet] = n;
-
-    /* About the site below the centre, the sums are small and alike in every periodic frame. */
-    int64_t back[3] = {0, 0, 0};
-    VF_UNROLL
-    for (int k = 0; k < 3; k++)
-        if (k < a->lattice.dim)
-            back[k] = -whole_part(m.term[vf_first_moment(k)], n);
-    vf_move_moments(&m, a->lattice.dim, back);
-
-    double *shape = a->bodies.shape + droplet * (dim * (dim + 1) / 2);
-    VF_UNROLL
-    for (int k = 0; k < 3; k++) {
-        if (k == a->lattice.dim)
-            break;
-        const int64_t rest = (int64_t)m.term[vf_first_moment(k)], size = a->size[k];
-        int64_t whole = -back[k];
-        if (whole < 0 || whole >= size)
-            whole = (whole % size + size) % size;
-        const double centre = rounded_once(whole, rest, n);
-        a->centres[droplet * dim + k] = centre < (double)size ? centre : 0;
-        VF_UNROLL
-        for (int j = 0; j <= k; j++) {
-            const double offset = (double)(int64_t)m.term[vf_first_moment(j)] * (double)rest;
-            *shape++ = (to_double(m.term[vf_second_moment(j, k)]) - offset / (double)n) / (double)n;
-        }
+    const uint32_t marks = whole_cluster(a, (uint32_t)cluster, &m);
+    double centre[3];
+    int32_t shift[3];
+    find_centre(a, &m, centre, shift);
+    if (own.node != VF_NONE) {
+        const vf_image root = vf_find_shifted(&a->seams.forest, own);
+        VF_EACH_AXIS (k, 3)
+            shift[k] = VF_MAX(-VF_MAX_SHIFT, VF_MIN(root.shift[k] - shift[k], VF_MAX_SHIFT));
+        a->seams.shifts[own.node] = vf_pack_shift(shift);
     }
+    if (!kept)
+        return;
+    a->bodies.cut[droplet] = marks & VF_CUT;
+    a->bodies.size[droplet] = (int64_t)m.term[VF_N];
+    vf_store_point(a->centres, dim, droplet, centre);
+    store_shape(&m, dim, a->bodies.shape + droplet * (size_t)(dim * (dim + 1) / 2));
 }
 VF_KERNEL(measure_droplets, vf_label_args, VF_HEAVY)

@@ -2,7 +2,7 @@
 #ifndef VF_MOMENTS_H
 #define VF_MOMENTS_H
 
-#include "portable.h"
+#include "tiling.h"
 
 /* The terms of 2D come first. */
 enum { VF_N, VF_X, VF_Y, VF_XX, VF_XY, VF_YY, VF_Z, VF_XZ, VF_YZ, VF_ZZ, VF_TERMS };
@@ -46,9 +46,10 @@ VF_INLINE void vf_move_moments(vf_moments *m, int dim, const int64_t by[3])
 
 /* The same, by whole periods. */
 VF_INLINE void vf_shift_moments(vf_moments *m, int dim, const int32_t shift[3],
-                                const int64_t size[3])
+                                const vf_tiling *tiling)
 {
-    const int64_t by[3] = {shift[0] * size[0], shift[1] * size[1], shift[2] * size[2]};
+    int64_t by[3] = {0, 0, 0};
+    vf_shift_site(tiling, shift, by);
     vf_move_moments(m, dim, by);
 }
 

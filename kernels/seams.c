@@ -8,11 +8,11 @@ VF_INLINE void list_shared_runs(const vf_label_args *a, int64_t index)
     if ((in_halo ? a->next_rank : a->previous_rank) < 0)
         return;
     const uint32_t column = (uint32_t)(index % a->layer_words);
-    const uint32_t halo = a->own_rows * a->own_planes * a->lattice.row_words;
-    const vf_word word = vf_word_at(&a->lattice, column + (in_halo ? halo : 0));
-    for (uint64_t runs = vf_run_starts(a->lattice.flags[word.index]); runs; runs &= runs - 1) {
+    const uint32_t halo = a->sites.own_rows * a->sites.own_planes * a->sites.lattice.row_words;
+    const vf_word word = vf_word_at(&a->sites.lattice, column + (in_halo ? halo : 0));
+    for (uint64_t runs = vf_starts_in(&a->sites.lattice, word.index); runs; runs &= runs - 1) {
         const int bit = vf_lowest_bit(runs);
-        const uint32_t strand = vf_strand_of(&a->lattice, a->first_strand, word, bit);
+        const uint32_t strand = vf_strand_of(&a->sites.lattice, a->sites.first_strand, word, bit);
         const vf_seam_edge edge = {strand,
                                    {strand, {0, 0, 0}},
                                    (uint32_t)(in_halo ? VF_IN_HALO : VF_IN_FIRST_LAYER),
@@ -59,7 +59,7 @@ VF_INLINE void sum_node(const vf_label_args *a, uint32_t cluster, uint32_t node)
         return;
     const vf_image own = {node, {0, 0, 0}}, root = vf_find_shifted(&a->seams.forest, own);
     vf_moments moments = vf_load_sums(&a->sums, cluster);
-    vf_shift_moments(&moments, a->lattice.dim, root.shift, a->size);
+    vf_shift_moments(&moments, a->sites.lattice.dim, root.shift, &a->sites.tiling);
     vf_add_sums(&a->seams.sums, root.node, &moments);
     vf_atomic_or(&a->seams.marks[root.node], a->marks[cluster]);
     vf_atomic_max64(&a->seams.first[root.node], ~(uint64_t)cluster);

@@ -2,7 +2,9 @@
  *
  * A run is a stretch of set bits within one word. A strand is a stack of runs, one in each row,
  * that a thread can follow with a few bit operations. A droplet is only a few strands, so the
- * union-find and the moments never see single sites or runs. */
+ * union-find and the moments never see single sites or runs.
+ *
+ * In labelled input a run also ends where the label changes, and each run is a strand. */
 #ifndef VF_STRANDS_H
 #define VF_STRANDS_H
 
@@ -13,6 +15,7 @@ enum { VF_STRAND_ROWS = 64 };
 
 typedef struct {
     const uint64_t *flags;
+    const uint64_t *starts; /* of labelled input, where a label begins; otherwise NULL */
     uint32_t size[3];
     uint32_t row_words;
     bool wraps[3];
@@ -41,6 +44,19 @@ VF_INLINE uint64_t vf_run_starts(uint64_t bits)
 VF_INLINE uint64_t vf_run_ends(uint64_t bits)
 {
     return bits & ~(bits >> 1);
+}
+
+/* The first bit of each run of a word. */
+VF_INLINE uint64_t vf_starts_in(const vf_lattice *lattice, uint32_t index)
+{
+    const uint64_t bits = lattice->flags[index];
+    return vf_run_starts(bits) | (lattice->starts ? lattice->starts[index] & bits : 0);
+}
+
+VF_INLINE uint64_t vf_ends_in(const vf_lattice *lattice, uint32_t index)
+{
+    const uint64_t bits = lattice->flags[index];
+    return vf_run_ends(bits) | (lattice->starts ? lattice->starts[index] >> 1 & bits : 0);
 }
 
 /* In each run, the lowest bit that is also in `marks`. A carry ripples up to it. */
@@ -94,6 +110,9 @@ VF_INLINE uint64_t vf_strands_above(const vf_lattice *lattice, uint32_t index, u
 VF_INLINE uint32_t vf_strand_of(const vf_lattice *lattice, const uint32_t *first_strand,
                                 vf_word word, int bit)
 {
+    if (lattice->starts)
+        return first_strand[word.index] +
+               (uint32_t)vf_popcount(vf_ends_in(lattice, word.index) & ((1ULL << bit) - 1));
     uint64_t bits = lattice->flags[word.index];
     for (;;) {
         const uint64_t above = vf_strands_above(lattice, word.index, word.y);

@@ -11,22 +11,26 @@ typedef struct {
     int64_t rows; /* so far */
 } vf_bit_rows;
 
-/* What Past and Now each keep. */
+/* What Past and Now each keep. Kernels get `sites` from vf_sites_of. */
 typedef struct {
+    vf_sites sites;
     struct {
-        vf_buffer owners;
+        vf_buffer flags, first_strand, heads, owners;
     } buffers;
 } vf_field_frame;
 
 typedef struct {
-    vf_bit_rows flags, mask;
+    int64_t rows; /* of the frame, so far */
+    vf_bit_rows mask;
     uint64_t *pinned_bits;
     uint64_t host_nans;
+    vf_label_args clusters; /* of Now */
+    int64_t pieces;         /* of those, the ones that ranks share */
     struct {
-        vf_buffer first_strand, first_contact, heads, contacts, parents, cluster_at_root;
+        vf_buffer first_contact, contacts, parents, cluster_at_root;
         vf_buffer sums, high_sums, marks, droplet_of, shape, cut;
         vf_buffer edges, node_of, hook_of, hooks, node_first, node_marks, node_sums, node_high_sums;
-        vf_buffer pieces, piece_ranks, other_pieces;
+        vf_buffer node_shifts, node_droplets, pieces, piece_ranks, other_pieces;
     } buffers;
 } vf_field_work;
 
@@ -43,5 +47,9 @@ void vf_find_droplets(vf_tracker *t);
 void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
 /* Gives each strand of Now its droplet, once those are numbered. Collective. */
 void vf_name_strands(vf_tracker *t);
+void vf_name_shared_pieces(vf_tracker *t, vf_label_args *args);
+/* The sites of Past, or of Now once its strands are named; also while recording. After a frame,
+ * the latest is t->past. */
+vf_sites vf_sites_of(vf_tracker *t, const vf_field_frame *frame);
 
 #endif

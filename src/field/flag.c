@@ -69,13 +69,11 @@ static int64_t slab_rows(const vf_tracker *t)
 }
 
 /* Returns how many rows the field has, or 0 if they are not the next ones or cannot be read. */
-static int64_t check_rows(vf_tracker *t, const vf_field *field, const vf_bit_rows *rows,
-                          const char *what)
+static int64_t check_rows(vf_tracker *t, const vf_field *field, int64_t taken, const char *what)
 {
     vf_device *device = t->device;
-    const int64_t next = t->first_layer * t->layer_rows + rows->rows;
-    const int64_t left = slab_rows(t) - rows->rows,
-                  count = field->rows ? field->rows : slab_rows(t);
+    const int64_t next = t->first_layer * t->layer_rows + taken;
+    const int64_t left = slab_rows(t) - taken, count = field->rows ? field->rows : slab_rows(t);
     const size_t size = vf_type_size(field->type);
     if (size == 0)
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "the %s has the unknown type %d", what,
@@ -91,7 +89,7 @@ static int64_t check_rows(vf_tracker *t, const vf_field *field, const vf_bit_row
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
                        "%" PRId64 " rows of the %s were given from row %" PRId64 ", but this rank "
                        "expects at most %" PRId64 " from row %" PRId64,
-                       count, what, field->rows ? field->first_row : next - rows->rows, left, next);
+                       count, what, field->rows ? field->first_row : next - taken, left, next);
     else if (count > 0)
         vf_accept_input(t->context, field->data, field->memory);
     return device->status == VF_OK ? count : 0;
@@ -100,11 +98,12 @@ static int64_t check_rows(vf_tracker *t, const vf_field *field, const vf_bit_row
 void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
 {
     vf_device *device = t->device;
-    vf_bit_rows *rows = is_mask ? &t->field.mask : &t->field.flags;
-    const int64_t count = check_rows(t, field, rows, is_mask ? "mask" : "field");
+    int64_t *taken = is_mask ? &t->field.mask.rows : &t->field.rows;
+    vf_buffer *buffer = is_mask ? &t->field.mask.bits : &t->now->field.buffers.flags;
+    const int64_t count = check_rows(t, field, *taken, is_mask ? "mask" : "field");
     const size_t row_bytes = (size_t)t->row_words * sizeof(uint64_t);
     const size_t slab_bytes = (size_t)(slab_rows(t) + t->layer_rows) * row_bytes; /* and a halo */
-    uint64_t *bits = count > 0 ? vf_reserve_bytes(device, &rows->bits, slab_bytes) : NULL;
+    uint64_t *bits = count > 0 ? vf_reserve_bytes(device, buffer, slab_bytes) : NULL;
 
     /* Values on the host are flagged there, and only their bits cross to a GPU. */
     const bool on_host = field->memory == VF_MEMORY_HOST, crossing = on_host && device->is_gpu;
@@ -114,7 +113,7 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
         return;
     if (crossing && is_mask)
         vf_wait(device); /* rows of the field may still be on their way out of pinned_bits */
-    if (rows->rows == 0) {
+    if (*taken == 0) {
         t->field.host_nans = is_mask ? t->field.host_nans : 0;
         vf_fill(device, is_mask ? &t->past->counts->nans : &t->now->counts->nans, 0,
                 sizeof(uint64_t));
@@ -122,7 +121,7 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
     uint64_t mask_nans = 0;
     uint64_t *nans[2][2] = {{&t->now->counts->nans, &t->field.host_nans},
                             {&t->past->counts->nans, &mask_nans}};
-    const int64_t at = rows->rows * t->row_words;
+    const int64_t at = *taken * t->row_words;
     vf_flag_job job = {.values = field->data,
                        .type = field->type,
                        .width = t->config.size[0],
@@ -138,7 +137,7 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
         vf_fill(flagger, job.flags, 0, (size_t)count * row_bytes);
     if (crossing)
         vf_copy(device, bits + at, job.flags, (size_t)count * row_bytes);
-    rows->rows += count;
+    *taken += count;
 }
 
 static vf_status put(vf_tracker *t, const vf_field *field, bool is_mask)
@@ -172,17 +171,17 @@ vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask)
     return put(tracker, mask, true);
 }
 
-static void require_all_rows(vf_tracker *t, const vf_bit_rows *rows, const char *what)
+static void require_all_rows(vf_tracker *t, int64_t taken, const char *what)
 {
-    if (rows->rows != slab_rows(t))
+    if (taken != slab_rows(t))
         VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
                        "rank %d was given %" PRId64 " of its %" PRId64 " rows of the %s",
-                       t->ranks.rank, rows->rows, slab_rows(t), what);
+                       t->ranks.rank, taken, slab_rows(t), what);
 }
 
 void vf_close_rows(vf_tracker *t)
 {
-    require_all_rows(t, &t->field.flags, "field");
+    require_all_rows(t, t->field.rows, "field");
     if (t->frames > 0)
         return;
     const bool mine = t->field.mask.rows > 0, *all = vf_gather(&t->ranks, &mine, sizeof mine);
@@ -190,18 +189,17 @@ void vf_close_rows(vf_tracker *t)
     for (int r = 0; all && r < t->ranks.size; r++)
         t->has_mask |= all[r];
     if (t->has_mask)
-        require_all_rows(t, &t->field.mask, "mask");
+        require_all_rows(t, t->field.mask.rows, "mask");
 }
 
 void vf_reset_rows(vf_tracker *t)
 {
-    t->field.flags.rows = 0;
+    t->field.rows = 0;
 }
 
 void vf_free_field(vf_tracker *t)
 {
     vf_device *device = t->device;
-    vf_release(device, &t->field.flags.bits);
     vf_release(device, &t->field.mask.bits);
     vf_release_all(device, &t->field.buffers, sizeof t->field.buffers);
     for (vf_state *state = t->states; state < t->states + 2; state++)

@@ -16,34 +16,43 @@ static int rank_beside(const vf_tracker *t, int way)
     return -1;
 }
 
-static vf_label_args describe_slab(vf_tracker *t)
+static vf_sites describe_sites(const vf_tracker *t)
 {
     const vf_tracker_config *c = &t->config;
     const int last = c->dim - 1;
-    vf_label_args a = {.lattice = {.flags = t->field.flags.bits.data,
-                                   .row_words = (uint32_t)t->row_words,
-                                   .diagonal = !c->face_connectivity,
-                                   .dim = c->dim},
-                       .own_rows = (uint32_t)(last == 1 ? t->layers : c->size[1]),
-                       .own_planes = (uint32_t)(last == 1 ? 1 : t->layers),
+    vf_sites sites = {.lattice = {.flags = t->now->field.buffers.flags.data,
+                                  .row_words = (uint32_t)t->row_words,
+                                  .diagonal = !c->face_connectivity,
+                                  .dim = c->dim},
+                      .own_rows = (uint32_t)(last == 1 ? t->layers : c->size[1]),
+                      .own_planes = (uint32_t)(last == 1 ? 1 : t->layers),
+                      .own_words = (uint32_t)(t->layers * t->layer_rows * t->row_words)};
+    for (int k = 0; k < 3; k++) {
+        sites.tiling.size[k] = c->size[k];
+        sites.tiling.periodic[k] = sites.lattice.wraps[k] = c->periodic[k];
+        sites.lattice.size[k] = (uint32_t)c->size[k];
+    }
+    sites.origin[last] = t->first_layer;
+    sites.lattice.size[last] = (uint32_t)t->layers + (rank_beside(t, 1) >= 0);
+    sites.lattice.wraps[last] &= !vf_is_split(t);
+    return sites;
+}
+
+static vf_label_args describe_slab(const vf_tracker *t)
+{
+    const vf_tracker_config *c = &t->config;
+    vf_label_args a = {.sites = describe_sites(t),
                        .min_size = c->min_size,
                        .max_size = c->max_size,
                        .counts = t->now->counts,
-                       .masked = t->field.flags.bits.data,
+                       .masked = t->now->field.buffers.flags.data,
                        .fluid = t->field.mask.bits.data,
                        .rank = t->ranks.rank,
                        .previous_rank = rank_beside(t, -1),
                        .next_rank = rank_beside(t, 1),
                        .layer_words = (uint32_t)(t->layer_rows * t->row_words)};
-    for (int k = 0; k < 3; k++) {
-        a.size[k] = c->size[k];
-        a.cuts[k] = k < c->dim && !c->periodic[k] && !c->walls[k];
-        a.lattice.size[k] = (uint32_t)c->size[k];
-        a.lattice.wraps[k] = c->periodic[k];
-    }
-    a.origin[last] = t->first_layer;
-    a.lattice.size[last] = (uint32_t)t->layers + (a.next_rank >= 0);
-    a.lattice.wraps[last] &= !vf_is_split(t);
+    for (int k = 0; k < c->dim; k++)
+        a.cuts[k] = !c->periodic[k] && !c->walls[k];
     return a;
 }
 
@@ -64,14 +73,16 @@ static void exchange_halo(vf_tracker *t, const vf_label_args *a)
 static vf_range label_slab(vf_tracker *t, vf_label_args *a)
 {
     vf_device *device = t->device;
-    const vf_range words = vf_up_to((int64_t)a->lattice.size[t->config.dim - 1] * a->layer_words);
-    a->first_strand = VF_RESERVE(device, &t->field.buffers.first_strand, uint32_t, words.bound);
+    const vf_range words =
+        vf_up_to((int64_t)a->sites.lattice.size[t->config.dim - 1] * a->layer_words);
+    a->sites.first_strand =
+        VF_RESERVE(device, &t->now->field.buffers.first_strand, uint32_t, words.bound);
     a->first_contact = VF_RESERVE(device, &t->field.buffers.first_contact, uint32_t, words.bound);
     vf_count_strands(device, a, words);
-    const vf_range strands = vf_scan_into(&t->tallies, a->first_strand, words, VF_STRANDS);
+    const vf_range strands = vf_scan_into(&t->tallies, a->sites.first_strand, words, VF_STRANDS);
     const vf_range contacts = vf_scan_into(&t->tallies, a->first_contact, words, VF_CONTACTS);
 
-    a->heads = VF_RESERVE(device, &t->field.buffers.heads, uint64_t, strands.bound);
+    a->sites.heads = VF_RESERVE(device, &t->now->field.buffers.heads, uint64_t, strands.bound);
     a->parents = VF_RESERVE(device, &t->field.buffers.parents, uint32_t, strands.bound);
     a->contacts = VF_RESERVE(device, &t->field.buffers.contacts, uint64_t, contacts.bound);
     vf_list_strands(device, a, words);
@@ -97,8 +108,9 @@ static vf_sums reserve_sums(vf_tracker *t, vf_buffer *low, vf_buffer *high, int6
 
 static void sum_clusters(vf_tracker *t, vf_label_args *a, vf_range strands, vf_range clusters)
 {
-    const double longest = (double)VF_MAX(a->size[0], VF_MAX(a->size[1], a->size[2]));
-    const double sites = (double)a->size[0] * a->own_rows * a->own_planes;
+    const double longest = (double)VF_MAX(a->sites.tiling.size[0],
+                                          VF_MAX(a->sites.tiling.size[1], a->sites.tiling.size[2]));
+    const double sites = (double)a->sites.tiling.size[0] * a->sites.own_rows * a->sites.own_planes;
     const bool wide = sites * longest * longest >= 0x1p63;
     a->sums = reserve_sums(t, &t->field.buffers.sums, wide ? &t->field.buffers.high_sums : NULL,
                            clusters.bound);
@@ -120,6 +132,7 @@ static void join_seams(vf_tracker *t, vf_label_args *a)
     seams->marks = VF_RESERVE(device, &t->field.buffers.node_marks, uint32_t, nodes);
     seams->sums =
         reserve_sums(t, &t->field.buffers.node_sums, &t->field.buffers.node_high_sums, nodes);
+    seams->shifts = VF_RESERVE(device, &t->field.buffers.node_shifts, uint32_t, nodes);
     vf_claim_nodes(device, a, edges);
     vf_join_nodes(device, a, edges);
     vf_sum_nodes(device, a, edges);
@@ -162,11 +175,13 @@ void vf_find_droplets(vf_tracker *t)
         exchange_halo(t, &a);
     const vf_range strands = label_slab(t, &a);
     const vf_range clusters = vf_scan_into(&t->tallies, a.cluster_at_root, strands, VF_CLUSTERS);
+    a.sites.strands = strands;
     vf_end_stage(t, VF_STAGE_LABEL);
 
     sum_clusters(t, &a, strands, clusters);
     join_seams(t, &a);
     keep_droplets(t, &a, clusters);
+    t->field.clusters = a;
 
     const vf_box box = field_box(&t->config);
     t->now->search.space = vf_make_space(t, &box);
@@ -176,5 +191,25 @@ void vf_find_droplets(vf_tracker *t)
 
 void vf_name_strands(vf_tracker *t)
 {
-    (void)t;
+    vf_label_args *a = &t->field.clusters;
+    vf_field_frame *frame = &t->now->field;
+    a->first_droplet = (uint32_t)t->now->first;
+    a->sites.owners =
+        VF_RESERVE(t->device, &frame->buffers.owners, uint64_t, a->sites.strands.bound);
+    if (vf_is_split(t))
+        vf_name_shared_pieces(t, a);
+    vf_find_owners(t->device, a, a->sites.strands);
+    frame->sites = a->sites;
+}
+
+vf_sites vf_sites_of(vf_tracker *t, const vf_field_frame *frame)
+{
+    const vf_state *state = frame == &t->now->field ? t->now : t->past;
+    const uint32_t *count = &state->counts->tally[VF_STRANDS];
+    vf_sites sites = frame->sites;
+    if (t->device->recording)
+        sites.strands = (vf_range){t->tallies.room[VF_STRANDS], count};
+    else if (sites.strands.count) /* the frame was replayed */
+        sites.strands = vf_up_to(vf_read_count(t->device, count));
+    return sites;
 }

@@ -162,9 +162,10 @@ static int64_t add_far_joints(vf_tracker *t, int64_t count, vf_buffer *list)
     return closed + far;
 }
 
-/* Gives each set's sums and marks to its first piece that has sites, and absorbs the others.
- * Returns how many of the pieces are this rank's, and moves those to the front. */
-static int64_t total_pieces(vf_tracker *t, const piece_set *set)
+/* Gives each set's marks to its first piece that has sites, and absorbs the others. Each gets the
+ * key of that piece, and the set's sums in its own frame. Returns how many of the pieces are this
+ * rank's, and moves those to the front. */
+static int64_t total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_set *set)
 {
     vf_piece *totals =
         vf_reserve_host(&t->ranks, &t->host.lists[2], (size_t)set->count * sizeof *totals);
@@ -176,7 +177,7 @@ static int64_t total_pieces(vf_tracker *t, const piece_set *set)
         vf_piece *piece = &set->pieces[i];
         const vf_image root = vf_find_shifted(&set->forest, (vf_image){.node = i});
         vf_piece *total = &totals[root.node];
-        vf_shift_moments(&piece->moments, t->config.dim, root.shift, t->config.size);
+        vf_shift_moments(&piece->moments, t->config.dim, root.shift, tiling);
         for (int term = 0; term < VF_TERMS; term++)
             total->moments.term[term] += piece->moments.term[term];
         total->marks |= piece->marks;
@@ -186,11 +187,16 @@ static int64_t total_pieces(vf_tracker *t, const piece_set *set)
     int64_t own = 0;
     for (uint32_t i = 0; i < set->count; i++) {
         vf_piece piece = set->pieces[i];
-        const vf_piece *total = &totals[vf_find_shifted(&set->forest, (vf_image){.node = i}).node];
+        if (piece.key >> 32 != (uint64_t)t->ranks.rank)
+            continue;
+        const vf_image root = vf_find_shifted(&set->forest, (vf_image){.node = i});
+        const vf_piece *total = &totals[root.node];
+        const int32_t back[3] = {-root.shift[0], -root.shift[1], -root.shift[2]};
         piece.moments = total->moments;
+        vf_shift_moments(&piece.moments, t->config.dim, back, tiling);
         piece.marks = total->key == piece.key ? total->marks : VF_ABSORBED;
-        if (piece.key >> 32 == (uint64_t)t->ranks.rank)
-            set->pieces[own++] = piece;
+        piece.key = total->key;
+        set->pieces[own++] = piece;
     }
     return own;
 }
@@ -200,6 +206,7 @@ void vf_merge_pieces(vf_tracker *t, vf_label_args *a, int64_t edges)
     vf_device *device = t->device;
     a->pieces = VF_RESERVE(device, &t->field.buffers.pieces, vf_piece, edges);
     a->piece_ranks = VF_RESERVE(device, &t->field.buffers.piece_ranks, uint32_t, edges);
+    a->seams.droplets = VF_RESERVE(device, &t->field.buffers.node_droplets, uint32_t, 2 * edges);
     vf_describe_pieces(device, a, vf_up_to(edges));
 
     vf_buffer *joints = &t->host.lists[2];
@@ -207,8 +214,26 @@ void vf_merge_pieces(vf_tracker *t, vf_label_args *a, int64_t edges)
     count = sort_distinct(joints->data, count, sizeof(joint), by_pieces);
     count = add_far_joints(t, count, joints);
     const piece_set set = join_pieces(t, t->host.lists[3].data, count);
-    const int64_t own = total_pieces(t, &set);
+    const int64_t own = t->field.pieces = total_pieces(t, &a->sites.tiling, &set);
 
     vf_transfer(device, a->pieces, set.pieces, (size_t)own * sizeof(vf_piece));
     vf_apply_pieces(device, a, vf_up_to(own));
+}
+
+void vf_name_shared_pieces(vf_tracker *t, vf_label_args *a)
+{
+    vf_device *device = t->device;
+    vf_route *route = &t->route;
+    uint64_t splitters[t->ranks.size];
+    for (int r = 0; r < t->ranks.size; r++)
+        splitters[r] = (uint64_t)(r + 1) << 32;
+    vf_plan_by_key(&t->router, a->pieces ? &a->pieces->key : NULL, sizeof *a->pieces,
+                   t->field.pieces, splitters, route);
+    a->asked =
+        vf_send(&t->router, route, a->pieces, sizeof *a->pieces, &t->field.buffers.other_pieces);
+    a->answers = VF_RESERVE(device, &t->field.buffers.piece_ranks, uint32_t, route->received);
+    vf_answer_for_pieces(device, a, vf_up_to(route->received));
+    a->answers =
+        vf_answer(&t->router, route, a->answers, sizeof *a->answers, &t->field.buffers.piece_ranks);
+    vf_name_pieces(device, a, vf_up_to(t->field.pieces));
 }
