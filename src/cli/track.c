@@ -1,9 +1,8 @@
 /* The command `track`: runs the frames of a feed through the tracker and into a run file. */
 #include "cli/commands.h"
 #include "cli/feed.h"
-#include "cli/field.h"
+#include "cli/input_options.h"
 #include "cli/messages.h"
-#include "cli/points.h"
 #include "cli/tally.h"
 #include "io/file_names.h"
 #include "io/output.h"
@@ -23,7 +22,6 @@ typedef struct {
     const char *output;
     bool overwrite;
     int64_t every;
-    double dt;
     vf_context_config context_config;
     vf_tracker_config tracker_config;
     vf_run_header header;
@@ -40,18 +38,7 @@ static vf_status parse_options(track_job *job)
     job->overwrite = cli_given(arguments, "overwrite");
     TRY(cli_required(arguments, "output", &job->output));
     TRY(cli_integer(arguments, "every", 1, INT32_MAX, &job->every));
-    TRY(cli_positive(arguments, "dt", &job->dt));
-    TRY(cli_positive(arguments, "max-move", &job->tracker_config.max_move));
     return cli_context_config(arguments, job->exchange, &job->context_config);
-}
-
-static vf_status check_output(const track_job *job)
-{
-    const char *mask = cli_text(job->arguments, "mask");
-    if (mask)
-        TRY(vf_output_check(job->output, true, &mask, 1));
-    return vf_output_check(job->output, job->overwrite, job->arguments->operands,
-                           job->arguments->operand_count);
 }
 
 static int64_t frames_to_track(const track_job *job)
@@ -81,9 +68,6 @@ static void describe(track_job *job)
     vf_run_set_text(header, "first_input", arguments->operands[0]);
     vf_run_set_text(header, "last_input", arguments->operands[arguments->operand_count - 1]);
     vf_run_set_whole(header, "every", job->every);
-    vf_run_set_real(header, "dt", job->dt);
-    vf_run_set_real(header, "max_move", job->tracker_config.max_move);
-    vf_run_set_text(header, "neighbours", "delaunay");
 }
 
 /* The one row that a frame adds to the table `frames`. Returns the number of columns. */
@@ -119,7 +103,6 @@ static vf_status track_frame(track_job *job, int64_t index)
     vf_frame frame = {0};
     double time = 0;
     TRY(feed->step(feed, job->tracker, index * job->every, &time, &frame));
-    time *= job->dt;
 
     vf_column counts[VF_RUN_COLUMNS];
     vf_table tables[VF_TABLES] = {0};
@@ -161,13 +144,12 @@ static vf_status run_job(track_job *job)
     const double started = omp_get_wtime();
     const vf_exchange *exchange = job->exchange;
     TRY(parse_options(job));
-    TRY(vf_agree(exchange, exchange->rank == 0 ? check_output(job) : VF_OK));
-    bool points = false;
-    TRY(cli_input_is_points(job->arguments, exchange, &points));
-    TRY((points ? cli_points_feed_open : cli_field_feed_open)(job->arguments, exchange,
-                                                              &job->feed));
+    TRY(vf_agree(exchange, exchange->rank == 0
+                               ? cli_check_output(job->arguments, job->output, job->overwrite)
+                               : VF_OK));
+    TRY(cli_feed_open(job->arguments, exchange, &job->feed));
     TRY(vf_run_writer_open(exchange, job->output, job->overwrite, &job->header, &job->writer));
-    TRY(vf_run_writer_close(job->writer, track_frames(job)));
+    TRY(vf_run_writer_close(job->writer, job->feed->finish(job->feed, track_frames(job))));
 
     cli_tally_warn(&job->tally, job->feed->has_ids, exchange);
     const vf_context_info context = vf_context_describe(job->context);
@@ -181,7 +163,6 @@ static vf_status track(const cli_arguments *arguments, const vf_exchange *exchan
     track_job job = {.arguments = arguments,
                      .exchange = exchange,
                      .every = 1,
-                     .dt = 1,
                      .tracker_config = {.measure_cells = true},
                      .header = {.spacing = {1, 1, 1}}};
     const vf_status status = run_job(&job);
@@ -197,21 +178,8 @@ static vf_status track(const cli_arguments *arguments, const vf_exchange *exchan
 static const cli_option options[] = {
     {"output", "RUN.h5", "the run file to write", 'o', .heading = "Output"},
     CLI_OPTION_OVERWRITE,
-    {"threshold", "T|auto", "a droplet site has value > T (default: Otsu's, on the first frame)",
-     .heading = "What is a droplet"},
-    {"below", .help = "a droplet site has value < T"},
-    {"connectivity", "full|face", .help = "whether diagonal sites join (default full: they do)"},
-    {"min-size", "N", .help = "drop droplets of fewer sites (default 1)"},
-    {"max-size", "N", .help = "drop droplets of more sites"},
-    {"dim", "2|3", "whether three axes are 2D frames or a volume; 2 drops the z of points",
-     .heading = "Input"},
-    {"periodic", "AXES", .help = "the periodic axes: none, x, xy, xyz and so on"},
-    {"walls", "AXES", .help = "axes that end at real walls; droplets at other ends are cut"},
-    CLI_FIELD_OPTIONS,
-    CLI_POINT_OPTIONS,
-    {"every", "N", "take every Nth frame", .heading = "Frames"},
-    {"dt", "DT", .help = "multiply times by DT"},
-    {"max-move", "D", .help = "never match droplets that are farther apart"},
+    CLI_INPUT_OPTIONS,
+    {"every", "N", .help = "take every Nth frame"},
     {"device", "auto|cpu|gpu", "auto takes a GPU if there is one and the job is worth starting it",
      .heading = "Running"},
     CLI_OPTION_THREADS,
@@ -223,10 +191,8 @@ const cli_command cli_track_command = {
     .usage = "INPUT... -o RUN.h5 [OPTION]...",
     .summary = "Follow droplets and their neighbours through frames, and record the events",
     .details =
-        "Fields are HDF5, NPY or legacy VTK. An array's last axis is x, and an extra leading\n"
-        "axis is time. Points are text tables, arrays of shape ([T,] N, 2 or 3), LAMMPS dumps or\n"
-        "PDB files. Several inputs are frames, in natural order (2 before 10).\n\n"
-        "  voroflip track density.h5 --dim 2 --periodic x --walls y -o run.h5",
+        CLI_INPUT_DETAILS "\n"
+                          "  voroflip track density.h5 --dim 2 --periodic x --walls y -o run.h5",
     .options = options,
     .min_operands = 1,
     .max_operands = CLI_ANY_NUMBER,

@@ -25,6 +25,9 @@ typedef struct {
 typedef struct {
     int dim;
     double spacing[3], origin[3];
+    /* With a mask: the fluid sites in each layer along each axis. Borrowed, alike on all ranks. */
+    const int64_t *fluid_layers[3];
+    int64_t layers[3];
     int setting_count;
     vf_setting settings[VF_RUN_SETTINGS];
 } vf_run_header;

@@ -59,6 +59,25 @@ static hid_t create_group(vf_run_file *file, const char *name)
     return group;
 }
 
+static void write_fluid_layers(vf_run_file *file, const vf_run_header *header)
+{
+    const hid_t group = create_group(file, "fluid"), list = creation_list(H5P_DATASET_CREATE);
+    for (int axis = 0; axis < header->dim; axis++) {
+        const hid_t space = H5Screate_simple(1, &(hsize_t){(hsize_t)header->layers[axis]}, NULL);
+        const hid_t dataset =
+            check(file, H5Dcreate2(group, (char[]){(char)('x' + axis), 0}, H5T_STD_I64LE, space,
+                                   H5P_DEFAULT, list, H5P_DEFAULT));
+        if (file->exchange->rank > 0)
+            H5Sselect_none(space);
+        check(file, H5Dwrite(dataset, H5T_NATIVE_INT64, space, space, file->transfer,
+                             header->fluid_layers[axis]));
+        vf_hdf5_release(dataset);
+        vf_hdf5_release(space);
+    }
+    vf_hdf5_release(list);
+    vf_hdf5_release(group);
+}
+
 static void write_header(vf_run_file *file, const vf_run_header *header)
 {
     const double *spacing = header->spacing, *origin = header->origin;
@@ -75,6 +94,8 @@ static void write_header(vf_run_file *file, const vf_run_header *header)
     for (int i = 0; i < header->setting_count; i++)
         write_setting(file, group, &header->settings[i]);
     vf_hdf5_release(group);
+    if (header->fluid_layers[0])
+        write_fluid_layers(file, header);
 }
 
 static hid_t column_type(const vf_run_column *column)
