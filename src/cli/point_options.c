@@ -118,6 +118,6 @@ vf_status cli_open_points(const cli_arguments *arguments, const vf_exchange *exc
     const char *misfit = first_given(arguments, field_options);
     if (misfit)
         return vf_fail(VF_ERROR_INPUT, "--%s is for fields, but %s holds points", misfit,
-                       source->files.paths[0]);
+                       source->paths[0]);
     return VF_OK;
 }

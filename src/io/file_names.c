@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +40,8 @@ void vf_sort_naturally(const char **paths, int count)
     qsort(paths, (size_t)count, sizeof *paths, natural_order);
 }
 
-double vf_number_in_name(const char *path, int skip)
+/* The number that is `skip` before the last one, or NaN. The 5 of ".h5" is no number. */
+static double number_from_end(const char *path, int skip)
 {
     const char *dot = strrchr(basename(path), '.');
     const char *end = dot && !is_digit(dot[1]) ? dot : path + strlen(path);
@@ -62,10 +62,15 @@ double vf_number_in_name(const char *path, int skip)
     }
 }
 
-int vf_last_differing_number(const char *first, const char *last)
+bool vf_numbers_in_names(const char *const *paths, int count, double *numbers)
 {
     int skip = 0;
-    while (first != last && vf_number_in_name(first, skip) == vf_number_in_name(last, skip))
+    while (count > 1 && number_from_end(paths[0], skip) == number_from_end(paths[count - 1], skip))
         skip++;
-    return skip;
+    for (int i = 0; i < count; i++) {
+        numbers[i] = number_from_end(count > 1 ? paths[i] : basename(paths[i]), skip);
+        if (!isfinite(numbers[i]) || (i > 0 && numbers[i] <= numbers[i - 1]))
+            return false;
+    }
+    return true;
 }

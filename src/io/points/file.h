@@ -24,7 +24,6 @@ typedef struct {
     int threads;
     double *coordinates;
     int64_t *ids; /* NULL if the file has none */
-    double *radii; /* NULL if they are not wanted */
 } vf_point_share;
 
 typedef struct vf_point_file vf_point_file;
@@ -34,7 +33,7 @@ struct vf_point_file {
     const char *format;
     char layout[VF_LAYOUT_BYTES]; /* how it is read, in words */
     int dim;                      /* coordinates that a point has */
-    bool has_ids, has_radii;
+    bool has_ids;
     int64_t frames; /* at least 1 */
     int64_t points; /* in all frames */
     void *state;
