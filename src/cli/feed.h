@@ -14,7 +14,6 @@ struct cli_feed {
     int64_t frames;     /* in the input; at least 1 */
     double cpu_seconds; /* a guess at the time of one frame on one core */
     bool has_ids;       /* droplets are followed by id, so that none can be lost track of */
-    double dt;
     /* Further columns of the table `frames`, whose single values `step` keeps up to date. */
     int column_count;
     vf_column columns[CLI_FEED_COLUMNS];
@@ -48,10 +47,6 @@ vf_status cli_feed_open(const cli_arguments *arguments, const vf_exchange *excha
 
 /** vf_output_check against the operands and every file that an option reads. Not collective. */
 vf_status cli_check_output(const cli_arguments *arguments, const char *path, bool overwrite);
-
-void cli_describe_feed(const cli_feed *feed, const vf_tracker_config *config,
-                       vf_run_header *header);
-vf_status cli_finish_nothing(cli_feed *feed, vf_status status);
 
 /** The feed of fields. If `feed` is set, close it, even after a failure. */
 vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange *exchange,

@@ -1,74 +1,97 @@
 /* The field and mask that the user named. */
 #include "cli/field.h"
 
+#include "cli/field_view.h"
 #include "io/try.h"
-#include "io/values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* A thread's share of a block is still in its cache when it is thresholded. */
-enum { BYTES_PER_THREAD = 512 << 10, STRIP = 1024 };
+enum { BYTES_PER_THREAD = 512 << 10 };
 
-static vf_status parse_dim(const cli_arguments *arguments, int *dim)
+static bool is_an_input(const vf_series *series, const char *path)
 {
-    int64_t given = 0;
-    bool periodic[3] = {0}, walls[3] = {0};
-    TRY(cli_integer(arguments, "dim", 2, 3, &given));
-    TRY(cli_axes(arguments, "periodic", periodic));
-    TRY(cli_axes(arguments, "walls", walls));
-    if ((periodic[2] || walls[2]) && given == 2)
-        return vf_fail(VF_ERROR_INPUT, "--%s names z, which --dim 2 does not have",
-                       periodic[2] ? "periodic" : "walls");
-    if (given || periodic[2] || walls[2])
-        *dim = given ? (int)given : 3;
-    return VF_OK;
+    struct stat own, input;
+    if (stat(path, &own) != 0)
+        return false;
+    for (int file = 0; file < series->files.count; file++)
+        if (stat(series->files.paths[file], &input) == 0 && input.st_dev == own.st_dev &&
+            input.st_ino == own.st_ino)
+            return true;
+    return false;
 }
 
-static vf_status open_mask(const cli_arguments *arguments, cli_field *field)
+/* A field of phases may code its solid too. It is then its own mask, by its first frame. */
+static vf_status open_mask(const cli_arguments *arguments, const char *path, cli_field *field)
 {
-    const char *path = cli_text(arguments, "mask");
-    const vf_source_options options = {cli_text(arguments, "mask-dataset"), "--mask-dataset", 1};
-    TRY(cli_reals(arguments, "fluid-values", ',', CLI_MAX_FLUID_VALUES, field->fluid_values,
-                  &field->fluid_value_count));
-    if (!path && (options.array || field->fluid_value_count > 0))
-        return vf_fail(VF_ERROR_INPUT, "%s needs --mask",
-                       options.array ? options.option : "--fluid-values");
-    if (!path)
-        return VF_OK;
-    int64_t frames = 0;
-    vf_status status = vf_source_open(path, &options, &field->mask);
-    if (status == VF_OK)
-        status = vf_series_count_frames(&field->series, field->mask, &frames);
+    const vf_series *series = &field->series;
+    const bool own = is_an_input(series, path);
+    vf_source_options options;
+    TRY(cli_format_options(arguments, CLI_FOR_MASK, &options));
+    TRY(cli_parse_value_set(arguments, "fluid-values", &field->fluid_values));
+    if (own && !options.raw && !options.text) {
+        options.raw = series->options.raw;
+        options.text = series->options.text;
+    }
+    field->has_mask = true;
+    const vf_status status = vf_series_open(field->exchange, &path, 1, &options,
+                                            &(vf_series_view){.like = series}, &field->mask);
     if (status != VF_OK)
         return vf_fail(status, "the mask %s", vf_error_message());
-    if (frames != 1)
+    if (field->mask.files.frames != 1 && !own)
         return vf_fail(VF_ERROR_INPUT,
                        "the mask %s holds %" PRId64 " frames, but must have the shape of one", path,
-                       frames);
-    for (int i = 0; field->mask->type == VF_FLOAT32 && i < field->fluid_value_count; i++)
-        field->fluid_values[i] = (float)field->fluid_values[i]; /* so that 0.1 finds 0.1f */
+                       field->mask.files.frames);
     return VF_OK;
 }
 
 vf_status cli_field_open(const cli_arguments *arguments, const vf_exchange *exchange, int dim,
                          cli_field *field)
 {
-    const vf_source_options options = {cli_text(arguments, "dataset"), "--dataset", 1};
+    static const char *const for_masks[] = {"fluid-values", "mask-dataset", "mask-channel",
+                                            "mask-raw",     "mask-text",    NULL};
     *field = (cli_field){.exchange = exchange};
-    TRY(parse_dim(arguments, &dim));
-    TRY(vf_series_open(exchange, arguments->operands, arguments->operand_count, &options, dim,
+    vf_source_options options;
+    vf_series_view view;
+    TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
+    TRY(cli_parse_view(arguments, &view));
+    TRY(cli_parse_value_set(arguments, "phase", &field->phase));
+    view.dim = view.dim ? view.dim : dim;
+    TRY(vf_series_open(exchange, arguments->operands, arguments->operand_count, &options, &view,
                        &field->series));
-    return vf_agree(exchange, open_mask(arguments, field));
+    TRY(cli_check_view(arguments, &field->series));
+    const char *mask = cli_text(arguments, "mask"), *stray = cli_first_given(arguments, for_masks);
+    if (mask)
+        return vf_agree(exchange, open_mask(arguments, mask, field));
+    return stray ? vf_fail(VF_ERROR_INPUT, "--%s needs --mask", stray) : VF_OK;
 }
 
 void cli_field_close(cli_field *field)
 {
     vf_series_close(&field->series);
-    vf_source_close(field->mask);
+    vf_series_close(&field->mask);
     free(field->values);
     free(field->mask_values);
     free(field->fluid);
+    free(field->in_phase);
+}
+
+static vf_status prepare_buffers(cli_field *field)
+{
+    const size_t bytes = (size_t)field->buffer_bytes;
+    field->values = malloc(bytes);
+    field->in_phase = field->phase.count ? malloc(bytes) : NULL;
+    if (!field->values || (field->phase.count && !field->in_phase))
+        return vf_out_of_memory();
+    TRY(vf_series_seek(&field->series, 0, NULL));
+    if (!field->has_mask)
+        return VF_OK;
+    field->mask_values = malloc(bytes);
+    field->fluid = malloc(bytes);
+    return field->mask_values && field->fluid ? vf_series_seek(&field->mask, 0, NULL)
+                                              : vf_out_of_memory();
 }
 
 vf_status cli_field_prepare(cli_field *field, int threads)
@@ -80,57 +103,76 @@ vf_status cli_field_prepare(cli_field *field, int threads)
     field->first_row *= layer_rows;
     field->rows *= layer_rows;
 
-    field->threads = series->options.threads = threads;
+    field->threads = series->options.threads = field->mask.options.threads = threads;
     field->buffer_bytes = threads * (int64_t)BYTES_PER_THREAD + series->size[0] * sizeof(double);
-    field->values = malloc((size_t)field->buffer_bytes);
-    if (field->mask) {
-        field->mask->options.threads = threads;
-        field->mask_values = malloc((size_t)field->buffer_bytes);
-        field->fluid = malloc((size_t)field->buffer_bytes);
-    }
-    const bool allocated = field->values && (!field->mask || (field->mask_values && field->fluid));
-    double time = 0;
-    return vf_agree(field->exchange,
-                    allocated ? vf_series_seek(series, 0, &time) : vf_out_of_memory());
+    return vf_agree(field->exchange, prepare_buffers(field));
 }
 
-static void mark_fluid(const cli_field *field, int64_t sites)
+static vf_status read_values(cli_field *field, vf_series *series, cli_block *block)
 {
-#pragma omp parallel for num_threads(field->threads)
-    for (int64_t first = 0; first < sites; first += STRIP) {
-        const int64_t count = vf_least(STRIP, sites - first);
-        double values[STRIP];
-        vf_widen(field->mask->type, field->mask_values, first, count, values);
-        for (int64_t i = 0; i < count; i++) {
-            bool fluid = field->fluid_value_count == 0 && values[i] > 0;
-            for (int k = 0; k < field->fluid_value_count; k++)
-                fluid |= values[i] == field->fluid_values[k];
-            field->fluid[first + i] = fluid;
-        }
+    TRY(vf_series_read(series, block->first_row, block->rows, field->values));
+    block->type = series->source->type;
+    block->values = field->values;
+    if (series != &field->series || field->phase.count == 0)
+        return VF_OK;
+    field->phase_nans +=
+        cli_flag_values(&field->phase, block->type, field->values, block->rows * block->width,
+                        field->threads, field->in_phase);
+    block->type = VF_UINT8;
+    block->values = field->in_phase;
+    return VF_OK;
+}
+
+static vf_status read_fluid(cli_field *field, cli_block *block)
+{
+    TRY(vf_series_read(&field->mask, block->first_row, block->rows, field->mask_values));
+    cli_flag_values(&field->fluid_values, field->mask.source->type, field->mask_values,
+                    block->rows * block->width, field->threads, field->fluid);
+    block->fluid = field->fluid;
+    return VF_OK;
+}
+
+static int64_t value_bytes(const vf_series *series)
+{
+    return (int64_t)vf_type_size(series->source->type);
+}
+
+/* `series` is NULL if no values are wanted. */
+static vf_status scan(cli_field *field, vf_series *series, bool with_mask, cli_block_visitor *visit,
+                      void *state)
+{
+    cli_block block = {.width = field->series.size[0], .threads = field->threads};
+    const int64_t row_bytes = block.width * vf_most(series ? value_bytes(series) : 1,
+                                                    with_mask ? value_bytes(&field->mask) : 1);
+    for (int64_t done = 0; done < field->rows; done += block.rows) {
+        block.first_row = field->first_row + done;
+        block.rows = vf_least(field->buffer_bytes / row_bytes, field->rows - done);
+        if (series)
+            TRY(read_values(field, series, &block));
+        if (with_mask)
+            TRY(read_fluid(field, &block));
+        TRY(visit(state, &block));
     }
+    return VF_OK;
 }
 
 vf_status cli_field_scan(cli_field *field, int parts, cli_block_visitor *visit, void *state)
 {
-    const vf_source *source = field->series.source;
-    const bool with_mask = field->mask && (parts & CLI_READ_FLUID);
-    const int64_t row_bytes =
-        vf_most(vf_source_row_bytes(source), with_mask ? vf_source_row_bytes(field->mask) : 1);
-    cli_block block = {.width = field->series.size[0],
-                       .type = source->type,
-                       .values = parts & CLI_READ_VALUES ? field->values : NULL,
-                       .fluid = with_mask ? field->fluid : NULL,
-                       .threads = field->threads};
-    for (int64_t done = 0; done < field->rows; done += block.rows) {
-        block.first_row = field->first_row + done;
-        block.rows = vf_least(field->buffer_bytes / row_bytes, field->rows - done);
-        if (block.values)
-            TRY(vf_series_read(&field->series, block.first_row, block.rows, field->values));
-        if (with_mask) {
-            TRY(vf_source_read(field->mask, block.first_row, block.rows, field->mask_values));
-            mark_fluid(field, block.rows * block.width);
-        }
-        TRY(visit(state, &block));
-    }
-    return VF_OK;
+    field->phase_nans = 0;
+    return scan(field, parts & CLI_READ_VALUES ? &field->series : NULL,
+                field->has_mask && (parts & CLI_READ_FLUID), visit, state);
+}
+
+vf_status cli_field_scan_other(cli_field *field, vf_series *other, cli_block_visitor *visit,
+                               void *state)
+{
+    return scan(field, other, false, visit, state);
+}
+
+vf_field cli_block_rows(const cli_block *block)
+{
+    return (vf_field){.data = block->values ? block->values : block->fluid,
+                      .type = block->values ? block->type : VF_UINT8,
+                      .first_row = block->first_row,
+                      .rows = block->rows};
 }

@@ -48,9 +48,9 @@ static void print_layout(const vf_series *series, bool ambiguous)
     const vf_source *source = series->source;
     char text[VF_SHAPE_TEXT_BYTES];
     cli_print_fact("file", "%s", source->path);
-    if (series->file_count > 1)
-        cli_print_fact("files", "%d, the last being %s", series->file_count,
-                       series->paths[series->file_count - 1]);
+    if (series->files.count > 1)
+        cli_print_fact("files", "%d, the last being %s", series->files.count,
+                       series->files.paths[series->files.count - 1]);
     cli_print_fact("format", "%s, %s", source->format, source->storage);
     print_attribute("dataset", source->array);
     cli_print_fact("type", "%s", vf_type_name(source->type));
@@ -61,8 +61,8 @@ static void print_layout(const vf_series *series, bool ambiguous)
                        " sites with --dim 2, or one volume with --dim 3, as below",
                        series->size[2], series->size[0], series->size[1]);
     else
-        cli_print_fact("read as", "%" PRId64 " frame%s of %s sites, in %dD", series->frames,
-                       series->frames == 1 ? "" : "s", vf_series_size_text(series, text),
+        cli_print_fact("read as", "%" PRId64 " frame%s of %s sites, in %dD", series->files.frames,
+                       series->files.frames == 1 ? "" : "s", vf_series_size_text(series, text),
                        series->dim);
     print_vector("spacing", series->spacing, series->dim);
     print_vector("origin", series->origin, series->dim);
@@ -72,7 +72,7 @@ static vf_status print_field(cli_field *field, bool ambiguous)
 {
     vf_series *series = &field->series;
     double first = 0, last = 0;
-    TRY(vf_series_seek(series, series->frames - 1, &last));
+    TRY(vf_series_seek(series, series->files.frames - 1, &last));
     TRY(cli_field_prepare(field, omp_get_max_threads()));
     TRY(vf_series_seek(series, 0, &first));
     cli_levels levels;
@@ -83,16 +83,15 @@ static vf_status print_field(cli_field *field, bool ambiguous)
 
     print_layout(series, ambiguous);
     cli_print_fact("time", "%s to %s, from the %s", VF_REAL_TEXT(first), VF_REAL_TEXT(last),
-                   vf_time_origin_name(series->time_origin));
+                   vf_time_origin_name(series->files.time_origin));
     if (levels.low <= levels.high)
         cli_print_fact("range", "%s to %s in the first frame", VF_REAL_TEXT(levels.low),
                        VF_REAL_TEXT(levels.high));
     else
         cli_print_fact("range", "the first frame has no finite value");
     if (!isnan(levels.threshold)) {
-        char axes[sizeof "none"];
         cli_print_fact("threshold", "%s by Otsu's method", VF_REAL_TEXT(levels.threshold));
-        cli_print_fact("looks periodic", "%s", cli_axes_text(lined_up, axes));
+        cli_print_fact("looks periodic", "%s", cli_axes_text(lined_up));
     }
     return VF_OK;
 }

@@ -2,18 +2,11 @@
 #ifndef VF_CLI_INPUT_OPTIONS_H
 #define VF_CLI_INPUT_OPTIONS_H
 
-#include "cli/field.h"
+#include "cli/field_droplets.h"
 #include "cli/point_options.h"
+#include "cli/timing.h"
 
 /* clang-format off */
-#define CLI_DROPLET_OPTIONS \
-    {"threshold", "T|auto", "a droplet site has value > T (default: Otsu's, on the first frame)", \
-     .heading = "What is a droplet"}, \
-    {"below", .help = "a droplet site has value < T"}, \
-    {"connectivity", "full|face", .help = "whether diagonal sites join (default full: they do)"}, \
-    {"min-size", "N", .help = "drop droplets of fewer sites (default 1)"}, \
-    {"max-size", "N", .help = "drop droplets of more sites"}
-
 /* How the input is read, which `info` takes too. */
 #define CLI_READING_OPTIONS \
     {"dim", "2|3", "whether three axes are 2D frames or a volume; 2 drops the z of points", \
@@ -36,7 +29,7 @@
     CLI_DROPLET_OPTIONS, \
     CLI_READING_OPTIONS, \
     CLI_METHOD_OPTIONS, \
-    {"dt", "DT", "multiply times by DT", .heading = "Frames"}
+    CLI_TIMING_OPTIONS
 
 #define CLI_INPUT_DETAILS \
     "Fields are HDF5, NPY or legacy VTK. An array's last axis is x, and an extra leading\n" \

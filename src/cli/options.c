@@ -110,6 +110,19 @@ bool cli_given(const cli_arguments *arguments, const char *name)
     return cli_text(arguments, name) != NULL;
 }
 
+const char *cli_first_given(const cli_arguments *arguments, const char *const *names)
+{
+    while (*names && !cli_given(arguments, *names))
+        names++;
+    return *names;
+}
+
+vf_status cli_exclude(const cli_arguments *arguments, const char *name, const char *const *others)
+{
+    const char *other = cli_given(arguments, name) ? cli_first_given(arguments, others) : NULL;
+    return other ? vf_fail(VF_ERROR_INPUT, "give --%s or --%s, not both", name, other) : VF_OK;
+}
+
 vf_status cli_required(const cli_arguments *arguments, const char *name, const char **text)
 {
     const cli_command *command = arguments->command;
@@ -225,14 +238,10 @@ vf_status cli_axes(const cli_arguments *arguments, const char *name, bool value[
     return VF_OK;
 }
 
-const char *cli_axes_text(const bool chosen[3], char text[sizeof "none"])
+const char *cli_axes_text(const bool chosen[3])
 {
-    char *end = text;
-    for (int axis = 0; axis < 3; axis++)
-        if (chosen[axis])
-            *end++ = (char)('x' + axis);
-    stpcpy(end, end == text ? "none" : "");
-    return text;
+    static const char *const texts[] = {"none", "x", "y", "xy", "z", "xz", "yz", "xyz"};
+    return texts[chosen[0] + 2 * chosen[1] + 4 * chosen[2]];
 }
 
 static vf_status parse_bytes(const cli_arguments *arguments, const char *name, size_t *value)

@@ -67,6 +67,13 @@ bool cli_given(const cli_arguments *arguments, const char *name);
 /** The same, but fails if the option was not given. */
 vf_status cli_required(const cli_arguments *arguments, const char *name, const char **text);
 
+#define CLI_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/** The first of the options that was given, or NULL. `names` ends with NULL. */
+const char *cli_first_given(const cli_arguments *arguments, const char *const *names);
+/** Fails if the option was given along with one of the others. */
+vf_status cli_exclude(const cli_arguments *arguments, const char *name, const char *const *others);
+
 /* These leave `value` alone if the option was not given, so set the default first. */
 
 vf_status cli_integer(const cli_arguments *arguments, const char *name, int64_t least, int64_t most,
@@ -82,8 +89,8 @@ vf_status cli_choice(const cli_arguments *arguments, const char *name, int *valu
 /** "none", or letters from xyz. */
 vf_status cli_axes(const cli_arguments *arguments, const char *name, bool value[3]);
 
-/** Writes the chosen axes as --periodic takes them, and returns `text`. */
-const char *cli_axes_text(const bool chosen[3], char text[sizeof "none"]);
+/** The chosen axes as --periodic takes them. */
+const char *cli_axes_text(const bool chosen[3]);
 
 /** A config from whichever of --device, --threads and --memory-limit were given. */
 vf_status cli_context_config(const cli_arguments *arguments, const vf_exchange *exchange,

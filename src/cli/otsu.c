@@ -105,7 +105,7 @@ vf_status cli_find_levels(cli_field *field, cli_levels *levels)
 
     histogram bins = {.half_start = levels->low / 2,
                       .half_width = (levels->high / 2 - levels->low / 2) / BINS};
-    if (vf_type_kind(field->series.source->type) != 'f') {
+    if (vf_type_kind(field->series.source->type) != 'f' || field->phase.count) {
         /* Each bin gets equally many integers, and no integer lies on an edge. */
         bins.half_start = (levels->low - 0.5) / 2;
         bins.half_width = ceil((levels->high - levels->low + 1) / BINS) / 2;

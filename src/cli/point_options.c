@@ -1,7 +1,9 @@
 /* The options that say how points are read, for every command that reads them. */
 #include "cli/point_options.h"
 
+#include "cli/format_options.h"
 #include "cli/messages.h"
+#include "cli/timing.h"
 #include "io/ranks.h"
 #include "io/try.h"
 #include "io/values.h"
@@ -11,29 +13,31 @@
 
 enum { AS_FIELD, AS_POINTS, AS_UNSAID }; /* in the order of the words of --as */
 
-static const char *const field_options[] = {"threshold",    "below",        "connectivity",
-                                            "min-size",     "max-size",     "mask",
-                                            "mask-dataset", "fluid-values", NULL};
+static const char *const field_options[] = {
+    "threshold",   "below",    "phase",        "labels",       "separate",     "connectivity",
+    "min-size",    "max-size", "channel",      "raw",          "text",         "crop",
+    "voxel",       "mask",     "fluid-values", "mask-dataset", "mask-channel", "mask-raw",
+    "mask-text",   "sample",   "save-labels",  "shear-rate",   "shear-offset", "shear-offsets",
+    "shear-plane", NULL};
 static const char *const point_options[] = {"box", "columns", NULL};
 
-static const char *first_given(const cli_arguments *arguments, const char *const *names)
+/* A file that says how many dimensions its two axes span is an image. */
+static bool may_hold_points(const vf_source *array)
 {
-    while (*names && !cli_given(arguments, *names))
-        names++;
-    return *names;
+    return vf_has_point_shape(array) && !(array->dim && array->axes == 2);
 }
 
 /* Only an array with the shape of points leaves a doubt. One that cannot be opened is left to the
  * reader of fields, which says why. */
-static int kind_of_array(const cli_arguments *arguments, const vf_exchange *exchange)
+static int kind_of_array(const cli_arguments *arguments, const vf_exchange *exchange,
+                         const vf_source_options *options)
 {
-    const vf_source_options options = {cli_text(arguments, "dataset"), "--dataset", 1};
     vf_source *array = NULL;
-    if (first_given(arguments, field_options) ||
-        vf_source_open(arguments->operands[0], &options, &array) != VF_OK)
+    if (cli_first_given(arguments, field_options) ||
+        vf_source_open(arguments->operands[0], options, &array) != VF_OK)
         return AS_FIELD;
-    const bool in_doubt = vf_has_point_shape(array) && !first_given(arguments, point_options);
-    const bool points = in_doubt ? vf_type_kind(array->type) == 'f' : vf_has_point_shape(array);
+    const bool in_doubt = may_hold_points(array) && !cli_first_given(arguments, point_options);
+    const bool points = in_doubt ? vf_type_kind(array->type) == 'f' : may_hold_points(array);
     char shape[VF_SHAPE_TEXT_BYTES];
     if (in_doubt)
         cli_say(exchange, "taking %s of shape %s as %s; --as %s reads them otherwise",
@@ -43,15 +47,37 @@ static int kind_of_array(const cli_arguments *arguments, const vf_exchange *exch
     return points ? AS_POINTS : AS_FIELD;
 }
 
+/* Text is points, unless an option says otherwise. */
+static vf_status kind_of_text(const cli_arguments *arguments, const vf_source_options *options,
+                              int *kind)
+{
+    const char *option = cli_first_given(arguments, field_options);
+    *kind = option && !cli_first_given(arguments, point_options) ? AS_FIELD : AS_POINTS;
+    if (*kind == AS_POINTS)
+        return VF_OK;
+    vf_source *array = NULL;
+    const vf_status status = vf_source_open(arguments->operands[0], options, &array);
+    vf_source_close(array);
+    if (status == VF_OK)
+        return VF_OK;
+    return vf_fail(
+        status, "--%s is for fields, but the input holds points, or cannot be read as a field: %s",
+        option, vf_error_message());
+}
+
 static vf_status choose_kind(const cli_arguments *arguments, const vf_exchange *exchange, int *kind)
 {
     const char *path = arguments->operands[0];
-    *kind = AS_UNSAID;
+    vf_source_options options;
+    TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
+    *kind = options.raw || options.text ? AS_FIELD : AS_UNSAID;
     TRY(cli_choice(arguments, "as", kind));
+    if (*kind == AS_UNSAID && vf_is_array_file(path))
+        *kind = kind_of_array(arguments, exchange, &options);
     if (*kind == AS_UNSAID)
-        *kind = vf_is_array_file(path) ? kind_of_array(arguments, exchange) : AS_POINTS;
-    const char *misfit = first_given(arguments, point_options);
-    if (*kind == AS_FIELD && misfit && vf_is_array_file(path))
+        TRY(kind_of_text(arguments, &options, kind));
+    const char *misfit = cli_first_given(arguments, point_options);
+    if (*kind == AS_FIELD && misfit)
         return vf_fail(VF_ERROR_INPUT, "--%s is for points, but %s is read as a field", misfit,
                        path);
     return VF_OK;
@@ -107,17 +133,21 @@ vf_status cli_open_points(const cli_arguments *arguments, const vf_exchange *exc
 {
     *source = (vf_point_source){0};
     vf_point_options options = {.columns = cli_text(arguments, "columns"),
-                                .without_box = without_box,
-                                .arrays = {cli_text(arguments, "dataset"), "--dataset", 1}};
+                                .without_box = without_box};
+    int rule = VF_NEIGHBOURS_DELAUNAY;
+    TRY(cli_choice(arguments, "neighbours", &rule));
+    options.with_radii = rule == VF_NEIGHBOURS_LAGUERRE;
+    TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options.arrays));
+    TRY(cli_time_origin(arguments, &options.time_origin));
     int64_t dim = 0;
     TRY(cli_integer(arguments, "dim", 2, 3, &dim));
     options.dim = (int)dim;
     TRY(parse_box(arguments, &options.box));
     TRY(vf_point_source_open(exchange, arguments->operands, arguments->operand_count, &options,
                              source));
-    const char *misfit = first_given(arguments, field_options);
+    const char *misfit = cli_first_given(arguments, field_options);
     if (misfit)
         return vf_fail(VF_ERROR_INPUT, "--%s is for fields, but %s holds points", misfit,
-                       source->paths[0]);
+                       source->files.paths[0]);
     return VF_OK;
 }

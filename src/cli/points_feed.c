@@ -2,6 +2,7 @@
 #include "cli/messages.h"
 #include "cli/method.h"
 #include "cli/points.h"
+#include "cli/timing.h"
 #include "io/ranks.h"
 #include "io/try.h"
 
@@ -17,6 +18,9 @@ typedef struct {
     const cli_arguments *arguments;
     const vf_exchange *exchange;
     vf_point_source source;
+    cli_timing timing;
+    vf_tracker_config config;
+    const char *format; /* of the first file */
     uint8_t axis_codes[3];
     char layout[VF_LAYOUT_BYTES]; /* of the first file */
 } points_feed;
@@ -52,19 +56,16 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     source->options.arrays.threads = vf_context_describe(context).threads;
     header->dim = source->dim;
     vf_run_set_text(header, "input_kind", "points");
-    vf_run_set_text(header, "input_format", source->file.format);
+    vf_run_set_text(header, "input_format", self->format);
     vf_run_set_text(header, "input_layout", self->layout);
     vf_run_set_whole(header, "has_ids", source->has_ids);
-    static const char *const as_typed[] = {"dataset", "box", "periodic", "walls"};
+    static const char *const as_typed[] = {"dataset", "columns", "box", "periodic", "walls"};
     for (size_t at = 0; at < sizeof as_typed / sizeof *as_typed; at++)
         vf_run_set_text(header, as_typed[at], cli_text(self->arguments, as_typed[at]));
-    vf_run_set_text(header, "time_from", vf_time_origin_name(source->time_origin));
-
-    vf_tracker_config settings = *config;
-    settings.dim = source->dim;
-    TRY(cli_parse_method(self->arguments, true, &settings));
-    cli_describe_feed(feed, &settings, header);
-    return vf_tracker_create(context, &settings, tracker);
+    cli_describe_timing(&self->timing, &source->files, header);
+    cli_describe_method(&self->config, header);
+    self->config.measure_cells = config->measure_cells;
+    return vf_tracker_create(context, &self->config, tracker);
 }
 
 static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,
@@ -78,11 +79,33 @@ static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, dou
     if (status == VF_OK)
         status = vf_point_source_read(source, exchange->rank, exchange->size, &points);
     TRY(vf_agree(exchange, status));
-    *time = source->time * (feed->dt ? feed->dt : 1);
+    *time = cli_time_of(&self->timing, position, source->time);
     for (int axis = 0; axis < 3; axis++)
         self->axis_codes[axis] = (uint8_t)source->box.axis[axis];
     status = vf_tracker_step_points(tracker, &points, frame);
     return exchange->rank == 0 ? vf_point_source_locate(source, status) : status;
+}
+
+static vf_status extend(cli_feed *feed, const char *path)
+{
+    points_feed *self = (points_feed *)feed;
+    TRY(vf_point_source_extend(&self->source, path));
+    const vf_status status = cli_timing_cover(&self->timing, &self->source.files);
+    if (status != VF_OK)
+        vf_point_source_retract(&self->source);
+    feed->frames = self->source.files.frames;
+    return status;
+}
+
+static const char *path_of(const cli_feed *feed, int64_t position)
+{
+    return vf_file_list_find(&((const points_feed *)feed)->source.files, position).path;
+}
+
+static vf_status finish(cli_feed *feed, vf_status status)
+{
+    (void)feed;
+    return status;
 }
 
 /* 2D simulations often write a z that never changes. */
@@ -108,8 +131,10 @@ static vf_status review(cli_feed *feed, const vf_frame *frame, const vf_table *d
 
 static void close_feed(cli_feed *feed)
 {
-    vf_point_source_close(&((points_feed *)feed)->source);
-    free(feed);
+    points_feed *self = (points_feed *)feed;
+    cli_timing_close(&self->timing);
+    vf_point_source_close(&self->source);
+    free(self);
 }
 
 vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange *exchange,
@@ -121,17 +146,24 @@ vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange
     *self = (points_feed){.feed = {.start = start,
                                    .step = step,
                                    .review = review,
-                                   .finish = cli_finish_nothing,
+                                   .extend = extend,
+                                   .path_of = path_of,
+                                   .finish = finish,
                                    .close = close_feed},
                           .arguments = arguments,
                           .exchange = exchange};
     *feed = &self->feed;
     vf_point_source *source = &self->source;
+    TRY(vf_agree(exchange, VF_OK)); /* meets a rank that had no memory */
     TRY(cli_open_points(arguments, exchange, false, source));
-    self->feed.frames = source->frames;
+    self->config.dim = source->dim;
+    TRY(cli_parse_method(arguments, true, &self->config));
+    TRY(cli_timing_open(arguments, &source->files, &self->timing));
+    self->format = source->file.format;
+    self->feed.frames = source->files.frames;
     self->feed.has_ids = source->has_ids;
     self->feed.cpu_seconds =
-        cpu_seconds_per_point[source->dim] * (double)source->points / (double)source->frames;
+        cpu_seconds_per_point[source->dim] * (double)source->points / (double)source->files.frames;
     add_box_columns(self);
     memcpy(self->layout, source->file.layout, sizeof self->layout);
     cli_say(exchange, "%dD points from %s: %s", source->dim, source->file.format, self->layout);

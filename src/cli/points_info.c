@@ -31,7 +31,7 @@ static void print_axis(const vf_points *points, int dim, int axis)
 static vf_status print_points(vf_point_source *source)
 {
     int64_t fewest = INT64_MAX, most = 0;
-    for (int64_t frame = 0; frame < source->frames; frame++) {
+    for (int64_t frame = 0; frame < source->files.frames; frame++) {
         TRY(vf_point_source_seek(source, frame));
         fewest = vf_least(fewest, source->count);
         most = vf_most(most, source->count);
@@ -42,18 +42,18 @@ static vf_status print_points(vf_point_source *source)
     TRY(vf_point_source_seek(source, 0));
     TRY(vf_point_source_read(source, 0, 1, &points));
 
-    cli_print_fact("file", "%s", source->paths[0]);
-    if (source->file_count > 1)
-        cli_print_fact("files", "%d, the last being %s", source->file_count,
-                       source->paths[source->file_count - 1]);
+    cli_print_fact("file", "%s", source->files.paths[0]);
+    if (source->files.count > 1)
+        cli_print_fact("files", "%d, the last being %s", source->files.count,
+                       source->files.paths[source->files.count - 1]);
     cli_print_fact("format", "%s", source->file.format);
     cli_print_fact("layout", "%s", source->file.layout);
-    cli_print_fact("read as", "%" PRId64 " frame%s of points %s ids, in %dD", source->frames,
-                   source->frames == 1 ? "" : "s", source->has_ids ? "with" : "without",
+    cli_print_fact("read as", "%" PRId64 " frame%s of points %s ids, in %dD", source->files.frames,
+                   source->files.frames == 1 ? "" : "s", source->has_ids ? "with" : "without",
                    source->dim);
     cli_print_fact("points", fewest == most ? "%" PRId64 : "%" PRId64 " to %" PRId64, fewest, most);
     cli_print_fact("time", "%s to %s, from the %s", VF_REAL_TEXT(source->time),
-                   VF_REAL_TEXT(last_time), vf_time_origin_name(source->time_origin));
+                   VF_REAL_TEXT(last_time), vf_time_origin_name(source->files.time_origin));
     for (int axis = 0; axis < source->dim; axis++)
         print_axis(&points, source->dim, axis);
     const vf_box *box = &points.box;

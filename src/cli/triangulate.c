@@ -69,10 +69,10 @@ static vf_status triangulate(const cli_arguments *arguments, const vf_exchange *
                              vf_point_source *source, vf_context *context)
 {
     int64_t frame = 0;
-    TRY(cli_integer(arguments, "frame", 0, source->frames - 1, &frame));
-    if (source->frames > 1 && !cli_given(arguments, "frame"))
+    TRY(cli_integer(arguments, "frame", 0, source->files.frames - 1, &frame));
+    if (source->files.frames > 1 && !cli_given(arguments, "frame"))
         cli_say(exchange, "taking the first of %" PRId64 " frames; --frame picks another",
-                source->frames);
+                source->files.frames);
     const vf_context_info device = vf_context_describe(context);
     source->options.arrays.threads = device.threads;
     vf_points points;

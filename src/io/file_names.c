@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,10 +14,8 @@ static bool is_digit(char letter)
     return isdigit((unsigned char)letter) != 0;
 }
 
-static int natural_order(const void *left, const void *right)
+int vf_natural_order(const char *first, const char *second)
 {
-    const char *const first = *(const char *const *)left, *const second =
-                                                              *(const char *const *)right;
     for (const char *a = first, *b = second; *a || *b;) {
         size_t length = 1;
         if (is_digit(*a) && is_digit(*b)) {
@@ -35,13 +34,17 @@ static int natural_order(const void *left, const void *right)
     return strcmp(first, second);
 }
 
+static int natural_order(const void *left, const void *right)
+{
+    return vf_natural_order(*(const char *const *)left, *(const char *const *)right);
+}
+
 void vf_sort_naturally(const char **paths, int count)
 {
     qsort(paths, (size_t)count, sizeof *paths, natural_order);
 }
 
-/* The number that is `skip` before the last one, or NaN. The 5 of ".h5" is no number. */
-static double number_from_end(const char *path, int skip)
+double vf_number_in_name(const char *path, int skip)
 {
     const char *dot = strrchr(basename(path), '.');
     const char *end = dot && !is_digit(dot[1]) ? dot : path + strlen(path);
@@ -62,15 +65,10 @@ static double number_from_end(const char *path, int skip)
     }
 }
 
-bool vf_numbers_in_names(const char *const *paths, int count, double *numbers)
+int vf_last_differing_number(const char *first, const char *last)
 {
     int skip = 0;
-    while (count > 1 && number_from_end(paths[0], skip) == number_from_end(paths[count - 1], skip))
+    while (first != last && vf_number_in_name(first, skip) == vf_number_in_name(last, skip))
         skip++;
-    for (int i = 0; i < count; i++) {
-        numbers[i] = number_from_end(count > 1 ? paths[i] : basename(paths[i]), skip);
-        if (!isfinite(numbers[i]) || (i > 0 && numbers[i] <= numbers[i - 1]))
-            return false;
-    }
-    return true;
+    return skip;
 }

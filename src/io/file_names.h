@@ -2,13 +2,14 @@
 #ifndef VF_IO_FILE_NAMES_H
 #define VF_IO_FILE_NAMES_H
 
-#include <stdbool.h>
-
-/** Sorts so that numbers compare by value: f2 comes before f10. */
+/** Like strcmp, but numbers compare by value: f2 comes before f10. */
+int vf_natural_order(const char *first, const char *second);
 void vf_sort_naturally(const char **paths, int count);
 
-/** Finds the last number that tells the sorted paths apart, or the last in a lone file's name.
- *  False unless each has one and they rise. */
-bool vf_numbers_in_names(const char *const *paths, int count, double *numbers);
+/** The number in a path that `skip` others follow, or NaN. The 5 of ".h5" is no number. */
+double vf_number_in_name(const char *path, int skip);
+
+/** The `skip` of the last number in which two paths differ; 0 for one and the same path. */
+int vf_last_differing_number(const char *first, const char *last);
 
 #endif

@@ -1,8 +1,6 @@
 /* The frames of a field, in one file or many. */
 #include "io/series.h"
 
-#include "io/file_names.h"
-#include "io/ranks.h"
 #include "io/try.h"
 
 #include <inttypes.h>
@@ -33,7 +31,7 @@ static vf_status choose_dim(vf_series *series, int asked)
     char shape[VF_SHAPE_TEXT_BYTES];
     vf_shape_text(source->shape, source->axes, shape);
     series->dim = asked ? asked : vf_settled_dim(source);
-    if (!series->dim && series->file_count > 1)
+    if (!series->dim && series->files.count > 1)
         series->dim = 3; /* several inputs are frames */
     if (!series->dim)
         return vf_fail(VF_ERROR_INPUT,
@@ -47,58 +45,111 @@ static vf_status choose_dim(vf_series *series, int asked)
     return VF_OK;
 }
 
-static vf_status take_grid(vf_series *series, int ranks)
+static vf_status take_axis(vf_series *series, int axis)
 {
     const vf_source *source = series->source;
+    const vf_series_view *view = &series->view;
+    const int64_t whole = axis < series->dim ? source->shape[source->axes - 1 - axis] : 1;
+    const int64_t low = view->crop_low[axis];
+    const int64_t high = view->crop_high[axis] ? view->crop_high[axis] : whole;
+    if (low >= high || high > whole)
+        return vf_fail(VF_ERROR_INPUT,
+                       "%s has %" PRId64 " sites along %c, so --crop must lie within 0:%" PRId64
+                       " there; its ranges are in the order x, y, z",
+                       source->path, whole, 'x' + axis, whole);
+    series->whole[axis] = whole;
+    series->corner[axis] = low;
+    series->size[axis] = high - low;
+    series->spacing[axis] = view->spacing[axis] > 0 ? view->spacing[axis] : source->spacing[axis];
+    series->origin[axis] = source->origin[axis] + (double)low * series->spacing[axis];
+    return VF_OK;
+}
+
+static vf_status take_grid(vf_series *series, int ranks)
+{
+    TRY(choose_dim(series, series->view.dim));
     double sites = 1;
     for (int axis = 0; axis < 3; axis++) {
-        series->size[axis] = axis < series->dim ? source->shape[source->axes - 1 - axis] : 1;
-        series->spacing[axis] = source->spacing[axis];
-        series->origin[axis] = source->origin[axis];
+        TRY(take_axis(series, axis));
         sites *= (double)series->size[axis];
     }
     /* A tiny HDF5 file can claim any shape. A rank needs a bit for each site of its slab. */
     char size[VF_SHAPE_TEXT_BYTES];
     if (sites / 8 / ranks > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
         return vf_fail(VF_ERROR_INPUT, "%s: a frame of %s sites is too large for the memory of %s",
-                       source->path, vf_series_size_text(series, size),
+                       series->source->path, vf_series_size_text(series, size),
                        ranks > 1 ? "these ranks" : "this machine");
     return VF_OK;
 }
 
-vf_status vf_series_count_frames(const vf_series *series, const vf_source *source, int64_t *frames)
+/* One axis before those of a frame is time, unless there is a file for each frame. */
+static void share_grid(vf_series *series, const vf_series *like)
+{
+    series->dim = like->dim;
+    memcpy(series->size, like->size, sizeof series->size);
+    memcpy(series->whole, like->whole, sizeof series->whole);
+    memcpy(series->corner, like->corner, sizeof series->corner);
+    const vf_source *source = series->source;
+    const int leading = source->axes - like->dim;
+    const bool file_a_frame = series->files.count >= like->files.frames && !source->times;
+    if (series->view.vectors && leading > !file_a_frame &&
+        source->shape[leading - 1] <= VF_MAX_COMPONENTS)
+        series->components = (int)source->shape[leading - 1];
+}
+
+bool vf_series_fits(const vf_series *series, const vf_source *source)
 {
     bool fits = true;
     for (int axis = 0; axis < series->dim; axis++)
-        fits &= series->size[axis] ==
+        fits &= series->whole[axis] ==
                 (axis < source->axes ? source->shape[source->axes - 1 - axis] : 1);
-    *frames = vf_source_rows(source) / (series->size[1] * series->size[2]);
-    if (fits && (*frames == 1 || *frames == source->shape[0]))
+    return fits;
+}
+
+static vf_status count_frames(const vf_series *series, int64_t *frames)
+{
+    const vf_source *source = series->source;
+    const int64_t rows = series->whole[1] * series->whole[2] * series->components;
+    *frames = vf_source_rows(source) / rows;
+    if (vf_series_fits(series, source) && *frames * rows == vf_source_rows(source) &&
+        (*frames == 1 || *frames == source->shape[0]))
         return VF_OK;
     char found[VF_SHAPE_TEXT_BYTES], wanted[VF_SHAPE_TEXT_BYTES];
-    const int64_t shape[] = {series->size[2], series->size[1], series->size[0]};
+    const int64_t shape[] = {series->whole[2], series->whole[1], series->whole[0]};
+    const vf_series *model = series->view.like ? series->view.like : series;
     return vf_fail(VF_ERROR_INPUT, "%s has shape %s, but a frame of %s has shape %s", source->path,
-                   vf_shape_text(source->shape, source->axes, found), series->paths[0],
+                   vf_shape_text(source->shape, source->axes, found), model->files.paths[0],
                    vf_shape_text(shape + 3 - series->dim, series->dim, wanted));
 }
 
-static vf_status open_file(vf_series *series, int file, int64_t *frames)
+static vf_status check_spacing(const vf_series *series)
 {
-    vf_source *source = series->source;
-    if (file != series->file) {
-        TRY(vf_source_open(series->paths[file], &series->options, &source));
-        vf_source_close(series->source);
-        series->source = source;
-        series->file = file;
-    }
-    source->options.threads = series->options.threads;
-    source->leading_time = source->axes > series->dim;
-    for (int axis = 0; axis < series->dim; axis++)
+    const vf_source *source = series->source;
+    const bool own_spacing = !series->view.like && series->view.spacing[0] == 0;
+    for (int axis = 0; own_spacing && axis < series->dim; axis++)
         if (source->spacing[axis] != series->spacing[axis])
             return vf_fail(VF_ERROR_INPUT, "%s has spacing %.17g along %c, but %s has %.17g",
-                           source->path, source->spacing[axis], 'x' + axis, series->paths[0],
+                           source->path, source->spacing[axis], 'x' + axis, series->files.paths[0],
                            series->spacing[axis]);
-    return vf_series_count_frames(series, source, frames);
+    return VF_OK;
+}
+
+static void close_file(vf_series *series)
+{
+    vf_source_close(series->source);
+    series->source = NULL;
+}
+
+static vf_status open_file(vf_series *series, const char *path, int64_t *frames)
+{
+    if (!series->source || series->source->path != path) {
+        close_file(series);
+        TRY(vf_source_open(path, &series->options, &series->source));
+    }
+    series->source->options.threads = series->options.threads;
+    series->source->leading_time = series->source->axes > series->dim;
+    TRY(check_spacing(series));
+    return count_frames(series, frames);
 }
 
 /* The file's own time for one of its frames, or NaN. */
@@ -109,104 +160,66 @@ static double stored_time(const vf_source *source, int64_t frame, int64_t frames
     return source->has_time && frames == 1 ? source->time : NAN;
 }
 
-/* Each rank checks some of the files. `found` gets their counts of frames and the bits of their
- * first times, and stays 0 for the others, so that a sum over the ranks completes it. */
-static vf_status check_files(vf_series *series, const vf_exchange *exchange, int dim,
-                             int64_t *found)
+static vf_status survey_file(void *reader, const char *path, vf_file_facts *facts)
 {
-    TRY(vf_source_open(series->paths[0], &series->options, &series->source));
-    TRY(choose_dim(series, dim));
-    TRY(take_grid(series, exchange->size));
-    int64_t first = 0, count = 0;
-    vf_even_slab(series->file_count, exchange->rank, exchange->size, &first, &count);
-    for (int64_t file = first; file < first + count; file++) {
-        TRY(open_file(series, (int)file, &found[2 * file]));
-        const double time = stored_time(series->source, 0, found[2 * file]);
-        memcpy(&found[2 * file + 1], &time, sizeof time);
-    }
+    vf_series *series = reader;
+    TRY(open_file(series, path, &facts->frames));
+    facts->first_time = stored_time(series->source, 0, facts->frames);
     return VF_OK;
 }
 
-vf_time_origin vf_choose_time_origin(const char *const *paths, int file_count, int64_t frames,
-                                     double *times)
+static vf_status open_first(vf_series *series, const char *const *paths, int count, int ranks)
 {
-    bool stored = true;
-    /* A "timestep" that is alike in all files is the size of a step, not a time. */
-    for (int file = 0; file < file_count; file++)
-        stored &= !isnan(times[file]) && (file == 0 || times[file] != times[file - 1]);
-    if (stored)
-        return VF_TIME_STORED;
-    const bool named = frames == file_count && vf_numbers_in_names(paths, file_count, times);
-    return named ? VF_TIME_IN_NAME : VF_TIME_POSITION;
-}
-
-static vf_status lay_out_frames(vf_series *series, const int64_t *found)
-{
-    double *times = series->file_times;
-    for (int64_t file = 0; file < series->file_count; file++) {
-        series->first_frames[file + 1] = series->frames += found[2 * file];
-        memcpy(&times[file], &found[2 * file + 1], sizeof *times);
-    }
-    if (series->frames > INT32_MAX)
-        return vf_fail(VF_ERROR_INPUT, "%" PRId64 " frames are more than a run can hold",
-                       series->frames);
-    series->time_origin =
-        vf_choose_time_origin(series->paths, series->file_count, series->frames, times);
+    TRY(vf_file_list_open(paths, count, &series->files));
+    TRY(vf_source_open(series->files.paths[0], &series->options, &series->source));
+    if (!series->view.like)
+        return take_grid(series, ranks);
+    share_grid(series, series->view.like);
     return VF_OK;
 }
 
 vf_status vf_series_open(const vf_exchange *exchange, const char *const *paths, int path_count,
-                         const vf_source_options *options, int dim, vf_series *series)
+                         const vf_source_options *options, const vf_series_view *view,
+                         vf_series *series)
 {
-    const size_t count = (size_t)path_count;
-    *series = (vf_series){.paths = calloc(count, sizeof *paths),
-                          .file_count = path_count,
-                          .options = *options,
-                          .first_frames = calloc(count + 1, sizeof *series->first_frames),
-                          .file_times = calloc(count, sizeof *series->file_times)};
-    int64_t *found = calloc(2 * count, sizeof *found);
-    if (!series->paths || !series->first_frames || !series->file_times || !found) {
-        free(found);
-        return vf_agree(exchange, vf_out_of_memory());
-    }
-    memcpy(series->paths, paths, count * sizeof *paths);
-    vf_sort_naturally(series->paths, path_count);
-    vf_status status = vf_agree(exchange, check_files(series, exchange, dim, found));
-    if (status == VF_OK)
-        status = vf_sum_over_ranks(exchange, found, 2 * path_count, NULL);
-    if (status == VF_OK)
-        status = lay_out_frames(series, found);
-    free(found);
-    return status;
+    *series = (vf_series){.components = 1, .options = *options, .view = *view};
+    TRY(vf_agree(exchange, open_first(series, paths, path_count, exchange->size)));
+    return vf_file_list_survey(&series->files, exchange, survey_file, series,
+                               view->like ? VF_TIME_POSITION : view->time_origin);
 }
 
 void vf_series_close(vf_series *series)
 {
-    vf_source_close(series->source);
-    free(series->paths);
-    free(series->first_frames);
-    free(series->file_times);
+    close_file(series);
+    vf_file_list_close(&series->files);
+    free(series->wide_rows);
+}
+
+vf_status vf_series_extend(vf_series *series, const char *path)
+{
+    const vf_status status = vf_file_list_add(&series->files, path);
+    if (status != VF_OK)
+        close_file(series);
+    return status;
+}
+
+void vf_series_retract(vf_series *series)
+{
+    close_file(series);
+    vf_file_list_drop_last(&series->files);
 }
 
 vf_status vf_series_seek(vf_series *series, int64_t frame, double *time)
 {
-    int file = frame >= series->first_frames[series->file] ? series->file : 0;
-    while (frame >= series->first_frames[file + 1])
-        file++;
+    const vf_file_place place = vf_file_list_find(&series->files, frame);
     int64_t frames = 0;
-    TRY(open_file(series, file, &frames));
-    if (frames != series->first_frames[file + 1] - series->first_frames[file])
-        return vf_fail(VF_ERROR_INPUT, "%s has changed since the run began", series->paths[file]);
-    const int64_t in_file = frame - series->first_frames[file];
-    series->first_row = in_file * series->size[1] * series->size[2];
-    if (series->time_origin == VF_TIME_STORED)
-        *time = stored_time(series->source, in_file, frames);
-    else
-        *time = series->time_origin == VF_TIME_IN_NAME ? series->file_times[file] : (double)frame;
+    TRY(open_file(series, place.path, &frames));
+    if (frames != place.frames)
+        return vf_fail(VF_ERROR_INPUT, "%s has changed since the run began", place.path);
+    series->first_row = (place.frame * series->components + series->view.component) *
+                        series->whole[1] * series->whole[2];
+    if (time)
+        *time = vf_file_list_time(&series->files, frame,
+                                  stored_time(series->source, place.frame, frames));
     return VF_OK;
-}
-
-vf_status vf_series_read(vf_series *series, int64_t first_row, int64_t rows, void *values)
-{
-    return vf_source_read(series->source, series->first_row + first_row, rows, values);
 }

@@ -4,6 +4,7 @@
 #include "io/try.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -89,34 +90,53 @@ static vf_status refuse_cell(const vf_columns *columns, vf_role role, vf_span ce
         return vf_fail(VF_ERROR_INPUT, "column %.*s is empty", VF_SHOWN(name));
     const bool commas = columns->decimal == ',';
     const char *reason = "";
-    if (memchr(cell.begin, commas ? '.' : ',', (size_t)(cell.end - cell.begin)))
+    if (vf_span_has(cell, commas ? '.' : ','))
         reason = commas ? " (this table has decimal commas; leave out thousands separators)"
                         : " (this table has decimal points; leave out thousands separators)";
     return vf_fail(VF_ERROR_INPUT, "column %.*s holds '%.*s', which is not a %s%s", VF_SHOWN(name),
                    VF_SHOWN(cell), wanted, reason);
 }
 
-vf_status vf_read_cell(const vf_columns *columns, vf_role role, vf_span cell, double *value)
+static vf_status read_cell(const vf_columns *columns, vf_role role, vf_span cell, double *value)
 {
     if (!vf_parse_real(cell, columns->decimal, value))
         return refuse_cell(columns, role, cell, "number");
     return VF_OK;
 }
 
-vf_status vf_read_row(const vf_columns *columns, vf_span row, int dim, double *point, int64_t *id)
+vf_status vf_read_finite_cell(const vf_columns *columns, vf_role role, vf_span cell, double *value)
+{
+    TRY(read_cell(columns, role, cell, value));
+    if (!isfinite(*value))
+        return vf_fail(VF_ERROR_INPUT, "column %.*s holds '%.*s', which is not finite",
+                       VF_SHOWN(columns->name[role]), VF_SHOWN(cell));
+    return VF_OK;
+}
+
+static vf_status read_radius(const vf_columns *columns, const vf_span *cells, double *radius)
+{
+    const vf_role role = vf_has_role(columns, VF_ROLE_RADIUS) ? VF_ROLE_RADIUS : VF_ROLE_DIAMETER;
+    TRY(read_cell(columns, role, cells[role], radius));
+    if (!(*radius >= 0 && *radius < INFINITY))
+        return refuse_cell(columns, role, cells[role], "size");
+    *radius /= role == VF_ROLE_DIAMETER ? 2 : 1;
+    return VF_OK;
+}
+
+vf_status vf_read_row(const vf_columns *columns, vf_span row, const vf_point_slot *point)
 {
     vf_span cells[VF_ROLES];
     TRY(vf_split_row(columns, row, cells));
-    for (int axis = 0; axis < dim; axis++)
-        TRY(vf_read_cell(columns, (vf_role)axis, cells[axis], &point[axis]));
-    if (id && !vf_parse_integer(cells[VF_ROLE_ID], columns->decimal, id))
+    for (int axis = 0; axis < point->dim; axis++)
+        TRY(read_cell(columns, (vf_role)axis, cells[axis], &point->coordinates[axis]));
+    if (point->id && !vf_parse_integer(cells[VF_ROLE_ID], columns->decimal, point->id))
         return refuse_cell(columns, VF_ROLE_ID, cells[VF_ROLE_ID], "whole number");
-    return VF_OK;
+    return point->radius ? read_radius(columns, cells, point->radius) : VF_OK;
 }
 
 void vf_describe_columns(const vf_columns *columns, char *text, size_t bytes)
 {
-    static const char *const roles[VF_ROLES] = {"x", "y", "z", "id", "time"};
+    static const char *const roles[VF_ROLES] = {"x", "y", "z", "id", "time", "radius", "diameter"};
     size_t used = 0;
     for (vf_role role = 0; role < VF_ROLES && used < bytes; role++) {
         if (!vf_has_role(columns, role))

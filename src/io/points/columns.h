@@ -4,7 +4,16 @@
 
 #include "io/points/text.h"
 
-typedef enum { VF_ROLE_X = 0, VF_ROLE_Y, VF_ROLE_Z, VF_ROLE_ID, VF_ROLE_TIME, VF_ROLES } vf_role;
+typedef enum {
+    VF_ROLE_X = 0,
+    VF_ROLE_Y,
+    VF_ROLE_Z,
+    VF_ROLE_ID,
+    VF_ROLE_TIME,
+    VF_ROLE_RADIUS,
+    VF_ROLE_DIAMETER,
+    VF_ROLES
+} vf_role;
 
 enum { VF_NO_COLUMN = -1 };
 
@@ -33,11 +42,23 @@ bool vf_cell_at(vf_span row, char separator, int64_t position, vf_span *cell);
 /** The cell of each role, empty for a role with no column. Refuses a ragged row. */
 vf_status vf_split_row(const vf_columns *columns, vf_span row, vf_span cells[VF_ROLES]);
 
-/** The number in the cell of a role. */
-vf_status vf_read_cell(const vf_columns *columns, vf_role role, vf_span cell, double *value);
+/** The number in the cell of a role, which must be finite. */
+vf_status vf_read_finite_cell(const vf_columns *columns, vf_role role, vf_span cell, double *value);
 
-/** `dim` coordinates and, unless `id` is NULL, the id. */
-vf_status vf_read_row(const vf_columns *columns, vf_span row, int dim, double *point, int64_t *id);
+static inline bool vf_has_sizes(const vf_columns *columns)
+{
+    return vf_has_role(columns, VF_ROLE_RADIUS) || vf_has_role(columns, VF_ROLE_DIAMETER);
+}
+
+/** Where the values of one point go. */
+typedef struct {
+    int dim;
+    double *coordinates;
+    int64_t *id;    /* or NULL */
+    double *radius; /* or NULL */
+} vf_point_slot;
+
+vf_status vf_read_row(const vf_columns *columns, vf_span row, const vf_point_slot *point);
 
 /** Writes which column has which role, as in "columns x, y, particle as id". */
 void vf_describe_columns(const vf_columns *columns, char *text, size_t bytes);

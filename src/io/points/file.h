@@ -23,7 +23,8 @@ typedef struct {
     int dim;
     int threads;
     double *coordinates;
-    int64_t *ids; /* NULL if the file has none */
+    int64_t *ids;  /* NULL if the file has none */
+    double *radii; /* NULL if they are not wanted */
 } vf_point_share;
 
 typedef struct vf_point_file vf_point_file;
@@ -33,7 +34,7 @@ struct vf_point_file {
     const char *format;
     char layout[VF_LAYOUT_BYTES]; /* how it is read, in words */
     int dim;                      /* coordinates that a point has */
-    bool has_ids;
+    bool has_ids, has_radii;
     int64_t frames; /* at least 1 */
     int64_t points; /* in all frames */
     void *state;

@@ -148,6 +148,8 @@ static vf_status choose_columns(dump_reader *dump)
     for (vf_span rest = dump->names, name; vf_next_cell(&rest, ' ', &name);)
         columns->least = ++columns->most;
     assign_role(columns, dump->names, VF_ROLE_ID, "id");
+    assign_role(columns, dump->names, VF_ROLE_RADIUS, "radius");
+    assign_role(columns, dump->names, VF_ROLE_DIAMETER, "diameter");
 
     int kinds[3] = {0};
     for (int axis = 0; axis < 3; axis++) {
@@ -222,9 +224,6 @@ vf_status vf_index_lammps(vf_rows *rows, vf_point_file *file)
     dump_reader dump = {.rows = rows, .cursor = vf_text_start(&rows->text)};
     while (more_follows(&dump.cursor))
         TRY(vf_at_line(&dump.cursor, read_frame(&dump)));
-    file->format = "LAMMPS dump";
-    file->dim = vf_has_role(&rows->columns, VF_ROLE_Z) ? 3 : 2;
-    file->has_ids = vf_has_role(&rows->columns, VF_ROLE_ID);
-    vf_describe_columns(&rows->columns, file->layout, sizeof file->layout);
+    vf_rows_describe(rows, "LAMMPS dump", file);
     return VF_OK;
 }

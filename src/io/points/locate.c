@@ -60,9 +60,10 @@ vf_status vf_point_source_locate(vf_point_source *source, vf_status status)
     char *message = status == VF_ERROR_INPUT ? strdup(vf_error_message()) : NULL;
     if (!message)
         return status;
+    const char *path = source->path;
     char place[PLACE_BYTES] = "";
     find_place(source, message, place);
-    (void)vf_fail(status, "%s%s: %s", source->paths[source->file_number], place, message);
+    (void)vf_fail(status, "%s%s: %s", path, place, message);
     free(message);
     return status;
 }

@@ -34,17 +34,17 @@ static vf_span part(vf_span line, int first, int width)
     return vf_trimmed((vf_span){line.begin + first, line.begin + first + width});
 }
 
-static vf_status read_atom(vf_span line, int dim, double *point, int64_t *id)
+static vf_status read_atom(vf_span line, const vf_point_slot *point)
 {
-    for (int axis = 0; axis < dim; axis++) {
+    for (int axis = 0; axis < point->dim; axis++) {
         const int first = COORDINATES + axis * COORDINATE_WIDTH;
         const vf_span cell = part(line, first, COORDINATE_WIDTH);
-        if (!vf_parse_real(cell, '.', &point[axis]))
+        if (!vf_parse_real(cell, '.', &point->coordinates[axis]))
             return vf_fail(VF_ERROR_INPUT, "columns %d to %d hold '%.*s', which is not a number",
                            first + 1, first + COORDINATE_WIDTH, VF_SHOWN(cell));
     }
-    if (id)
-        vf_parse_integer(part(line, SERIAL, SERIAL_WIDTH), '.', id);
+    if (point->id)
+        vf_parse_integer(part(line, SERIAL, SERIAL_WIDTH), '.', point->id);
     return VF_OK;
 }
 

@@ -103,17 +103,17 @@ static vf_status read_run(const vf_rows *rows, const vf_line_run *run, const vf_
         vf_next_line(&cursor);
         if (at < 0)
             continue;
-        double *point = share->coordinates + at * share->dim;
-        int64_t *id = share->ids && !rows->numbered ? &share->ids[at] : NULL;
-        const vf_status status =
-            rows->read_line ? rows->read_line(cursor.line, share->dim, point, id)
-                            : vf_read_row(&rows->columns, cursor.line, share->dim, point, id);
+        const vf_point_slot point = {share->dim, share->coordinates + at * share->dim,
+                                     share->ids && !rows->numbered ? &share->ids[at] : NULL,
+                                     share->radii ? &share->radii[at] : NULL};
+        const vf_status status = rows->read_line ? rows->read_line(cursor.line, &point)
+                                                 : vf_read_row(&rows->columns, cursor.line, &point);
         if (status != VF_OK)
             return vf_at_line(&cursor, status);
         if (share->ids && rows->numbered)
             share->ids[at] = share->first + at + 1;
         if (any_scaled)
-            unscale(rows->scaled, box, share->dim, point);
+            unscale(rows->scaled, box, share->dim, point.coordinates);
     }
     *bytes += (size_t)(cursor.next - run->begin);
     return VF_OK;
@@ -161,6 +161,15 @@ int64_t vf_rows_line_of(const vf_rows *rows, int64_t frame, int64_t row)
 {
     const vf_line_run *run = &rows->runs[find_run(rows, frame, row)];
     return run->line + row - run->first_row;
+}
+
+void vf_rows_describe(const vf_rows *rows, const char *format, vf_point_file *file)
+{
+    file->format = format;
+    file->dim = vf_has_role(&rows->columns, VF_ROLE_Z) ? 3 : 2;
+    file->has_ids = vf_has_role(&rows->columns, VF_ROLE_ID);
+    file->has_radii = vf_has_sizes(&rows->columns);
+    vf_describe_columns(&rows->columns, file->layout, sizeof file->layout);
 }
 
 void vf_rows_free(vf_rows *rows)

@@ -26,7 +26,7 @@ struct vf_rows {
     bool scaled[3]; /* the coordinate is a fraction of a cell vector */
     bool numbered;  /* ids are the places in the frame, from 1 */
     /** Reads a line. Threads call it at once. By default, the `columns` are read. */
-    vf_status (*read_line)(vf_span line, int dim, double *point, int64_t *id);
+    vf_status (*read_line)(vf_span line, const vf_point_slot *point);
     vf_line_run *runs;
     int64_t run_count, run_capacity;
     vf_text_frame *frames;
@@ -46,6 +46,9 @@ vf_status vf_rows_group_by_key(vf_rows *rows);
 vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share);
 int64_t vf_rows_line_of(const vf_rows *rows, int64_t frame, int64_t row);
 void vf_rows_free(vf_rows *rows);
+
+/** Fills in what the `columns` tell of the file. */
+void vf_rows_describe(const vf_rows *rows, const char *format, vf_point_file *file);
 
 /* Each format fills in the index and the file's format, layout, dim and has_ids. */
 vf_status vf_index_table(vf_rows *rows, const char *names, vf_point_file *file);

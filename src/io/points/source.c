@@ -1,7 +1,6 @@
 /* The frames of points in a list of files. */
 #include "io/points/source.h"
 
-#include "io/file_names.h"
 #include "io/ranks.h"
 #include "io/try.h"
 
@@ -9,41 +8,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What one rank finds out about a file. The others hold zeros, so that a sum shares it. */
-typedef struct {
-    int64_t frames, points, first_time_bits;
-} file_survey;
-
 static void close_file(vf_point_source *source)
 {
     if (source->file.close)
         source->file.close(&source->file);
     source->file = (vf_point_file){0};
+    source->path = NULL;
 }
 
-static vf_status check_like_first(const vf_point_source *source)
+static vf_status check_like_first(const vf_point_source *source, const char *path)
 {
     const vf_point_file *file = &source->file;
-    const char *path = source->paths[source->file_number];
     if (file->dim < source->dim)
         return vf_fail(VF_ERROR_INPUT, "%s has no z, but the points are 3D%s", path,
                        source->options.dim ? " by --dim" : "; --dim 2 drops z");
     if (file->dim > source->dim && !source->options.dim)
         return vf_fail(VF_ERROR_INPUT, "%s has a z, unlike %s; --dim 2 drops it", path,
-                       source->paths[0]);
+                       source->files.paths[0]);
     if (file->has_ids != source->has_ids)
         return vf_fail(VF_ERROR_INPUT, "%s has %sids, unlike %s", path, file->has_ids ? "" : "no ",
-                       source->paths[0]);
+                       source->files.paths[0]);
+    if (source->options.with_radii && !file->has_radii)
+        return vf_fail(VF_ERROR_INPUT,
+                       "--neighbours laguerre needs a column named radius or diameter, and %s has "
+                       "none; delaunay would work",
+                       path);
     return VF_OK;
 }
 
-static vf_status open_file(vf_point_source *source, int number)
+static vf_status open_file(vf_point_source *source, const char *path)
 {
-    if (source->file.frames > 0 && number == source->file_number)
+    if (path == source->path)
         return VF_OK;
     close_file(source);
-    source->file_number = number;
-    const char *path = source->paths[number];
     const vf_point_options *options = &source->options;
     if (vf_is_array_file(path))
         TRY(vf_open_point_array(path, &options->arrays, &source->file));
@@ -55,95 +52,77 @@ static vf_status open_file(vf_point_source *source, int number)
         source->dim = options->dim ? options->dim : source->file.dim;
         source->has_ids = source->file.has_ids;
     }
-    return check_like_first(source);
-}
-
-static vf_status survey_files(vf_point_source *source, const vf_exchange *exchange,
-                              file_survey *surveys)
-{
-    TRY(open_file(source, 0));
-    int64_t first = 0, count = 0;
-    vf_even_slab(source->file_count, exchange->rank, exchange->size, &first, &count);
-    for (int64_t number = first; number < first + count; number++) {
-        TRY(open_file(source, (int)number));
-        const vf_point_file *file = &source->file;
-        const double time = file->header(file, 0).time;
-        surveys[number] = (file_survey){.frames = file->frames, .points = file->points};
-        memcpy(&surveys[number].first_time_bits, &time, sizeof time);
-    }
+    TRY(check_like_first(source, path));
+    source->path = path;
     return VF_OK;
 }
 
-static vf_status lay_out_frames(vf_point_source *source, const file_survey *surveys)
+static vf_status survey_file(void *reader, const char *path, vf_file_facts *facts)
 {
-    for (int number = 0; number < source->file_count; number++) {
-        source->first_frames[number + 1] = source->frames += surveys[number].frames;
-        source->points += surveys[number].points;
-        memcpy(&source->file_times[number], &surveys[number].first_time_bits, sizeof(double));
-    }
-    source->time_origin = vf_choose_time_origin(source->paths, source->file_count, source->frames,
-                                                source->file_times);
-    return vf_point_source_seek(source, 0);
+    vf_point_source *source = reader;
+    TRY(open_file(source, path));
+    source->points += source->file.points;
+    *facts = (vf_file_facts){source->file.frames, source->file.header(&source->file, 0).time};
+    return VF_OK;
 }
 
-static vf_status find_frames(vf_point_source *source, const vf_exchange *exchange,
-                             file_survey *surveys)
+static vf_status open_first(vf_point_source *source, const char *const *paths, int count)
 {
-    TRY(vf_agree(exchange, survey_files(source, exchange, surveys)));
-    const int values = source->file_count * (int)(sizeof *surveys / sizeof(int64_t));
-    TRY(vf_sum_over_ranks(exchange, (int64_t *)surveys, values, NULL));
-    return vf_agree(exchange, lay_out_frames(source, surveys));
+    TRY(vf_file_list_open(paths, count, &source->files));
+    return open_file(source, source->files.paths[0]);
 }
 
 vf_status vf_point_source_open(const vf_exchange *exchange, const char *const *paths,
                                int path_count, const vf_point_options *options,
                                vf_point_source *source)
 {
-    const size_t files = (size_t)path_count;
-    *source = (vf_point_source){.file_count = path_count, .options = *options};
-    source->paths = calloc(files, sizeof *paths);
-    source->first_frames = calloc(files + 1, sizeof *source->first_frames);
-    source->file_times = calloc(files, sizeof *source->file_times);
-    file_survey *surveys = calloc(files, sizeof *surveys);
-    vf_status status = VF_OK;
-    if (source->paths && source->first_frames && source->file_times && surveys) {
-        vf_sort_naturally(memcpy(source->paths, paths, files * sizeof *paths), path_count);
-        status = find_frames(source, exchange, surveys);
-    } else {
-        status = vf_agree(exchange, vf_out_of_memory());
-    }
-    free(surveys);
-    return status;
+    *source = (vf_point_source){.options = *options};
+    TRY(vf_agree(exchange, open_first(source, paths, path_count)));
+    TRY(vf_file_list_survey(&source->files, exchange, survey_file, source, options->time_origin));
+    TRY(vf_sum_over_ranks(exchange, &source->points, 1, NULL));
+    return vf_agree(exchange, vf_point_source_seek(source, 0));
+}
+
+static void free_share(vf_point_share *share)
+{
+    free(share->coordinates);
+    free(share->ids);
+    free(share->radii);
 }
 
 void vf_point_source_close(vf_point_source *source)
 {
     close_file(source);
-    free(source->paths);
-    free(source->first_frames);
-    free(source->file_times);
-    free(source->share.coordinates);
-    free(source->share.ids);
+    vf_file_list_close(&source->files);
+    free_share(&source->share);
+}
+
+vf_status vf_point_source_extend(vf_point_source *source, const char *path)
+{
+    const vf_status status = vf_file_list_add(&source->files, path);
+    if (status != VF_OK)
+        close_file(source);
+    return status;
+}
+
+void vf_point_source_retract(vf_point_source *source)
+{
+    close_file(source);
+    vf_file_list_drop_last(&source->files);
 }
 
 vf_status vf_point_source_seek(vf_point_source *source, int64_t frame)
 {
-    const int64_t *firsts = source->first_frames;
-    int number = frame >= firsts[source->file_number] ? source->file_number : 0;
-    while (frame >= firsts[number + 1])
-        number++;
-    TRY(open_file(source, number));
-    const char *path = source->paths[number];
+    const vf_file_place place = vf_file_list_find(&source->files, frame);
+    const char *path = place.path;
+    TRY(open_file(source, path));
     /* A dump that is still being written may have grown, which does no harm. */
-    if (source->file.frames < firsts[number + 1] - firsts[number])
+    if (source->file.frames < place.frames)
         return vf_fail(VF_ERROR_INPUT, "%s has lost frames since the run began", path);
 
-    source->frame_in_file = frame - firsts[number];
-    const vf_point_header header = source->file.header(&source->file, source->frame_in_file);
-    const double times[] = {[VF_TIME_STORED] = header.time,
-                            [VF_TIME_IN_NAME] = source->file_times[number],
-                            [VF_TIME_POSITION] = (double)frame};
-    source->time = times[source->time_origin];
+    source->frame_in_file = place.frame;
+    const vf_point_header header = source->file.header(&source->file, place.frame);
+    source->time = vf_file_list_time(&source->files, frame, header.time);
     source->count = header.count;
     if (header.count > INT32_MAX)
         return vf_fail(VF_ERROR_INPUT, "%s: %" PRId64 " points are more than a frame can hold",
@@ -160,11 +139,13 @@ static vf_status reserve_share(vf_point_source *source)
     if (share->count < source->capacity)
         return VF_OK;
     const size_t capacity = (size_t)share->count + 1;
-    free(share->coordinates);
-    free(share->ids);
+    const bool with_radii = source->options.with_radii;
+    free_share(share);
     share->coordinates = calloc(capacity * (size_t)source->dim, sizeof *share->coordinates);
     share->ids = source->has_ids ? calloc(capacity, sizeof *share->ids) : NULL;
-    const bool allocated = share->coordinates && (share->ids || !source->has_ids);
+    share->radii = with_radii ? calloc(capacity, sizeof *share->radii) : NULL;
+    const bool allocated =
+        share->coordinates && (share->ids || !source->has_ids) && (share->radii || !with_radii);
     source->capacity = allocated ? (int64_t)capacity : 0;
     return allocated ? VF_OK : vf_out_of_memory();
 }
@@ -180,6 +161,7 @@ vf_status vf_point_source_read(vf_point_source *source, int rank, int ranks, vf_
                           .ids = share->ids,
                           .has_ids = source->has_ids,
                           .count = share->count,
-                          .box = source->box};
+                          .box = source->box,
+                          .radii = share->radii};
     return source->file.read(&source->file, source->frame_in_file, share);
 }

@@ -1,14 +1,16 @@
-/* The frames of points in a list of files: tables, arrays, LAMMPS dumps and PDB models. */
+/* The frames of points in a list of files: tables, arrays, LAMMPS dumps, XYZ and PDB files. */
 #ifndef VF_IO_POINTS_SOURCE_H
 #define VF_IO_POINTS_SOURCE_H
 
+#include "io/file_list.h"
 #include "io/points/box.h"
-#include "io/series.h"
 
 typedef struct {
     int dim;             /* default: as the files have it */
     const char *columns; /* a table's columns, with commas between; default: its header */
     bool without_box;    /* give open space, whatever the files say */
+    bool with_radii;     /* read them, and refuse files that have none */
+    vf_time_origin time_origin;
     vf_box_options box;
     vf_source_options arrays; /* its `threads` also read text, and may change at any time */
 } vf_point_options;
@@ -16,34 +18,34 @@ typedef struct {
 typedef struct {
     int dim;
     bool has_ids;
-    int64_t frames;
+    vf_file_list files;
     int64_t points; /* in all frames */
-    vf_time_origin time_origin;
 
     /* The current frame. */
     double time;
     int64_t count;
     vf_box box;
 
-    const char **paths; /* in natural order */
-    int file_count;
     vf_point_options options;
-    int64_t *first_frames; /* of each file, and one past the last */
-    double *file_times;
     vf_point_file file; /* the open one */
-    int file_number;
+    const char *path;   /* of that file */
     int64_t frame_in_file;
     vf_point_share share;
     int64_t capacity; /* of `share`, in points */
 } vf_point_source;
 
 /** Finds the frames of every file, so that a cut-off one is refused before any work is done, and
- *  makes the first frame the current one. The texts of `paths` and `options` are borrowed. Close
- *  the source even after a failure. Collective, unlike the other calls. */
+ *  makes the first frame the current one. The texts of `paths` and `options` are borrowed. The
+ *  source must not move. Close it even after a failure. Collective. */
 vf_status vf_point_source_open(const vf_exchange *exchange, const char *const *paths,
                                int path_count, const vf_point_options *options,
                                vf_point_source *source);
 void vf_point_source_close(vf_point_source *source);
+
+/** Appends the frames of a file, or fails and changes nothing. Seek afterwards. Collective. */
+vf_status vf_point_source_extend(vf_point_source *source, const char *path);
+/** Takes back the latest vf_point_source_extend. */
+void vf_point_source_retract(vf_point_source *source);
 
 /** Makes `frame` the current one. */
 vf_status vf_point_source_seek(vf_point_source *source, int64_t frame);

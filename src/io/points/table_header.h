@@ -2,10 +2,7 @@
 #ifndef VF_IO_POINTS_TABLE_HEADER_H
 #define VF_IO_POINTS_TABLE_HEADER_H
 
-#include "io/points/columns.h"
-
-/** False for a comment and for a line of nothing but separators. */
-bool vf_is_table_row(vf_span line);
+#include "io/points/table_lines.h"
 
 /** Fills in all of `columns` but the decimal mark, and leaves the cursor before the first row.
  *  `names`, unless NULL, is a list with commas that stands in for the file's own header.

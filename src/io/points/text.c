@@ -119,6 +119,11 @@ bool vf_spans_equal(vf_span a, vf_span b)
            (vf_is_empty(a) || memcmp(a.begin, b.begin, length_of(a)) == 0);
 }
 
+bool vf_span_has(vf_span span, char letter)
+{
+    return !vf_is_empty(span) && memchr(span.begin, letter, length_of(span));
+}
+
 bool vf_take_prefix(vf_span *span, const char *prefix)
 {
     const size_t length = strlen(prefix);

@@ -50,6 +50,8 @@ bool vf_spans_equal(vf_span a, vf_span b);
 /** Moves the span past `prefix` if it starts with that. */
 bool vf_take_prefix(vf_span *span, const char *prefix);
 
+bool vf_span_has(vf_span span, char letter);
+
 static inline bool vf_is_empty(vf_span span)
 {
     return span.begin == span.end;
