@@ -109,6 +109,7 @@ void results_free(results *frame)
     free(frame->changes);
     free(frame->events);
     free(frame->lineage);
+    free(frame->labels);
     *frame = (results){0};
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     change_row *changes;
     event_row *events;
     lineage_row *lineage;
+    int64_t *labels, sites; /* from the reference, for a field: 1 + each site's droplet, or 0 */
 } results;
 
 /* Fills the tables of `out`, whose frame is already set. Release with results_free. */
