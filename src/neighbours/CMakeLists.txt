@@ -1,1 +1,2 @@
-target_sources(voroflip PRIVATE rules.c)
+target_sources(voroflip PRIVATE digital.c graph.c rules.c)
+voroflip_add_kernels(voroflip neighbours/digital neighbours/link_set)

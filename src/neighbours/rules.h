@@ -1,12 +1,13 @@
-/* The rules that say who is a neighbour. */
+/* The rules that say who is a neighbour. Each starts from the cells and may replace their links. */
 #ifndef VF_RULES_H
 #define VF_RULES_H
 
 #include "tally.h"
 
 typedef struct {
+    int64_t found; /* links in the latest set */
     struct {
-        vf_buffer offsets;
+        vf_buffer slots, full, marks, ends, ways, lacking;
     } buffers;
 } vf_rule_work;
 

@@ -1,0 +1,16 @@
+/* Fields that are hard for the digital and contact rules. */
+#ifndef TEST_RULE_FIELDS_H
+#define TEST_RULE_FIELDS_H
+
+#include "reference/rules.h"
+
+/* Of random geometry, at times with obstacles. Release with field_free. */
+field random_rule_field(vf_neighbours rule, int dim, int64_t most);
+
+/* Specks, ragged clusters, a lattice with vacancies, or a dense chain whose cells are thin. */
+void draw_hard_pattern(field *grid);
+
+/* Runs the field as the next frame. Release with results_free. */
+results step_and_read(vf_tracker *tracker, const field *grid);
+
+#endif
