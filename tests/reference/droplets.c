@@ -32,7 +32,8 @@ static int64_t flood(const field *grid, visit *visits, int64_t *members, bool *p
             visit next = {.seen = true};
             for (int k = 0; k < 3; k++)
                 next.unwrapped[k] = visits[members[done]].unwrapped[k] + step[k];
-            const int64_t number = site_number(&grid->config, next.unwrapped);
+            const int64_t *at = next.unwrapped;
+            const int64_t number = field_wrap(grid, (int64_t[3]){at[0], at[1], at[2]});
             if (number < 0 || !is_set(grid, number))
                 continue;
             if (!visits[number].seen) {
@@ -45,10 +46,11 @@ static int64_t flood(const field *grid, visit *visits, int64_t *members, bool *p
     return count;
 }
 
-static droplet_row measure(const vf_tracker_config *config, const visit *visits,
-                           const int64_t *members, int64_t size)
+static droplet_row measure(const field *grid, const visit *visits, const int64_t *members,
+                           int64_t size)
 {
     static const int pairs[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 2}, {1, 2}, {2, 2}};
+    const vf_tracker_config *config = &grid->config;
     droplet_row droplet = {.size = size};
     int64_t sums[3] = {0};
     for (int64_t i = 0; i < size; i++)
@@ -58,11 +60,13 @@ static droplet_row measure(const vf_tracker_config *config, const visit *visits,
             if (!config->periodic[k] && !config->walls[k] && (x == 0 || x == config->size[k] - 1))
                 droplet.cut = 1;
         }
-    for (int k = 0; k < config->dim; k++) {
-        const int64_t period = size * config->size[k];
-        /* Test fields are small enough for doubles to hold both integers, so this rounds once. */
-        droplet.centre[k] = (double)((sums[k] % period + period) % period) / (double)size;
-    }
+    int64_t below[3], wrapped[3];
+    for (int k = 0; k < 3; k++)
+        below[k] = wrapped[k] = (int64_t)floor((double)sums[k] / size);
+    field_wrap(grid, wrapped);
+    /* Test fields are small enough for doubles to hold both integers, so this rounds once. */
+    for (int k = 0; k < 3; k++)
+        droplet.centre[k] = (double)(sums[k] + (wrapped[k] - below[k]) * size) / (double)size;
     for (int64_t i = 0; i < size; i++)
         for (int part = 0; part < 6; part++) {
             const int64_t *x = visits[members[i]].unwrapped;
@@ -99,7 +103,7 @@ void reference_droplets(const field *grid, const results *got, results *expected
         if (percolates)
             expected->frame.percolating++;
         else if (size >= config->min_size && (config->max_size == 0 || size <= config->max_size))
-            append_droplet(expected, measure(config, visits, members, size), got);
+            append_droplet(expected, measure(grid, visits, members, size), got);
     }
     free(members);
     free(visits);

@@ -48,6 +48,21 @@ int64_t site_number(const vf_tracker_config *config, const int64_t site[3])
     return number;
 }
 
+int64_t field_wrap(const field *grid, int64_t site[3])
+{
+    const int64_t *size = grid->config.size;
+    const int64_t cell[3][3] = {{size[0]},
+                                {llrint(grid->shear[0]), size[1]},
+                                {llrint(grid->shear[1]), llrint(grid->shear[2]), size[2]}};
+    for (int k = 2; k >= 0; k--)
+        while (grid->config.periodic[k] && (site[k] < 0 || site[k] >= size[k])) {
+            const int way = site[k] < 0 ? 1 : -1;
+            for (int j = 0; j <= k; j++)
+                site[j] += way * cell[k][j];
+        }
+    return site_number(&grid->config, site);
+}
+
 void site_coordinates(const vf_tracker_config *config, int64_t number, int64_t site[3])
 {
     for (int k = 0; k < 3; k++) {
@@ -58,7 +73,7 @@ void site_coordinates(const vf_tracker_config *config, int64_t number, int64_t s
 
 void field_set(field *grid, int64_t x, int64_t y, int64_t z, float value)
 {
-    const int64_t number = site_number(&grid->config, (int64_t[3]){x, y, z});
+    const int64_t number = field_wrap(grid, (int64_t[3]){x, y, z});
     if (number >= 0)
         grid->values[number] = value;
 }
@@ -72,6 +87,26 @@ vf_box field_box(const vf_tracker_config *config)
         box.high[k] = box.low[k] + config->size[k];
     }
     return box;
+}
+
+vf_box sheared_box(const field *grid)
+{
+    vf_box box = field_box(&grid->config);
+    box.xy = grid->shear[0];
+    box.xz = grid->shear[1];
+    box.yz = grid->shear[2];
+    return box;
+}
+
+void field_shear_at_random(field *grid)
+{
+    static const int axes[3][2] = {{0, 1}, {0, 2}, {1, 2}};
+    const vf_tracker_config *c = &grid->config;
+    for (int i = 0; i < 3; i++) {
+        const bool possible = c->periodic[axes[i][0]] && c->periodic[axes[i][1]];
+        const double offset = random_real(-0.5, 0.5) * c->size[axes[i][0]];
+        grid->shear[i] = possible && random_chance(0.7) ? offset : 0;
+    }
 }
 
 void field_clear(field *grid)

@@ -8,7 +8,8 @@ typedef struct {
     vf_tracker_config config; /* size[2] is 1 in 2D */
     int64_t sites;
     float *values;
-    uint8_t *mask; /* or NULL */
+    uint8_t *mask;   /* or NULL */
+    double shear[3]; /* xy, xz and yz, each of at most half a period */
 } field;
 
 /* All zero, with a threshold of 0.5. Release with field_free. */
@@ -20,9 +21,15 @@ vf_tracker_config random_geometry(int dim, int64_t most);
 
 /* The number of a site, with periodic axes wrapped, or -1 beyond an end. */
 int64_t site_number(const vf_tracker_config *config, const int64_t site[3]);
+/* The same across sheared seams. `site` is replaced by its place in the field. */
+int64_t field_wrap(const field *grid, int64_t site[3]);
 void site_coordinates(const vf_tracker_config *config, int64_t number, int64_t site[3]);
 void field_set(field *grid, int64_t x, int64_t y, int64_t z, float value);
 vf_box field_box(const vf_tracker_config *config);
+vf_box sheared_box(const field *grid);
+/* Gives each pair of periodic axes a random offset, or none. */
+void field_shear_at_random(field *grid);
+void field_give_shear(const field *grid, vf_tracker *tracker);
 
 void field_clear(field *grid);
 /* Sets each site with that probability, and clears the others. */
