@@ -93,6 +93,8 @@ void reference_droplets(const field *grid, const results *got, results *expected
     visit *visits = allocate(grid->sites, sizeof *visits);
     int64_t *members = allocate(grid->sites, sizeof *members);
     expected->droplets = allocate(grid->sites, sizeof *expected->droplets);
+    expected->sites = grid->sites;
+    expected->labels = allocate(grid->sites, sizeof *expected->labels);
     for (int64_t first = 0; first < grid->sites; first++) {
         expected->frame.nans += isnan(grid->values[first]) != 0;
         if (visits[first].seen || !is_set(grid, first))
@@ -102,8 +104,11 @@ void reference_droplets(const field *grid, const results *got, results *expected
         const int64_t size = flood(grid, visits, members, &percolates);
         if (percolates)
             expected->frame.percolating++;
-        else if (size >= config->min_size && (config->max_size == 0 || size <= config->max_size))
-            append_droplet(expected, measure(grid, visits, members, size), got);
+        if (percolates || size < config->min_size || (config->max_size && size > config->max_size))
+            continue;
+        append_droplet(expected, measure(grid, visits, members, size), got);
+        for (int64_t i = 0; i < size; i++)
+            expected->labels[members[i]] = (int32_t)expected->frame.droplets;
     }
     free(members);
     free(visits);
