@@ -284,7 +284,7 @@ typedef struct {
     const int64_t *last_tracks;     /* in host memory: of this rank's droplets in its last frame */
 } vf_progress;
 
-/** Goes on from an earlier run, whose last frame must be the only one that the tracker has seen.
+/** Goes on from an earlier run, whose last frame must be the latest that the tracker has seen.
  *  Later frames, events and tracks are numbered as if the run had not been broken. Collective. */
 vf_status vf_tracker_resume(vf_tracker *tracker, const vf_progress *progress);
 

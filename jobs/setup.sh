@@ -26,13 +26,14 @@ install_packages() {
 install_for_tool() {
     install_packages build-essential cmake ninja-build pkg-config \
         libopenmpi-dev openmpi-bin libhdf5-openmpi-dev zlib1g-dev \
-        libtiff-dev libpng-dev libexpat1-dev libzip-dev
+        libtiff-dev libpng-dev libexpat1-dev libzip-dev \
+        libcjson-dev libdeflate-dev liblz4-dev liblzma-dev
 }
 
 install_for_tests() {
     install_for_tool
     install_packages libcmocka-dev libgmp-dev \
-        python3-numpy python3-h5py python3-scipy python3-pytest
+        python3-numpy python3-h5py python3-scipy python3-pytest python3-tifffile python3-pil
 }
 
 # configure [CMAKE_OPTION...]. A folder that is already configured keeps its generator.

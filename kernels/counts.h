@@ -15,11 +15,12 @@ typedef enum {
     VF_SPILLED,
     VF_UNWRAPPED,
     VF_ENTRIES,
-    VF_LONE,
     VF_RECORDS,
     VF_EVENTS,
     VF_LONGEST_ROW,
     VF_HARD_STARS, /* from here on they are mostly zero, and their kernels are left out */
+    VF_LONE,
+    VF_OVERLAPS,
     VF_TREE_STARS,
     VF_EXACT_STARS,
     VF_CROWDED_BINS,
@@ -30,9 +31,26 @@ typedef enum {
     VF_TALLIES
 } vf_tally;
 
+/* Signs that droplets have moved too far for nearest centres. */
+typedef struct {
+    uint32_t doubts;        /* not 0 if some droplet's move is in doubt */
+    uint32_t alike, unlike; /* pairs that are nearer in size than neighbours are, and the others */
+} vf_signs;
+
+static inline bool vf_sizes_disagree(const vf_signs *signs)
+{
+    return 3ULL * signs->unlike > 2ULL * signs->alike;
+}
+
+static inline bool vf_flow_is_needed(const vf_signs *signs)
+{
+    return signs->doubts || vf_sizes_disagree(signs);
+}
+
 typedef struct {
     uint32_t tally[VF_TALLIES];
     uint32_t stop;
+    vf_signs signs;
     uint32_t changes, new_tracks;
     uint32_t hard_taken; /* stars of the last pass that a team has begun */
     uint32_t too_thin;   /* a cell spans more periods than a shift can hold */

@@ -32,17 +32,31 @@ VF_INLINE bool row_has(const vf_event_args *a, vf_stretch row, uint32_t droplet)
     return false;
 }
 
-/* The key of the first lone droplet that both ends of a change are neighbours of, if any. */
-VF_INLINE uint64_t lone_key(const vf_event_args *a, vf_stretch one, vf_stretch other)
+VF_INLINE bool is_lone_and_shared(const vf_event_args *a, uint32_t entry, vf_stretch other)
 {
-    uint64_t key = NO_KEY;
-    for (uint32_t i = one.begin; i < one.end; i++) {
-        const uint32_t droplet = vf_link_droplet(a->entries[i].link);
-        if (a->entries[i].state == VF_ENTRY_LONE && row_has(a, other, droplet))
-            key = VF_MIN(key, vf_link(droplet & ~VF_PAST_BIT,
-                                      droplet & VF_PAST_BIT ? VF_KEY_OF_PAST : VF_KEY_OF_NOW));
-    }
-    return key;
+    return a->entries[entry].state == VF_ENTRY_LONE &&
+           row_has(a, other, vf_link_droplet(a->entries[entry].link));
+}
+
+/* Whether both ends of a change are neighbours of one lone droplet. */
+VF_INLINE bool is_set_aside(const vf_event_args *a, vf_stretch one, vf_stretch other)
+{
+    for (uint32_t i = one.begin; i < one.end; i++)
+        if (is_lone_and_shared(a, i, other))
+            return true;
+    return false;
+}
+
+/* The key of a lone neighbour's event: its own, or that of its hub in the other frame. */
+VF_INLINE uint64_t lone_key(const vf_event_args *a, uint64_t link)
+{
+    const uint32_t index = vf_link_droplet(link) & ~VF_PAST_BIT;
+    const bool past = vf_link_droplet(link) & VF_PAST_BIT;
+    const uint32_t fate =
+        past ? (uint32_t)link : a->now.fates[vf_position(&a->now.directory, index)].shift;
+    const bool is_kin = fate & VF_KIN_BIT;
+    return vf_link(is_kin ? fate & ~VF_KIN_BIT : index,
+                   past != is_kin ? VF_KEY_OF_PAST : VF_KEY_OF_NOW);
 }
 
 VF_INLINE uint64_t own_key(const vf_event_args *a, uint32_t entry)
@@ -66,7 +80,7 @@ VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
         return;
     const uint32_t one = lost.own, other = vf_link_droplet(lost.link);
     const vf_stretch row = row_of(a, one), other_row = row_of(a, other);
-    if (lone_key(a, row, other_row) != NO_KEY)
+    if (is_set_aside(a, row, other_row))
         return;
     for (uint32_t i = row.begin; i < row.end; i++) {
         const uint32_t c = vf_link_droplet(a->entries[i].link);
@@ -79,7 +93,7 @@ VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
             const uint32_t d = vf_link_droplet(gained.link);
             if (gained.state == VF_ENTRY_GAINED && is_change(&gained) && d != one && d != other &&
                 row_has(a, row, d) && row_has(a, other_row, d) &&
-                lone_key(a, c_row, row_of(a, d)) == NO_KEY)
+                !is_set_aside(a, c_row, row_of(a, d)))
                 vf_unite(a->parents, (uint32_t)entry, j);
         }
     }
@@ -122,8 +136,13 @@ VF_KERNEL(list_shared_keys, vf_event_args, VF_LIGHT)
 VF_INLINE uint64_t event_key(const vf_event_args *a, int64_t entry)
 {
     const vf_entry change = a->entries[entry];
-    const uint64_t lone =
-        lone_key(a, row_of(a, change.own), row_of(a, vf_link_droplet(change.link)));
+    const vf_stretch row = row_of(a, change.own), other = row_of(a, vf_link_droplet(change.link));
+    uint64_t lone = NO_KEY;
+    for (uint32_t i = row.begin; i < row.end; i++)
+        if (is_lone_and_shared(a, i, other)) {
+            const uint64_t key = lone_key(a, a->entries[i].link);
+            lone = VF_MIN(lone, key);
+        }
     if (lone != NO_KEY)
         return lone;
     const uint64_t key = key_on_this_rank(a, entry);

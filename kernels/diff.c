@@ -2,19 +2,6 @@
 #include "events.h"
 #include "launch.h"
 
-VF_INLINE uint32_t in_new_basis(const vf_basis_change *change, uint32_t shift)
-{
-    if (shift == VF_NO_SHIFT)
-        return shift;
-    int periods[3];
-    VF_EACH_AXIS (k, 3) {
-        periods[k] = vf_shift_along(shift, k);
-        VF_EACH_AXIS (j, 3)
-            periods[k] += change->lean[j][k] * vf_shift_along(shift, j);
-    }
-    return vf_pack_shift(periods);
-}
-
 /* Points with ids are in no order of place, so their fates would miss the cache. A byte does not.
  */
 VF_INLINE vf_fate fate_of(const vf_event_args *a, uint32_t index)
@@ -32,8 +19,8 @@ VF_INLINE void carry_links(const vf_event_args *a, int64_t own)
         const uint64_t link = a->past_links[i];
         const vf_fate fate = fate_of(a, vf_link_droplet(link));
         a->carried[i] = fate.partner == VF_NONE
-                            ? link | vf_link(VF_PAST_BIT, 0)
-                            : vf_link(fate.partner, in_new_basis(&a->change, (uint32_t)link) +
+                            ? vf_link(vf_link_droplet(link) | VF_PAST_BIT, fate.shift)
+                            : vf_link(fate.partner, vf_in_new_basis(&a->change, (uint32_t)link) +
                                                         fate.shift - own_move);
     }
 }

@@ -5,7 +5,7 @@
 VF_INLINE void count_records(const vf_event_args *a, int64_t once)
 {
     (void)once;
-    const uint64_t records = (uint64_t)a->counts->changes + a->counts->tally[VF_LONE];
+    const uint64_t records = (uint64_t)a->counts->changes + a->counts->tally[VF_LONE] + a->kin;
     a->counts->tally[VF_RECORDS] = (uint32_t)VF_MIN(records, VF_NONE);
 }
 VF_KERNEL(count_records, vf_event_args, VF_LIGHT)
@@ -22,9 +22,32 @@ VF_INLINE void record_lone(const vf_event_args *a, int64_t i)
                         VF_ROLE_DROPLET,
                         (uint8_t)frame->fates[own].shift};
     vf_load_point(frame->centres, a->space.dim, own, record.at);
-    a->records[a->counts->changes + i] = record;
+    a->records[a->counts->changes + a->kin + i] = record;
 }
 VF_KERNEL(record_lone, vf_event_args, VF_LIGHT)
+
+VF_INLINE void mark_kin(const vf_event_args *a, int64_t i)
+{
+    const bool past = i >= a->now_count;
+    a->kin_before[i] = a->hubs[past][past ? i - a->now_count : i] != VF_NONE;
+}
+VF_KERNEL(mark_kin, vf_event_args, VF_LIGHT)
+
+VF_INLINE void record_kin(const vf_event_args *a, int64_t i)
+{
+    if (a->kin_before[i] == a->kin_before[i + 1])
+        return;
+    const bool past = i >= a->now_count;
+    const int64_t own = past ? i - a->now_count : i;
+    const vf_record record = {vf_link(a->hubs[past][own], past ? VF_KEY_OF_NOW : VF_KEY_OF_PAST),
+                              {0, 0, 0},
+                              (uint64_t)(past ? a->past.tracks : a->now.tracks)[own],
+                              0,
+                              VF_ROLE_KIN,
+                              (uint8_t)(past ? VF_EVENT_MERGE : VF_EVENT_SPLIT)};
+    a->records[a->counts->changes + a->kin_before[i]] = record;
+}
+VF_KERNEL(record_kin, vf_event_args, VF_LIGHT)
 
 /* Changes come in the order of their links, and the sort is stable. */
 VF_INLINE void key_records(const vf_event_args *a, int64_t i)

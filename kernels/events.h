@@ -8,7 +8,8 @@ typedef enum {
     VF_ENTRY_LOST = VF_LOST,
     VF_ENTRY_GAINED = VF_GAINED,
     VF_ENTRY_KEPT,
-    VF_ENTRY_LONE /* the neighbour has no partner; VF_PAST_BIT marks one of Past */
+    VF_ENTRY_LONE /* the neighbour has no partner; one of Past has VF_PAST_BIT, and its fate as
+                     shift */
 } vf_entry_state;
 
 /* A droplet that gained or lost a link gets a sorted row of its links in both frames. The others
@@ -23,17 +24,17 @@ typedef struct VF_ALIGNED(16) {
  * Now, or else 2 + the place of its first change in the droplet's row. */
 enum { VF_KEY_OF_PAST, VF_KEY_OF_NOW, VF_KEY_OF_CHANGE };
 
-/* A change or a lone droplet, with all that its event needs to know. */
+/* A change, a lone droplet or one of its kin, with all that its event needs to know. */
 typedef struct {
     uint64_t key;
     double at[3];
-    uint64_t link; /* for a lone droplet, its track */
+    uint64_t link; /* for a droplet, its track */
     uint32_t own;
     uint8_t role;
     uint8_t kind; /* of its event, if there is no other record in that */
 } vf_record;
 
-enum { VF_ROLE_DROPLET, VF_ROLE_LOST, VF_ROLE_GAINED, VF_ROLE_BITS = 2 };
+enum { VF_ROLE_DROPLET, VF_ROLE_LOST, VF_ROLE_GAINED, VF_ROLE_KIN, VF_ROLE_BITS = 2 };
 
 typedef struct {
     double at[3];
@@ -52,6 +53,11 @@ typedef struct {
     uint64_t *carried; /* Past's links, with the indices and shifts of Now */
     const uint32_t *bordering, *lone;
     const uint8_t *settled;
+
+    /* For Now's droplets and then Past's: their hubs, and the kin before each. NULL without any. */
+    const uint32_t *hubs[2];
+    uint32_t *kin_before;
+    uint32_t now_count, kin;
 
     uint32_t *entry_offsets;
     vf_entry *entries;
@@ -86,9 +92,12 @@ VF_DECLARE_KERNEL(key_changes, vf_event_args)
 VF_DECLARE_KERNEL(list_shared_keys, vf_event_args)
 VF_DECLARE_KERNEL(record_changes, vf_event_args)
 
-/* events.c: once; for each lone droplet; for each place of the sort; twice for each record. */
+/* events.c: once; for each lone droplet; twice for each droplet of both frames; for each place of
+ * the sort; twice for each record. */
 VF_DECLARE_KERNEL(count_records, vf_event_args)
 VF_DECLARE_KERNEL(record_lone, vf_event_args)
+VF_DECLARE_KERNEL(mark_kin, vf_event_args)
+VF_DECLARE_KERNEL(record_kin, vf_event_args)
 VF_DECLARE_KERNEL(key_records, vf_event_args)
 VF_DECLARE_KERNEL(mark_events, vf_event_args)
 VF_DECLARE_KERNEL(make_events, vf_event_args)

@@ -1,19 +1,13 @@
 /* Pairs droplets that are each other's first choice: the nearest, or the one with the same id. */
 #include "match.h"
 #include "launch.h"
+#include "sweep.h"
 
 /* The distance is rounded alike from either end, and whichever way the point was found. */
 VF_INLINE void consider(const vf_space *space, int dim, const double *point, uint32_t place,
                         const double own[3], uint32_t shift, vf_choice *best)
 {
-    double distance2 = 0;
-    VF_EACH_AXIS (k, dim) {
-        double gap = point[k] - own[k];
-        if (shift != VF_NO_SHIFT)
-            gap += vf_shift_length(space, shift, k);
-        gap *= space->spacing[k];
-        distance2 = fma(gap, gap, distance2);
-    }
+    const double distance2 = vf_way_to(space, dim, own, point, place, shift).distance2;
     if (distance2 > best->distance2)
         return;
     const bool tied = distance2 == best->distance2 && best->index != VF_NONE;
@@ -63,15 +57,11 @@ VF_INLINE vf_choice nearest_within(const vf_search *search, int dim, bool by_tre
     return best;
 }
 
-VF_INLINE void write_choice(const vf_choose_args *a, int dim, const vf_cloud *cloud,
-                            const double own[3], int64_t asker, vf_choice choice)
+VF_INLINE void write_choice(const vf_choose_args *a, const vf_cloud *cloud, const double own[3],
+                            int64_t asker, vf_choice choice)
 {
-    if (a->other.slab.split) {
-        const double height = dim == 2 ? own[1] : own[2];
-        const double reach =
-            sqrt(choice.distance2) * a->other.space.per_spacing[dim - 1] * (1 + 0x1p-40);
-        vf_depend_on(&a->other.slab, a->counts, height - reach, height + reach);
-    }
+    if (a->other.slab.split)
+        vf_depend_on_ball(&a->other, a->counts, own, sqrt(choice.distance2));
     if (choice.index != VF_NONE) {
         const uint32_t slot = cloud->slots[choice.index];
         choice.index = a->other_indices ? (uint32_t)a->other_indices[slot] : slot;
@@ -103,7 +93,7 @@ VF_INLINE void choose_by_bins(const vf_choose_args *a, int dim, int64_t asker)
         }
         radius *= 2;
     }
-    write_choice(a, dim, &a->other.bins.cloud, own, asker, choice);
+    write_choice(a, &a->other.bins.cloud, own, asker, choice);
 }
 
 VF_INLINE void choose_by_bins2(const vf_choose_args *a, int64_t asker)
@@ -132,7 +122,7 @@ VF_INLINE void choose_by_tree(const vf_choose_args *a, int64_t asker)
     if (a->other.space.rounding > 0)
         choice = nearest_within(&a->other, dim, true, own, radius,
                                 vf_min(radius, a->other.space.extent), &seen);
-    write_choice(a, dim, &a->other.tree.cloud, own, asker, choice);
+    write_choice(a, &a->other.tree.cloud, own, asker, choice);
 }
 VF_KERNEL(choose_by_tree, vf_choose_args, VF_HEAVY)
 
@@ -174,6 +164,37 @@ VF_INLINE void choose_by_id(const vf_choose_args *a, int64_t asker)
 }
 VF_KERNEL(choose_by_id, vf_choose_args, VF_LIGHT)
 
+/* Enters a droplet in the lists that follow from its fate. */
+VF_INLINE void enlist(const vf_pair_args *a, int64_t own, vf_fate fate)
+{
+    if (fate.partner == VF_NONE && !(fate.shift & VF_KIN_BIT))
+        a->lone[vf_claim(a->counts, VF_LONE, 1)] =
+            (uint32_t)own | (a->own_is_past ? VF_PAST_BIT : 0);
+    if (!a->own_is_past)
+        a->new_before[own] = fate.partner == VF_NONE;
+    else if (a->settled)
+        a->settled[own] = fate.partner == a->own.directory.first + own && fate.shift == VF_NO_SHIFT;
+}
+
+/* A crystal that moves by a whole spacing seems to lie still, but its droplets are then no more
+ * like their partners than like their neighbours. About a thousand droplets are asked. */
+VF_INLINE void compare_sizes(const vf_pair_args *a, int64_t own, uint32_t partner)
+{
+    const uint32_t index = a->own.directory.first + (uint32_t)own;
+    const uint32_t skipped =
+        (1U << vf_highest_bit((uint64_t)vf_count_of(a->past_total) / 1024 | 1)) - 1;
+    if (index & skipped || a->past_offsets[own] == a->past_offsets[own + 1])
+        return;
+    const uint32_t neighbour = vf_link_droplet(a->past_links[a->past_offsets[own]]);
+    const int64_t size = a->own.sizes[own];
+    const double after =
+        vf_mismatch2(a->dim, size, a->other.sizes[vf_position(&a->other.directory, partner)]);
+    const double beside =
+        vf_mismatch2(a->dim, size, a->own.sizes[vf_position(&a->own.directory, neighbour)]);
+    if (neighbour != index && vf_max(after, beside) > 4)
+        vf_atomic_add(after < beside ? &a->counts->signs.alike : &a->counts->signs.unlike, 1);
+}
+
 VF_INLINE void pair_droplets(const vf_pair_args *a, int64_t own)
 {
     const vf_choice choice = a->own.choices[own];
@@ -190,15 +211,21 @@ VF_INLINE void pair_droplets(const vf_pair_args *a, int64_t own)
         }
     }
     a->own.fates[own] = fate;
-    if (fate.partner == VF_NONE)
-        a->lone[vf_claim(a->counts, VF_LONE, 1)] =
-            (uint32_t)own | (a->own_is_past ? VF_PAST_BIT : 0);
-    if (!a->own_is_past)
-        a->new_before[own] = fate.partner == VF_NONE;
-    else if (a->settled)
-        a->settled[own] = fate.partner == a->own.directory.first + own && fate.shift == VF_NO_SHIFT;
+    enlist(a, own, fate);
+    if (!a->own_is_past || !a->seeks_doubts)
+        return;
+    if (vf_is_in_doubt(a, own))
+        vf_atomic_store(&a->counts->signs.doubts, 1);
+    if (fate.partner != VF_NONE && a->own.sizes)
+        compare_sizes(a, own, fate.partner);
 }
 VF_KERNEL(pair_droplets, vf_pair_args, VF_LIGHT)
+
+VF_INLINE void enlist_again(const vf_pair_args *a, int64_t own)
+{
+    enlist(a, own, a->own.fates[own]);
+}
+VF_KERNEL(enlist_again, vf_pair_args, VF_LIGHT)
 
 /* The first frame has no fates, and all its tracks are new. */
 VF_INLINE void number_tracks(const vf_pair_args *a, int64_t own)

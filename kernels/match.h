@@ -20,11 +20,41 @@ typedef struct VF_ALIGNED(8) {
     uint32_t shift;   /* of the partner's nearest image; without one, the kind of its event */
 } vf_fate;
 
+/* In place of that kind: it takes part in the event of the other frame's droplet with this index.
+ */
+#define VF_KIN_BIT (1U << 31)
+
+/* For the rank that owns a droplet. A value of 0 says nothing. */
+typedef struct {
+    uint64_t to, value;
+} vf_letter;
+
+/* An empty letter is addressed to this rank's own stretch, so that it need not travel. */
+VF_INLINE vf_letter vf_letter_to(const vf_directory *directory, uint32_t index, uint64_t value)
+{
+    const vf_letter letter = {index == VF_NONE ? directory->first : index,
+                              index == VF_NONE ? 0 : value};
+    return letter;
+}
+
 /* A sheared box may be redrawn with other cell vectors. Period j of one frame is then period j of
  * the other, plus lean[j][k] times each of its earlier periods k. */
 typedef struct {
     int lean[3][3];
 } vf_basis_change;
+
+VF_INLINE uint32_t vf_in_new_basis(const vf_basis_change *change, uint32_t shift)
+{
+    if (shift == VF_NO_SHIFT)
+        return shift;
+    int periods[3];
+    VF_EACH_AXIS (k, 3) {
+        periods[k] = vf_shift_along(shift, k);
+        VF_EACH_AXIS (j, 3)
+            periods[k] += change->lean[j][k] * vf_shift_along(shift, j);
+    }
+    return vf_pack_shift(periods);
+}
 
 typedef struct {
     vf_search other;
@@ -60,6 +90,7 @@ typedef struct {
     int64_t *tracks;
     const vf_star *stars;
     const double *centres;
+    const int64_t *sizes; /* NULL for points */
 } vf_droplets;
 
 typedef struct {
@@ -73,12 +104,44 @@ typedef struct {
     uint32_t *bordering;  /* for each droplet of Now: its cell touches something in either frame */
     int64_t new_on_earlier_ranks, new_on_other_ranks;
     const uint64_t *ids;
+
+    /* For telling whether nearest centres can be trusted. */
+    bool seeks_doubts;
+    int dim;
+    double volume; /* that Past's droplets are spread over */
+    vf_range past_total;
+    const uint32_t *past_offsets;
+    const uint64_t *past_links;
 } vf_pair_args;
+
+/* The square of a change in size, in units of what drawing a droplet on sites can cause. */
+VF_INLINE double vf_mismatch2(int dim, int64_t before, int64_t after)
+{
+    const double change = (double)(after - before), size = (double)(after + before) / 2;
+    return change * change / ((dim == 2 ? 0.5 : 2) * sqrt(size) + 2.5e-5 * size * size);
+}
+
+#define VF_USUAL_TOLERANCE 8.0 /* of that mismatch */
+
+/* Whether a droplet of Past may have gone elsewhere than nearest centres say. It has not if it
+ * moved under 0.3 mean spacings, or has no match though its nearest has a much closer one. */
+VF_INLINE bool vf_is_in_doubt(const vf_pair_args *a, int64_t own)
+{
+    const vf_choice choice = a->own.choices[own];
+    if (choice.index == VF_NONE)
+        return choice.shift == VF_CHOICE_TIED;
+    if (a->own.fates[own].partner == VF_NONE)
+        return choice.distance2 <=
+               9 * a->other.choices[vf_position(&a->other.directory, choice.index)].distance2;
+    const double side2 = choice.distance2 / (0.3 * 0.3);
+    return side2 * (a->dim == 2 ? 1 : sqrt(side2)) * (double)vf_count_of(a->past_total) > a->volume;
+}
 
 #define VF_PAST_BIT (1U << 31)
 
-/* For each droplet of either frame; for each of Now, after a scan; once. */
+/* Twice for each droplet of either frame; for each of Now, after a scan; once. */
 VF_DECLARE_KERNEL(pair_droplets, vf_pair_args)
+VF_DECLARE_KERNEL(enlist_again, vf_pair_args)
 VF_DECLARE_KERNEL(number_tracks, vf_pair_args)
 VF_DECLARE_KERNEL(count_tracks, vf_pair_args)
 

@@ -52,16 +52,16 @@ VF_INLINE void tabulate_links(const vf_table_args *a, int64_t own)
 }
 VF_KERNEL(tabulate_links, vf_table_args, VF_LIGHT)
 
-VF_INLINE void mark_changes(const vf_table_args *a, int64_t place)
+VF_INLINE void mark_records(const vf_table_args *a, int64_t place)
 {
-    a->row_of[place] = a->records[a->order[place]].role != VF_ROLE_DROPLET;
+    a->row_of[place] = a->roles >> a->records[a->order[place]].role & 1;
 }
-VF_KERNEL(mark_changes, vf_table_args, VF_LIGHT)
+VF_KERNEL(mark_records, vf_table_args, VF_LIGHT)
 
 VF_INLINE void tabulate_changes(const vf_table_args *a, int64_t place)
 {
     const vf_record *record = &a->records[a->order[place]];
-    if (record->role == VF_ROLE_DROPLET)
+    if (a->row_of[place] == a->row_of[place + 1])
         return;
     const uint32_t row = a->row_of[place];
     write_link(a, row, record->own, record->link);
@@ -69,6 +69,19 @@ VF_INLINE void tabulate_changes(const vf_table_args *a, int64_t place)
     a->change[row] = record->role == VF_ROLE_LOST ? VF_LOST : VF_GAINED;
 }
 VF_KERNEL(tabulate_changes, vf_table_args, VF_LIGHT)
+
+VF_INLINE void tabulate_lineage(const vf_table_args *a, int64_t place)
+{
+    if (a->row_of[place] == a->row_of[place + 1])
+        return;
+    const vf_record *kin = &a->records[a->order[place]];
+    const uint32_t row = a->row_of[place], event = a->event_of[place + 1] - 1;
+    const bool merges = kin->kind == VF_EVENT_MERGE;
+    a->event[row] = a->first_event + event;
+    (merges ? a->parent : a->child)[row] = (int64_t)kin->link;
+    (merges ? a->child : a->parent)[row] = a->events[event].track;
+}
+VF_KERNEL(tabulate_lineage, vf_table_args, VF_LIGHT)
 
 VF_INLINE void tabulate_events(const vf_table_args *a, int64_t row)
 {

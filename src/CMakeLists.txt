@@ -3,14 +3,14 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 
 add_library(voroflip STATIC
-  alone.c buffer.c context.c error.c events.c ghosts.c hard_stars.c link.c mask_window.c match.c names.c
+  alone.c buffer.c context.c error.c ghosts.c hard_stars.c link.c mask_window.c names.c
   points.c ranks.c routes.c search.c slabs.c space.c step.c tables.c tally.c
   tracker.c triangulate.c
   ${kernels}/cpu/backend.c ${kernels}/cpu/flag.c ${kernels}/cpu/order.c)
 voroflip_add_kernels(voroflip
   stars/quick3 stars/quick2 stars/exact3 stars/exact2 stars/doubling3 stars/doubling2
   stars/wrap stars/pack
-  bins crossings diff events match mesh points route tables tree)
+  bins mesh points route tables tree)
 add_library(voroflip::voroflip ALIAS voroflip)
 target_include_directories(voroflip PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${kernels})
 target_compile_definitions(voroflip PRIVATE VF_VERSION="${PROJECT_VERSION}")
@@ -24,6 +24,6 @@ if(VOROFLIP_WITH_CUDA)
   target_link_libraries(voroflip PRIVATE CUDA::cudart_static stdc++)
 endif()
 
-foreach(folder field neighbours sites synth)
+foreach(folder field laguerre neighbours sites synth track)
   add_subdirectory(${folder})
 endforeach()

@@ -103,9 +103,9 @@ void vf_build_tree(vf_tracker *t, vf_state *state)
     vf_tree *tree = &state->search.tree;
     tree->points = state->held;
     tree->leaves = 1U << vf_bits_for(VF_MAX(count - 1, 0) / VF_LEAF_POINTS);
-    tree->cloud.at = VF_RESERVE(device, &t->buffers.tree_points, double, dim *count);
-    tree->cloud.slots = VF_RESERVE(device, &t->buffers.tree_slots, uint32_t, count);
-    tree->nodes = VF_RESERVE(device, &t->buffers.tree_nodes, vf_node, 2LL * tree->leaves);
+    tree->cloud.at = VF_RESERVE(device, &state->buffers.tree_points, double, dim *count);
+    tree->cloud.slots = VF_RESERVE(device, &state->buffers.tree_slots, uint32_t, count);
+    tree->nodes = VF_RESERVE(device, &state->buffers.tree_nodes, vf_node, 2LL * tree->leaves);
 
     const int *size = state->search.bins.size;
     vf_search_args args = {.search = state->search,

@@ -92,6 +92,12 @@ static void *record(vf_tracker *t)
     return recording;
 }
 
+/* Whether the frame has work that waits for counts, which a recording leaves out. */
+static bool is_eventful(const vf_counts *counts)
+{
+    return vf_flow_is_needed(&counts->signs) || counts->tally[VF_OVERLAPS] > 0;
+}
+
 /* Returns false if the frame has yet to be run directly. */
 static bool replay(vf_tracker *t)
 {
@@ -101,6 +107,12 @@ static bool replay(vf_tracker *t)
         return false;
     /* A failed frame may have left rooms and a plan for the bins that do not suit Past. */
     if (!t->has_results)
+        return false;
+    /* One such frame is seldom alone, and recording anew after each would cost more than it saves.
+     */
+    t->direct_frames =
+        t->has_kin || is_eventful(t->host_counts) ? PATIENCE : VF_MAX(t->direct_frames - 1, 0);
+    if (t->direct_frames > 0)
         return false;
     if (t->wasteful_frames >= PATIENCE || t->tallies.room[VF_CROWDED_CELLS] > 0) {
         memset(&t->tallies.room, 0, sizeof t->tallies.room);
@@ -121,7 +133,7 @@ static bool replay(vf_tracker *t)
     device->gpu->replay(device, t->recordings[which]);
     vf_wait(device);
     const vf_counts *counts = t->host_counts;
-    if (device->status != VF_OK || !vf_rooms_suffice(&t->tallies, counts))
+    if (device->status != VF_OK || !vf_rooms_suffice(&t->tallies, counts) || is_eventful(counts))
         return false;
     t->wasteful_frames = vf_rooms_are_wasteful(&t->tallies, counts) ? t->wasteful_frames + 1 : 0;
     t->now->own = t->now->held = vf_up_to(counts->tally[VF_DROPLETS]);
@@ -246,8 +258,8 @@ vf_status vf_tracker_resume(vf_tracker *t, const vf_progress *progress)
         return vf_fail(VF_ERROR_INPUT, "resuming needs a tracker");
     vf_device *device = vf_enter(t->context);
     vf_state *last = t->past;
-    if (t->frames != 1 || !t->has_results)
-        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "a tracker resumes right after its first frame");
+    if (!t->has_results)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "a tracker resumes right after a frame");
     else if (!progress || progress->frames < 1 || progress->events < 0 || progress->tracks < 0 ||
              (last->own.bound > 0 && !progress->last_tracks))
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "resuming needs a run's totals and last tracks");
@@ -255,7 +267,7 @@ vf_status vf_tracker_resume(vf_tracker *t, const vf_progress *progress)
         vf_transfer(device, last->buffers.tracks.data, progress->last_tracks,
                     (size_t)last->own.bound * sizeof *progress->last_tracks);
         vf_transfer(device, &last->counts->tracks, &progress->tracks, sizeof progress->tracks);
-        t->earlier_frames = progress->frames - 1;
+        t->earlier_frames = progress->frames - t->frames;
         t->events = progress->events;
         vf_all_well(&t->ranks);
     }

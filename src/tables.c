@@ -137,23 +137,26 @@ static void lay_out_events(layout *l, vf_table_args *a)
 
 static void lay_out_lineage(layout *l, vf_table_args *a)
 {
-    (void)a;
-    add_column(l, "event", VF_INT64);
-    add_column(l, "parent", VF_INT64);
-    add_column(l, "child", VF_INT64);
+    a->event = add_column(l, "event", VF_INT64);
+    a->parent = add_column(l, "parent", VF_INT64);
+    a->child = add_column(l, "child", VF_INT64);
+    if (l->block && l->table->rows > 0)
+        vf_tabulate_lineage(l->t->device, a, records_of(l->t));
 }
 
 static int64_t count_rows(vf_tracker *t, vf_table_kind kind, vf_table_args *a)
 {
     if (kind == VF_TABLE_DROPLETS)
         return t->past->own.bound;
-    if (kind == VF_TABLE_LINEAGE)
+    if (kind == VF_TABLE_LINEAGE && !t->has_kin)
         return 0;
     if (kind == VF_TABLE_EVENTS)
         return t->host_counts->tally[VF_EVENTS];
     const vf_range items = kind == VF_TABLE_LINKS ? t->past->own : records_of(t);
+    a->roles =
+        kind == VF_TABLE_LINEAGE ? 1 << VF_ROLE_KIN : 1 << VF_ROLE_LOST | 1 << VF_ROLE_GAINED;
     a->row_of = VF_RESERVE(t->device, &t->buffers.numbers, uint32_t, items.bound);
-    (kind == VF_TABLE_LINKS ? vf_count_listed_links : vf_mark_changes)(t->device, a, items);
+    (kind == VF_TABLE_LINKS ? vf_count_listed_links : vf_mark_records)(t->device, a, items);
     return vf_scan_total(t->device, a->row_of, items);
 }
 
@@ -176,7 +179,8 @@ vf_status vf_tracker_table(vf_tracker *t, vf_table_kind kind, vf_table *table)
                           .areas = graph->areas.data,
                           .records = t->buffers.records.data,
                           .order = t->sorter.sorted_values.data,
-                          .event_of = t->buffers.event_of.data};
+                          .event_of = t->buffers.event_of.data,
+                          .events = t->buffers.events.data};
     table->rows = count_rows(t, kind, &args);
     layout l = {.t = t, .table = table};
     lay_out[kind](&l, &args);

@@ -239,6 +239,7 @@ void vf_tracker_destroy(vf_tracker *t)
     vf_router_free(&t->router);
     vf_ranks_free(&t->ranks);
     vf_free_field(t);
+    vf_release_all(device, &t->track, sizeof t->track);
     vf_release_all(device, &t->rule.buffers, sizeof t->rule.buffers);
     vf_release_all(device, &t->samples.buffers, sizeof t->samples.buffers);
     vf_release_all(device, &t->sorter, sizeof t->sorter);

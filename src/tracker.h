@@ -2,12 +2,12 @@
 #ifndef VF_TRACKER_H
 #define VF_TRACKER_H
 
-#include "events.h"
 #include "field/field.h"
 #include "ghosts.h"
 #include "neighbours/rules.h"
 #include "sites/samples.h"
 #include "tally.h"
+#include "track/track.h"
 
 /* The results of the link stage, by droplet. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Past or Now. A rank owns a stretch of indices, whose results it keeps. To search among points
  * it holds, besides, copies of those that lie in or near its slab. One rank holds what it owns. */
-typedef struct {
+struct vf_state {
     vf_counts *counts; /* on the device */
     vf_range own, held, link_ends;
     int64_t first, total;
@@ -32,8 +32,9 @@ typedef struct {
     struct {
         vf_buffer counts, centres, sizes, radii, held_radii, ids, tracks, choices, fates;
         vf_buffer held_points, held_indices, bin_points, bin_slots, bin_starts;
+        vf_buffer tree_points, tree_slots, tree_nodes;
     } buffers;
-} vf_state;
+};
 
 enum { VF_MESSAGE_BYTES = 512 };
 
@@ -55,6 +56,7 @@ struct vf_tracker {
     vf_counts *host_counts; /* of the latest frame, on this rank */
     int64_t first_event;    /* of the latest frame, on this rank */
     bool has_results;
+    bool has_kin; /* the latest frame was searched for merges and splits */
 
     /* Fields. */
     int64_t first_layer, layers, layer_rows, row_words;
@@ -69,21 +71,22 @@ struct vf_tracker {
     void *recordings[2];
     uint64_t recorded_generation[2];
     int wasteful_frames;
+    int direct_frames;   /* still to be run without a recording */
     bool never_recorded; /* some stage in use has to wait for its counts */
 
     vf_route route; /* for one exchange at a time */
     vf_sorter sorter;
     vf_graph held_graph;
+    vf_track_buffers track;
     vf_rule_work rule;
     vf_samples samples;
     struct {
         vf_buffer given, given_ids, survey, slabs, numbers, keys, mask_window;
-        vf_buffer places, tree_points, tree_slots, tree_nodes;
-        vf_buffer rows, row_areas, hard, leftovers, star_scratch;
+        vf_buffer places, rows, row_areas, hard, leftovers, star_scratch;
         vf_buffer distinct, cutters, sample_rows, sample_entries;
+        vf_buffer radius_range, bin_radii, tree_radii, heaviest;
         vf_buffer held_choices, lone, settled, new_before, bordering, carried;
-        vf_buffer entry_offsets, entries, parents, lineage, first_keys, record_of, records,
-            event_of, events;
+        vf_buffer entry_offsets, entries, parents, first_keys, record_of, records, event_of, events;
         vf_buffer table;
     } buffers;
     struct {
@@ -122,16 +125,11 @@ vf_mask vf_hold_mask(vf_tracker *t);
 /* search.c */
 double vf_mean_spacing(const vf_state *state, int64_t count);
 void vf_build_bins(vf_tracker *t, vf_state *state);
-/* The tree is valid until the next one is built. */
 void vf_build_tree(vf_tracker *t, vf_state *state);
 
-/* link.c, hard_stars.c, match.c and events.c */
+/* link.c and hard_stars.c */
 void vf_build_cells(vf_tracker *t);
 void vf_finish_hard_stars(vf_tracker *t, vf_star_args *args, vf_range hard);
-void vf_match_droplets(vf_tracker *t);
-vf_droplets vf_droplets_of(const vf_state *state);
-void vf_diff_graphs(vf_tracker *t, vf_event_args *args);
-void vf_group_changes(vf_tracker *t, vf_event_args *args);
 
 /* step.c */
 void vf_end_stage(vf_tracker *t, vf_stage stage);

@@ -58,7 +58,7 @@ endif()
 
 set(folders library synth)
 if(VOROFLIP_TOOL)
-  list(APPEND folders mpi io cli)
+  list(APPEND folders mpi cli fuzz)
 endif()
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -152,7 +152,9 @@ static void droplets_that_drift_merge_and_vanish(void **state)
         cloud_free(&centres);
         field_free(&grid);
     }
-    require_seen((vf_event_kind[]){VF_EVENT_T1, VF_EVENT_BIRTH, VF_EVENT_DEATH}, 3);
+    require_seen((vf_event_kind[]){VF_EVENT_T1, VF_EVENT_BIRTH, VF_EVENT_DEATH, VF_EVENT_MERGE,
+                                   VF_EVENT_SPLIT},
+                 5);
 }
 
 /* Steady frames let a GPU replay a recording, which each jump in the counts then outgrows. */

@@ -86,17 +86,24 @@ static bool is_beside(const comparison *job, int side, int64_t droplet, link_key
            are_linked(job, side, droplet, index_in(job, side, link.b));
 }
 
-/* The first droplet without a partner that both ends are next to, as 2 * index + side, or -1. */
+static bool has_own_event(const match *lone)
+{
+    return lone->partner < 0 && (lone->is_hub || lone->hub < 0);
+}
+
+/* The first event of a droplet without a partner that both ends are next to, as 2 * index + side,
+ * or -1. */
 static int64_t owner_of(const comparison *job, link_key link)
 {
-    const int64_t counts[2] = {job->frames[PAST]->frame.droplets, job->now->frame.droplets};
-    for (int64_t owner = 0; owner < 2 * (counts[PAST] + counts[NOW]); owner++) {
-        const int side = owner % 2;
-        if (owner / 2 < counts[side] && job->matches[side][owner / 2].partner < 0 &&
-            is_beside(job, side, owner / 2, link))
-            return owner;
-    }
-    return -1;
+    int64_t first = -1;
+    for (int side = PAST; side <= NOW; side++)
+        for (int64_t i = 0; i < job->frames[side]->frame.droplets; i++) {
+            const match *lone = &job->matches[side][i];
+            const int64_t owner = has_own_event(lone) ? 2 * i + side : 2 * lone->hub + !side;
+            if (lone->partner < 0 && is_beside(job, side, i, link) && (first < 0 || owner < first))
+                first = owner;
+        }
+    return first;
 }
 
 static bool cross(const comparison *job, const change_row *p, const change_row *q)
@@ -152,6 +159,14 @@ static void add_droplet_event(comparison *job, const int64_t *owners, int side, 
     event->kind = side == PAST ? VF_EVENT_DEATH : VF_EVENT_BIRTH;
     if (job->matches[side][index].doubtful)
         event->kind = VF_EVENT_UNMATCHED;
+    if (job->matches[side][index].is_hub)
+        event->kind = side == PAST ? VF_EVENT_SPLIT : VF_EVENT_MERGE;
+    for (int64_t i = 0; i < job->frames[!side]->frame.droplets; i++) {
+        const int64_t tracks[2] = {droplet->track, job->frames[!side]->droplets[i].track};
+        if (job->matches[!side][i].hub == index)
+            job->now->lineage[job->now->rows[VF_TABLE_LINEAGE]++] =
+                (lineage_row){event->event, tracks[side], tracks[!side]};
+    }
     event->droplet = index;
     event->track = droplet->track;
     memcpy(event->place, droplet->centre, sizeof event->place);
@@ -230,7 +245,7 @@ static void group_changes(comparison *job)
     const int64_t counts[2] = {job->frames[PAST]->frame.droplets, job->now->frame.droplets};
     for (int64_t index = 0; index < counts[PAST] || index < counts[NOW]; index++) {
         for (int side = PAST; side <= NOW; side++)
-            if (index < counts[side] && job->matches[side][index].partner < 0)
+            if (index < counts[side] && has_own_event(&job->matches[side][index]))
                 add_droplet_event(job, owners, side, index);
         for (; next < job->change_count && job->changes[next].key.a == index; next++)
             if (job->changes[next].event == UNCLAIMED && owners[next] < 0)
@@ -255,6 +270,10 @@ void reference_events(const space *where, bool has_ids, history *run, const resu
     expected->events =
         allocate(links + past->frame.droplets + expected->frame.droplets, sizeof(event_row));
     match_frames(where, job.frames, has_ids, run->max_move, job.matches);
+    expected->lineage =
+        allocate(past->frame.droplets + expected->frame.droplets, sizeof(lineage_row));
+    if (past->labels)
+        find_lineage(job.frames, job.matches);
     for (int64_t i = 0; i < expected->frame.droplets; i++) {
         droplet_row *droplet = &expected->droplets[i];
         const int64_t partner = job.matches[NOW][i].partner;

@@ -40,11 +40,11 @@ static nearest find_id(const droplet_row *droplet, const results *others)
 static match decide(int64_t index, nearest choice, const nearest *other_choices)
 {
     if (choice.index < 0)
-        return (match){-1, false};
+        return (match){.partner = -1};
     const nearest reply = other_choices[choice.index];
     if (choice.tied || (reply.tied && reply.distance_squared == choice.distance_squared))
-        return (match){-1, true};
-    return (match){reply.index == index ? choice.index : -1, false};
+        return (match){.partner = -1, .doubtful = true};
+    return (match){.partner = reply.index == index ? choice.index : -1};
 }
 
 void match_frames(const space *where, const results *frames[2], bool has_ids, double max_move,
@@ -61,8 +61,10 @@ void match_frames(const space *where, const results *frames[2], bool has_ids, do
     }
     for (int side = PAST; side <= NOW; side++) {
         matches[side] = allocate(frames[side]->frame.droplets, sizeof(match));
-        for (int64_t i = 0; i < frames[side]->frame.droplets; i++)
+        for (int64_t i = 0; i < frames[side]->frame.droplets; i++) {
             matches[side][i] = decide(i, choices[side][i], choices[!side]);
+            matches[side][i].hub = -1;
+        }
     }
     free(choices[PAST]);
     free(choices[NOW]);

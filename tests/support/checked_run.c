@@ -5,14 +5,19 @@
 
 checked_run checked_field_run(const field *grid)
 {
-    return (checked_run){.tracker = field_tracker(test_context, grid),
+    field by_nearest = *grid;
+    by_nearest.config.matching = VF_MATCH_NEAREST;
+    return (checked_run){.tracker = field_tracker(test_context, &by_nearest),
                          .reference.max_move = grid->config.max_move};
 }
 
 checked_run checked_point_run(int dim, double max_move)
 {
-    return (checked_run){.tracker = cloud_tracker(test_context, dim, max_move),
-                         .reference.max_move = max_move};
+    const vf_tracker_config config = {
+        .dim = dim, .max_move = max_move, .measure_cells = true, .matching = VF_MATCH_NEAREST};
+    checked_run run = {.reference.max_move = max_move};
+    require_ok(vf_tracker_create(test_context, &config, &run.tracker));
+    return run;
 }
 
 void checked_run_free(checked_run *run)

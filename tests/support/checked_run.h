@@ -1,4 +1,5 @@
-/* A tracker whose every frame is compared with the reference. */
+/* A tracker whose every frame is compared with the reference. It matches nearest centres; the flow
+ * is tested on planted moves instead. */
 #ifndef TEST_CHECKED_RUN_H
 #define TEST_CHECKED_RUN_H
 

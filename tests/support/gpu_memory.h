@@ -10,7 +10,7 @@ bool gpu_start(void **stream);
 
 /* Returns while the copy still waits on that stream, so a reader that ignores the stream sees
  * rubbish. The copy lasts until the next upload to the same slot. */
-enum { GPU_SLOTS = 2 };
+enum { GPU_SLOTS = 3 };
 const void *gpu_upload(int slot, const void *data, size_t bytes);
 
 #endif

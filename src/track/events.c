@@ -108,7 +108,22 @@ static void merge_keys_over_ranks(vf_tracker *t, vf_event_args *a, vf_range entr
     a->renamed = count;
 }
 
-/* Records each change of this rank with the key of its event, and then each lone droplet. */
+/* Returns the droplets of both frames, or none if there can be no kin among them. */
+static vf_range count_kin(vf_tracker *t, vf_event_args *a)
+{
+    if (!t->has_kin)
+        return vf_up_to(0);
+    const vf_range droplets = vf_up_to(t->now->own.bound + t->past->own.bound);
+    a->hubs[0] = t->track.hubs[0].data;
+    a->hubs[1] = t->track.hubs[1].data;
+    a->now_count = (uint32_t)t->now->own.bound;
+    a->kin_before = VF_RESERVE(t->device, &t->track.kin_before, uint32_t, droplets.bound);
+    vf_mark_kin(t->device, a, droplets);
+    a->kin = vf_scan_total(t->device, a->kin_before, droplets);
+    return droplets;
+}
+
+/* Records each change of this rank with the key of its event, then kin, and then lone droplets. */
 static void write_records(vf_tracker *t, vf_event_args *a)
 {
     vf_device *device = t->device;
@@ -130,11 +145,13 @@ static void write_records(vf_tracker *t, vf_event_args *a)
         merge_keys_over_ranks(t, a, entries);
 
     vf_scan(device, a->record_of, a->own_entries, &a->counts->changes);
+    const vf_range droplets = count_kin(t, a);
     vf_count_records(device, a, vf_up_to(1));
     a->record_count = vf_settle(&t->tallies, VF_RECORDS);
     const vf_range lone = vf_settle(&t->tallies, VF_LONE);
     a->records = VF_RESERVE(device, &t->buffers.records, vf_record, a->record_count.bound);
     vf_record_changes(device, a, a->own_entries);
+    vf_record_kin(device, a, droplets);
     vf_record_lone(device, a, lone);
 }
 

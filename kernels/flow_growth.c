@@ -1,0 +1,137 @@
+/* Looks for each open droplet where the moves of its settled neighbours would take it. */
+#include "flow_star.h"
+#include "launch.h"
+
+/* How far a droplet may be from that place, as shares of the local spacing. */
+#define LEAST_SLACK 0.01 /* at little cost, where the neighbours move as one */
+#define LONE_SLACK 0.15  /* the same, where they are too few to tell */
+#define ANY_SIZE 0.3     /* and have changed its size by any amount */
+#define SURE_REACH 0.5   /* and be a sure match */
+
+typedef struct {
+    double move[3];
+    double slack2; /* the square of its likely error */
+} prediction;
+
+VF_INLINE prediction predict(const vf_flow_args *a, const star *s)
+{
+    double moves[MOST_NEIGHBOURS][3], weights = 0, scatter = 0;
+    prediction p = {{0, 0, 0}, 0};
+    int count = 0;
+    for (int j = 0; j < s->count; j++) {
+        if (!is_settled(a, s->neighbours[j].slot))
+            continue;
+        const double weight = 1 / (s->neighbours[j].distance2 + s->spacing * s->spacing / 4);
+        move_of(a, a->courses, &s->neighbours[j], moves[count]);
+        VF_EACH_AXIS (k, 3)
+            p.move[k] += weight * moves[count][k];
+        weights += weight;
+        count++;
+    }
+    VF_EACH_AXIS (k, 3)
+        p.move[k] = count > 0 ? p.move[k] / weights : 0;
+    for (int j = 0; j < count; j++)
+        scatter += gap2(moves[j], p.move);
+    const double slack = (count < 3 ? LONE_SLACK : LEAST_SLACK) * s->spacing;
+    p.slack2 = vf_max(slack * slack, count > 1 ? scatter / (count - 1) : 0);
+    return p;
+}
+
+VF_INLINE double fit_cost(const vf_flow_args *a, const prediction *p, double off2,
+                          uint32_t past_slot, uint32_t now_slot)
+{
+    const double place = 1 + off2 / p->slack2;
+    const double size = 9 * mismatch2_of(a, past_slot, now_slot) / (a->tolerance * a->tolerance);
+    return place * place * (1 + vf_min(size, 100));
+}
+
+VF_INLINE bool could_become(const vf_flow_args *a, const star *s, uint32_t slot,
+                            const vf_found *found)
+{
+    if (!a->past_sizes || found->distance2 <= ANY_SIZE * ANY_SIZE * s->spacing * s->spacing)
+        return true;
+    const int64_t before = a->past_sizes[slot], after = a->now_sizes[found->slot];
+    return before <= 2 * after && after <= 2 * before;
+}
+
+VF_INLINE bool may_grow(vf_growth growth, int settled, int count)
+{
+    if (growth == VF_GROW_SURELY || growth == VF_GROW_BOLDLY)
+        return settled > (growth == VF_GROW_SURELY);
+    if (growth == VF_GROW_INTO_GAPS)
+        return settled > 0 && 2 * settled >= count;
+    return growth == VF_GROW_NO_MORE || settled == 0;
+}
+
+/* The cost for the open neighbour that would fit the droplet's choice best. */
+VF_INLINE double least_rival_cost(const vf_flow_args *a, const star *s, const prediction *p,
+                                  const vf_found *choice)
+{
+    double least = INFINITY;
+    for (int j = 0; j < s->count; j++) {
+        const vf_found *rival = &s->neighbours[j];
+        if (!is_settled(a, rival->slot))
+            least = vf_min(
+                least, fit_cost(a, p, gap2(rival->way, choice->way), rival->slot, choice->slot));
+    }
+    return least;
+}
+
+/* In a crystal, growth would run on across a line of slip, though every match beyond it is wrong.
+ * There the droplet's own probe has found a patch that fits far better. */
+VF_INLINE bool is_contradicted(const vf_flow_args *a, const star *s, uint32_t slot,
+                               const vf_found *choice)
+{
+    enum { FAR_BETTER = 30 };
+    const vf_course *probe = a->probes ? &a->probes[slot] : NULL;
+    if (!probe || probe->state != VF_COURSE_PROPOSED ||
+        probe->choices[0] == index_in_now(a, choice->slot))
+        return false;
+    const vf_found target =
+        vf_way_to_link(&a->now, s->centre, vf_link(choice->slot, choice->shift));
+    return size_cost(a, slot, target.slot) * star_cost(a, s, &target) *
+               move_cost(a, s, probe->move) >
+           FAR_BETTER * probe->cost;
+}
+
+VF_INLINE void propose_growth(const vf_flow_args *a, int64_t slot)
+{
+    a->proposals[slot].state = VF_COURSE_OPEN;
+    if (!is_open_here(a, slot))
+        return;
+    const int settled = settled_neighbours(a, slot);
+    if (!may_grow(a->growth, settled, 0))
+        return;
+    star s;
+    load_star(a, slot, &s);
+    if (!may_grow(a->growth, settled, s.count))
+        return;
+    const prediction p = predict(a, &s);
+
+    ranking r = {no_course(), INFINITY};
+    vf_sweep sweep;
+    vf_found found, best = {{0, 0, 0}, 0, 0, 0};
+    sweep_now(a, &s, p.move, s.spacing, &sweep);
+    while (vf_next_found(&sweep, &found)) {
+        if (!is_free(a, found.slot) || !could_become(a, &s, (uint32_t)slot, &found))
+            continue;
+        const vf_found target = vf_way_to_link(&a->now, s.centre, vf_link(found.slot, found.shift));
+        if (target.distance2 > a->max_move * a->max_move)
+            continue;
+        rank_choice(a, (uint32_t)slot, &target,
+                    fit_cost(a, &p, found.distance2, (uint32_t)slot, found.slot), &r);
+        if (r.best.choices[0] == index_in_now(a, found.slot) && r.best.shift == found.shift)
+            best = found;
+    }
+
+    const bool in_gap = a->growth == VF_GROW_INTO_GAPS;
+    const bool close = best.distance2 <= SURE_REACH * SURE_REACH * s.spacing * s.spacing &&
+                       r.best.mismatch <= a->tolerance;
+    if (r.best.choices[0] != VF_NONE && (in_gap || close) &&
+        (in_gap ? 2 : 4) * r.best.cost <
+            vf_min(r.second_cost, least_rival_cost(a, &s, &p, &best)) &&
+        (in_gap || !is_contradicted(a, &s, (uint32_t)slot, &best)))
+        r.best.state = VF_COURSE_PROPOSED;
+    a->proposals[slot] = r.best;
+}
+VF_KERNEL(propose_growth, vf_flow_args, VF_HEAVY)

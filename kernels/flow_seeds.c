@@ -1,0 +1,80 @@
+/* Finds matches to grow from: places where a patch of Past turns up again in Now. */
+#include "flow_star.h"
+#include "launch.h"
+
+#define CANDIDATES(dim) ((dim) == 2 ? 20 : 48)
+
+#define DECISIVE_RATIO 2 /* of the second cost to the best */
+
+VF_INLINE void find_flow_neighbours(const vf_flow_args *a, int64_t slot)
+{
+    if (!is_open_here(a, slot))
+        return;
+    const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
+    double centre[3];
+    vf_near nearest[MOST_NEIGHBOURS];
+    vf_load_point(a->past.points, a->past.space.dim, (size_t)slot, centre);
+    const int count =
+        vf_nearest_few(&a->past, a->counts, centre, a->farthest, (uint32_t)slot, wanted, nearest);
+    for (int j = 0; j < wanted; j++)
+        a->neighbours[slot * wanted + j] = j < count ? nearest[j].link : UINT64_MAX;
+}
+VF_KERNEL(find_flow_neighbours, vf_flow_args, VF_HEAVY)
+
+VF_INLINE void probe_stars(const vf_flow_args *a, int64_t slot)
+{
+    ranking r = {no_course(), INFINITY};
+    if (is_open_here(a, slot) && settled_neighbours(a, slot) == 0) {
+        star s;
+        vf_near nearest[CANDIDATES(3)];
+        load_star(a, slot, &s);
+        const int count =
+            vf_nearest_few(&a->now, a->counts, s.centre, vf_min(a->farthest, a->max_move), VF_NONE,
+                           CANDIDATES(a->past.space.dim), nearest);
+        for (int c = 0; c < count; c++) {
+            const vf_found target = vf_way_to_link(&a->now, s.centre, nearest[c].link);
+            const double own =
+                move_cost(a, &s, target.way) * size_cost(a, (uint32_t)slot, target.slot);
+            if (is_free(a, target.slot) && own < DECISIVE_RATIO * r.best.cost)
+                rank_choice(a, (uint32_t)slot, &target, own * star_cost(a, &s, &target), &r);
+        }
+        if (DECISIVE_RATIO * r.best.cost < r.second_cost)
+            r.best.state = VF_COURSE_PROPOSED;
+    }
+    a->proposals[slot] = r.best;
+}
+VF_KERNEL(probe_stars, vf_flow_args, VF_HEAVY)
+
+/* A seed's neighbours have nearly all found the same move, and it costs as much as their worst. */
+VF_INLINE void propose_seeds(const vf_flow_args *a, int64_t slot)
+{
+    const vf_course *probe = &a->probes[slot];
+    a->proposals[slot].state = VF_COURSE_OPEN;
+    if (probe->state != VF_COURSE_PROPOSED || !is_open_here(a, slot) ||
+        settled_neighbours(a, slot) > 0)
+        return;
+    star s;
+    load_star(a, slot, &s);
+    double cost = probe->cost, mismatches = probe->mismatch;
+    int agreeing = 0;
+    for (int j = 0; j < s.count; j++) {
+        const vf_course *other = &a->probes[s.neighbours[j].slot];
+        double move[3];
+        move_of(a, a->probes, &s.neighbours[j], move);
+        if (other->state != VF_COURSE_PROPOSED ||
+            gap2(move, probe->move) > STAR_REACH * STAR_REACH * s.spacing * s.spacing)
+            continue;
+        agreeing++;
+        cost = vf_max(cost, other->cost);
+        mismatches += other->mismatch;
+    }
+    if (agreeing < s.count - s.count / 6)
+        return;
+    vf_atomic_max64(&a->sums->best_seed, ~vf_ordered_bits(cost));
+    if (cost > a->seed_bound)
+        return;
+    a->proposals[slot] = *probe;
+    vf_atomic_add64(&a->sums->count, 1);
+    vf_atomic_add64(&a->sums->mismatches, (uint64_t)(16 * mismatches / (agreeing + 1)));
+}
+VF_KERNEL(propose_seeds, vf_flow_args, VF_HEAVY)

@@ -1,0 +1,186 @@
+/* A droplet of Past among its nearest neighbours, as the kernels of flow.h see it. */
+#ifndef VF_FLOW_STAR_H
+#define VF_FLOW_STAR_H
+
+#include "flow.h"
+#include "sweep.h"
+
+enum { MOST_NEIGHBOURS = VF_FLOW_NEIGHBOURS(3) };
+
+typedef struct {
+    double centre[3];
+    double spacing; /* the mean distance to the neighbours, which is the scale of every test */
+    vf_found neighbours[MOST_NEIGHBOURS];
+    int count;
+} star;
+
+VF_INLINE vf_course no_course(void)
+{
+    const vf_course none = {INFINITY, {0, 0, 0}, 0, VF_COURSE_OPEN, {VF_NONE, VF_NONE}, 0};
+    return none;
+}
+
+/* Whether this rank is to work on the slot. */
+VF_INLINE bool is_open_here(const vf_flow_args *a, int64_t slot)
+{
+    const int dim = a->past.space.dim;
+    return a->courses[slot].state == VF_COURSE_OPEN &&
+           vf_in_slab(&a->past.slab, a->past.points[slot * dim + dim - 1]);
+}
+
+VF_INLINE bool is_settled(const vf_flow_args *a, uint32_t slot)
+{
+    return a->courses[slot].state == VF_COURSE_SETTLED;
+}
+
+VF_INLINE int settled_neighbours(const vf_flow_args *a, int64_t slot)
+{
+    const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
+    const uint64_t *links = a->neighbours + slot * wanted;
+    int settled = 0;
+    for (int j = 0; j < wanted && links[j] != UINT64_MAX; j++)
+        settled += is_settled(a, vf_link_droplet(links[j]));
+    return settled;
+}
+
+VF_INLINE void load_star(const vf_flow_args *a, int64_t slot, star *s)
+{
+    const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
+    const uint64_t *links = a->neighbours + slot * wanted;
+    vf_load_point(a->past.points, a->past.space.dim, (size_t)slot, s->centre);
+    double sum = 0;
+    for (s->count = 0; s->count < wanted && links[s->count] != UINT64_MAX; s->count++) {
+        s->neighbours[s->count] = vf_way_to_link(&a->past, s->centre, links[s->count]);
+        sum += sqrt(s->neighbours[s->count].distance2);
+    }
+    s->spacing = sum > 0 ? sum / s->count : a->past.bins.spacing;
+}
+
+VF_INLINE double gap2(const double a[3], const double b[3])
+{
+    double sum = 0;
+    VF_EACH_AXIS (k, 3)
+        sum = fma(a[k] - b[k], a[k] - b[k], sum);
+    return sum;
+}
+
+/* The move of a neighbour's image. Beyond a sheared seam, that includes the change of the offset.
+ */
+VF_INLINE void move_of(const vf_flow_args *a, const vf_course *courses, const vf_found *neighbour,
+                       double move[3])
+{
+    const uint32_t shift = neighbour->shift;
+    VF_EACH_AXIS (k, 3) {
+        move[k] = courses[neighbour->slot].move[k];
+        if (shift != VF_NO_SHIFT)
+            move[k] += (vf_shift_length(&a->now.space, vf_in_new_basis(&a->change, shift), k) -
+                        vf_shift_length(&a->past.space, shift, k)) *
+                       a->past.space.spacing[k];
+    }
+}
+
+VF_INLINE double mismatch2_of(const vf_flow_args *a, uint32_t past_slot, uint32_t now_slot)
+{
+    return a->past_sizes
+               ? vf_mismatch2(a->past.space.dim, a->past_sizes[past_slot], a->now_sizes[now_slot])
+               : 0;
+}
+
+VF_INLINE bool is_free(const vf_flow_args *a, uint32_t now_slot)
+{
+    return a->now_fates[now_slot].partner == VF_NONE;
+}
+
+VF_INLINE uint32_t index_in_now(const vf_flow_args *a, uint32_t slot)
+{
+    return a->now_indices ? (uint32_t)a->now_indices[slot] : slot;
+}
+
+/* Sweeps Now round the place that a move from the star's centre leads to. */
+VF_INLINE void sweep_now(const vf_flow_args *a, const star *s, const double move[3], double radius,
+                         vf_sweep *sweep)
+{
+    double place[3];
+    VF_EACH_AXIS (k, 3)
+        place[k] = s->centre[k] + move[k] * a->now.space.per_spacing[k];
+    vf_depend_on_ball(&a->now, a->counts, place, radius);
+    vf_start_sweep(sweep, &a->now, place, radius);
+}
+
+/* As shares of the local spacing. */
+#define STAR_SLACK 0.1  /* how far a neighbour may stray at little cost */
+#define STAR_REACH 0.5  /* beyond this it is missing, or its move disagrees */
+#define LIKELY_MOVE 0.5 /* longer moves need more evidence */
+
+VF_INLINE double size_cost(const vf_flow_args *a, uint32_t past_slot, uint32_t now_slot)
+{
+    return 1 + vf_min(mismatch2_of(a, past_slot, now_slot), 100);
+}
+
+/* How badly the neighbours fit Now if all make the same move as the droplet does to `target`. */
+VF_OUTLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found *target)
+{
+    const double per_slack2 = 1 / (STAR_SLACK * STAR_SLACK * s->spacing * s->spacing);
+    const double reach2 = STAR_REACH * STAR_REACH * s->spacing * s->spacing;
+    const double missing = (1 + reach2 * per_slack2) * (a->past_sizes ? 8 : 1);
+    double costs[MOST_NEIGHBOURS], product = 1;
+    if (s->count == 0)
+        return product;
+    for (int j = 0; j < s->count; j++)
+        costs[j] = missing;
+    vf_sweep sweep;
+    vf_found found;
+    sweep_now(a, s, target->way,
+              sqrt(s->neighbours[s->count - 1].distance2) + STAR_REACH * s->spacing, &sweep);
+    while (vf_next_found(&sweep, &found))
+        for (int j = 0; j < s->count && found.slot != target->slot; j++) {
+            const double off2 = gap2(found.way, s->neighbours[j].way);
+            if (off2 < reach2)
+                costs[j] = vf_min(costs[j], fma(off2, per_slack2, 1) *
+                                                size_cost(a, s->neighbours[j].slot, found.slot));
+        }
+    for (int j = 0; j < s->count; j++)
+        product *= costs[j];
+    return product;
+}
+
+/* With sizes there is better evidence to go by. */
+VF_INLINE double move_cost(const vf_flow_args *a, const star *s, const double move[3])
+{
+    const double rest[3] = {0, 0, 0};
+    const double length =
+        1 + gap2(move, rest) / (LIKELY_MOVE * LIKELY_MOVE * s->spacing * s->spacing);
+    return a->past_sizes ? length : length * length;
+}
+
+/* Keeps the two cheapest droplets of Now. Equal costs go by index and shift. */
+typedef struct {
+    vf_course best;
+    double second_cost;
+} ranking;
+
+VF_INLINE void rank_choice(const vf_flow_args *a, uint32_t slot, const vf_found *choice,
+                           double cost, ranking *r)
+{
+    const uint32_t index = index_in_now(a, choice->slot);
+    vf_course *best = &r->best;
+    const bool wins = cost != best->cost
+                          ? cost < best->cost
+                          : vf_link(index, choice->shift) < vf_link(best->choices[0], best->shift);
+    const double loser_cost = wins ? best->cost : cost;
+    const uint32_t loser = wins ? best->choices[0] : index;
+    if (loser_cost < r->second_cost || (loser_cost == r->second_cost && loser < best->choices[1])) {
+        r->second_cost = loser_cost;
+        best->choices[1] = loser;
+    }
+    if (!wins)
+        return;
+    best->cost = cost;
+    best->choices[0] = index;
+    best->shift = choice->shift;
+    best->mismatch = (float)sqrt(mismatch2_of(a, slot, choice->slot));
+    VF_EACH_AXIS (k, 3)
+        best->move[k] = choice->way[k];
+}
+
+#endif

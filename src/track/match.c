@@ -1,0 +1,146 @@
+/* Pairs the droplets of Past and Now, and carries tracks on. */
+#include "tracker.h"
+
+vf_droplets vf_droplets_of(const vf_state *state)
+{
+    return (vf_droplets){.directory = state->ghosts.directory,
+                         .choices = state->buffers.choices.data,
+                         .fates = state->buffers.fates.data,
+                         .tracks = state->buffers.tracks.data,
+                         .stars = state->graph.stars.data,
+                         .centres = state->buffers.centres.data,
+                         .sizes = state->buffers.sizes.data};
+}
+
+static vf_mentions chosen_by(const vf_state *state)
+{
+    return (vf_mentions){state->buffers.choices.data, offsetof(vf_choice, index), sizeof(vf_choice),
+                         state->own.bound};
+}
+
+static vf_mentions partners_of(const vf_state *state)
+{
+    return (vf_mentions){state->buffers.fates.data, offsetof(vf_fate, partner), sizeof(vf_fate),
+                         state->own.bound};
+}
+
+/* Past's ghosts include its neighbours, which the diff needs. */
+static void plan_past_ghosts(vf_tracker *t, vf_mentions partners)
+{
+    vf_state *past = t->past;
+    const vf_mentions of_past[] = {partners,
+                                   VF_LINK_MENTIONS(past->graph.links.data, past->link_ends.bound)};
+    vf_plan_ghosts(&t->router, past->ends, of_past, 2, &past->ghosts);
+}
+
+static void fetch_chosen(vf_tracker *t, bool with_sizes)
+{
+    const vf_mentions of_now = chosen_by(t->past);
+    plan_past_ghosts(t, chosen_by(t->now));
+    vf_plan_ghosts(&t->router, t->now->ends, &of_now, 1, &t->now->ghosts);
+    for (vf_state *state = t->states; state < t->states + 2; state++) {
+        vf_fetch(&t->router, &state->ghosts, &state->buffers.choices, sizeof(vf_choice));
+        if (with_sizes)
+            vf_fetch(&t->router, &state->ghosts, &state->buffers.sizes, sizeof(int64_t));
+    }
+}
+
+void vf_face(const vf_tracker *t, vf_pair_args *a, bool own_is_past)
+{
+    a->own_is_past = own_is_past;
+    a->own = vf_droplets_of(own_is_past ? t->past : t->now);
+    a->other = vf_droplets_of(own_is_past ? t->now : t->past);
+}
+
+static void run_on_both(vf_tracker *t, void (*kernel)(vf_device *, const vf_pair_args *, vf_range),
+                        vf_pair_args *a)
+{
+    vf_face(t, a, true);
+    kernel(t->device, a, t->past->own);
+    vf_face(t, a, false);
+    kernel(t->device, a, t->now->own);
+}
+
+/* A recorded frame does not know its count, so a field's volume must not be worked out from it. */
+static double volume_of_past(const vf_tracker *t)
+{
+    const vf_state *past = t->past;
+    const int64_t count = t->of_points ? past->total : 1;
+    return pow(vf_mean_spacing(past, count), t->config.dim) * (double)count;
+}
+
+static void pair_first_choices(vf_tracker *t, vf_pair_args *a)
+{
+    vf_device *device = t->device;
+    vf_state *past = t->past, *now = t->now;
+    a->seeks_doubts = !t->has_ids && t->config.matching == VF_MATCH_FLOW;
+    a->dim = t->config.dim;
+    a->volume = volume_of_past(t);
+    a->past_total = vf_is_split(t) ? vf_up_to(past->total) : past->own;
+    a->past_offsets = past->graph.offsets.data;
+    a->past_links = past->graph.links.data;
+    vf_choose_partners(t);
+    fetch_chosen(t, a->seeks_doubts && !t->of_points);
+    (void)VF_RESERVE(device, &past->buffers.fates, vf_fate, past->own.bound);
+    (void)VF_RESERVE(device, &now->buffers.fates, vf_fate, now->own.bound);
+    a->lone = VF_RESERVE(device, &t->buffers.lone, uint32_t, past->own.bound + now->own.bound);
+    if (t->has_ids)
+        a->settled = VF_RESERVE(device, &t->buffers.settled, uint8_t, past->own.bound);
+    a->new_before = VF_RESERVE(device, &t->buffers.new_before, uint32_t, now->own.bound);
+    run_on_both(t, vf_pair_droplets, a);
+}
+
+static void enlist_again(vf_tracker *t, vf_pair_args *a)
+{
+    vf_clear_tally(&t->tallies, VF_LONE);
+    run_on_both(t, vf_enlist_again, a);
+}
+
+static void pair_frames(vf_tracker *t, vf_pair_args *a)
+{
+    vf_device *device = t->device;
+    vf_state *past = t->past, *now = t->now;
+    pair_first_choices(t, a);
+    const bool followed = a->seeks_doubts && !device->recording && vf_follow_flow(t, a);
+    if (followed)
+        enlist_again(t, a);
+    const bool traced = vf_trace_lineage(t);
+    if (t->has_kin)
+        enlist_again(t, a);
+    if (followed || traced)
+        plan_past_ghosts(t, partners_of(now));
+    vf_fetch(&t->router, &past->ghosts, &past->buffers.tracks, sizeof(int64_t));
+    vf_fetch(&t->router, &past->ghosts, &past->graph.stars, sizeof(vf_star));
+    vf_face(t, a, false);
+    vf_scan(device, a->new_before, now->own, &now->counts->new_tracks);
+    if (!vf_is_split(t))
+        return;
+    const uint32_t mine = vf_read_count(device, &now->counts->new_tracks);
+    const uint32_t *all = vf_gather(&t->ranks, &mine, sizeof mine);
+    for (int r = 0; all && r < t->ranks.size; r++) {
+        a->new_on_earlier_ranks += r < t->ranks.rank ? all[r] : 0;
+        a->new_on_other_ranks += r != t->ranks.rank ? all[r] : 0;
+    }
+}
+
+void vf_match_droplets(vf_tracker *t)
+{
+    vf_device *device = t->device;
+    vf_state *now = t->now;
+    (void)VF_RESERVE(device, &now->buffers.tracks, int64_t, now->own.bound);
+    vf_pair_args a = {.counts = now->counts,
+                      .past_counts = t->past->counts,
+                      .bordering =
+                          VF_RESERVE(device, &t->buffers.bordering, uint32_t, now->own.bound),
+                      .ids = t->has_ids ? now->buffers.ids.data : NULL};
+    if (t->frames > 0) {
+        pair_frames(t, &a);
+    } else {
+        a.own = vf_droplets_of(now);
+        a.own.directory.first = (uint32_t)now->first;
+        a.own.fates = NULL;
+        a.new_on_other_ranks = now->total - now->own.bound;
+    }
+    vf_number_tracks(device, &a, now->own);
+    vf_count_tracks(device, &a, vf_up_to(1));
+}
