@@ -38,9 +38,18 @@ static vf_status choose_axis(const vf_box_options *options, const vf_point_heade
         return vf_fail(VF_ERROR_INPUT,
                        "%c is %s, so it needs a range: give --box X0:X1,Y0:Y1[,Z0:Z1]", name,
                        periodic ? "periodic" : "walled");
-    const bool open_in_file = header->has_boundaries && header->box.axis[axis] == VF_AXIS_OPEN;
+    const bool open_in_file =
+        header->ends_are_open || (header->has_boundaries && header->box.axis[axis] == VF_AXIS_OPEN);
     if (!bounded || (open_in_file && !given && !periodic && !options->walls[axis]))
         return VF_OK;
+    if (!given && header->askew[axis])
+        return vf_fail(
+            VF_ERROR_INPUT,
+            "vector %d of the Lattice is turned or empty; rotate the cell and its points so that "
+            "the vectors are (Lx, 0, 0), (xy, Ly, 0) and (xz, yz, Lz) with each L positive, or "
+            "give "
+            "--periodic none for open space",
+            axis + 1);
     box->axis[axis] = periodic ? VF_AXIS_PERIODIC : VF_AXIS_WALLED;
     box->low[axis] = low;
     box->high[axis] = high;

@@ -14,6 +14,8 @@ typedef struct {
     int64_t count;
     bool has_box;
     bool has_boundaries; /* the file says what `box.axis` is */
+    bool ends_are_open;  /* an axis that is not periodic has no walls unless the user says so */
+    bool askew[3];       /* the file's cell vector cannot be put as `box` has it */
     vf_box box;
 } vf_point_header;
 
@@ -52,7 +54,7 @@ bool vf_has_point_shape(const vf_source *array);
 vf_status vf_open_point_array(const char *path, const vf_source_options *options,
                               vf_point_file *file);
 
-/** A table, a LAMMPS dump or a PDB file. `names`, unless NULL, names a table's columns. */
+/** A table, a LAMMPS dump, or an XYZ or PDB file. `names`, unless NULL, names a table's columns. */
 vf_status vf_open_point_text(const char *path, const char *names, vf_point_file *file);
 
 #endif

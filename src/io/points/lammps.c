@@ -10,21 +10,22 @@
 typedef struct {
     vf_rows *rows;
     vf_cursor cursor;
+    int64_t frame;
     vf_span names;    /* the columns of the first frame */
     bool mixed_kinds; /* the axes differ in being scaled or unwrapped */
 } dump_reader;
 
 static vf_status cut_off(const dump_reader *dump)
 {
-    return vf_fail(
-        VF_ERROR_INPUT, "the dump is cut off in frame %" PRId64 "%s", dump->rows->frame_count,
-        dump->cursor.next[-1] == dump->rows->text.newline ? "" : ": this line has no end");
+    return vf_fail(VF_ERROR_INPUT, "the dump is cut off in frame %" PRId64 "%s", dump->frame,
+                   dump->cursor.next[-1] == dump->cursor.text->newline ? ""
+                                                                       : ": this line has no end");
 }
 
 /* LAMMPS ends every line, so one without an end may have lost digits. */
 static vf_status advance(dump_reader *dump)
 {
-    if (!vf_next_line(&dump->cursor) || dump->cursor.next[-1] != dump->rows->text.newline)
+    if (!vf_next_line(&dump->cursor) || dump->cursor.next[-1] != dump->cursor.text->newline)
         return cut_off(dump);
     return VF_OK;
 }
@@ -37,7 +38,7 @@ static bool is(vf_span span, const char *word)
 static vf_status unexpected(const dump_reader *dump, const char *expected)
 {
     return vf_fail(VF_ERROR_INPUT, "expected %s in frame %" PRId64 ", but found '%.*s'", expected,
-                   dump->rows->frame_count, VF_SHOWN(dump->cursor.line));
+                   dump->frame, VF_SHOWN(dump->cursor.line));
 }
 
 /* Moves to the next line, which must start with `item`, and gives the rest of it. */
@@ -175,13 +176,13 @@ static vf_status read_columns(dump_reader *dump, const vf_box *box)
     vf_span names;
     TRY(read_item(dump, "ITEM: ATOMS", &names));
     names = vf_trimmed(names);
-    if (dump->rows->frame_count == 0) {
+    if (dump->frame == 0) {
         dump->names = names;
         TRY(choose_columns(dump));
     }
     if (!vf_spans_equal(names, dump->names))
         return vf_fail(VF_ERROR_INPUT, "frame %" PRId64 " has other columns than frame 0",
-                       dump->rows->frame_count);
+                       dump->frame);
     if (dump->mixed_kinds && (box->xy != 0 || box->xz != 0 || box->yz != 0))
         return vf_fail(VF_ERROR_INPUT, "in a tilted box all coordinates must be of one kind: "
                                        "wrapped, unwrapped or scaled");
@@ -195,6 +196,7 @@ static vf_status read_frame(dump_reader *dump)
     vf_span rest;
     TRY(read_item(dump, "ITEM: NUMBER OF ATOMS", &rest));
     TRY(read_count(dump, "the number of atoms", &header.count));
+    const char *box = dump->cursor.next;
     TRY(read_box(dump, &header));
     TRY(read_columns(dump, &header.box));
     for (int64_t atom = 0; atom < header.count; atom++) {
@@ -207,22 +209,19 @@ static vf_status read_frame(dump_reader *dump)
                            vf_error_message(), atom, header.count);
         TRY(vf_rows_add(dump->rows, &dump->cursor, 0));
     }
-    return vf_rows_end_frame(dump->rows, header);
+    return vf_rows_end_frame(dump->rows, header.time, box);
 }
 
-/* Skips empty lines, and says whether anything follows them. */
-static bool more_follows(vf_cursor *cursor)
+static void read_box_again(vf_cursor cursor, vf_point_header *header)
 {
-    for (vf_cursor ahead = *cursor; vf_next_line(&ahead); *cursor = ahead)
-        if (!vf_is_empty(vf_trimmed(ahead.line)))
-            return true;
-    return false;
+    (void)read_box(&(dump_reader){.cursor = cursor}, header);
 }
 
 vf_status vf_index_lammps(vf_rows *rows, vf_point_file *file)
 {
     dump_reader dump = {.rows = rows, .cursor = vf_text_start(&rows->text)};
-    while (more_follows(&dump.cursor))
+    rows->read_box = read_box_again;
+    for (; vf_more_follows(&dump.cursor); dump.frame++)
         TRY(vf_at_line(&dump.cursor, read_frame(&dump)));
     vf_rows_describe(rows, "LAMMPS dump", file);
     return VF_OK;

@@ -85,12 +85,12 @@ static vf_status add_atom(pdb_reader *pdb, const vf_cursor *cursor)
 
 static vf_status end_model(pdb_reader *pdb)
 {
-    const vf_point_header header = {.time = pdb->number};
+    const double time = pdb->number;
     pdb->number = NAN;
     forget_alternates(pdb);
-    if (isnan(header.time) && pdb->rows->run_count == pdb->rows->framed_runs)
+    if (isnan(time) && pdb->rows->run_count == pdb->rows->framed_runs)
         return VF_OK;
-    return vf_rows_end_frame(pdb->rows, header);
+    return vf_rows_end_frame(pdb->rows, time, NULL);
 }
 
 static vf_status require_no_open_model(const pdb_reader *pdb)

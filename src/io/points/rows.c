@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Short runs let a rank jump to its share of a frame, and let threads divide that share. */
-enum { MOST_ROWS_IN_RUN = 1024, LEAST_ROWS_FOR_THREADS = 512 };
+enum { MOST_ROWS_IN_RUN = 1024, LEAST_ROWS_FOR_THREADS = 512, RUNS_AHEAD = 8 };
 
 /* Makes room for one more item. Returns the list, which may have moved, or NULL. */
 static void *with_room(void *items, int64_t count, int64_t *capacity, size_t item_bytes)
@@ -39,45 +39,60 @@ vf_status vf_rows_add(vf_rows *rows, const vf_cursor *cursor, double key)
     return VF_OK;
 }
 
-static vf_status end_frame_at(vf_rows *rows, int64_t end_run, vf_point_header header)
+static vf_status end_frame_at(vf_rows *rows, int64_t end_run, double time, const char *box)
 {
     vf_text_frame *frames =
         with_room(rows->frames, rows->frame_count, &rows->frame_capacity, sizeof *frames);
     if (!frames)
         return vf_out_of_memory();
     rows->frames = frames;
-    header.count = 0;
+    int64_t count = 0;
     for (int64_t run = rows->framed_runs; run < end_run; run++) {
-        rows->runs[run].first_row = header.count;
-        header.count += rows->runs[run].rows;
+        rows->runs[run].first_row = (int32_t)count;
+        count += rows->runs[run].rows;
+        if (count > INT32_MAX)
+            return vf_fail(VF_ERROR_INPUT, "a frame has more points than it can hold");
     }
-    frames[rows->frame_count++] = (vf_text_frame){
-        .header = header, .first_run = rows->framed_runs, .runs = end_run - rows->framed_runs};
+    frames[rows->frame_count++] = (vf_text_frame){time, box, rows->framed_runs};
     rows->framed_runs = end_run;
     return VF_OK;
 }
 
-vf_status vf_rows_end_frame(vf_rows *rows, vf_point_header header)
+vf_status vf_rows_end_frame(vf_rows *rows, double time, const char *box)
 {
-    return end_frame_at(rows, rows->run_count, header);
+    return end_frame_at(rows, rows->run_count, time, box);
 }
 
-static int by_key_then_line(const void *left, const void *right)
+static int64_t runs_of(const vf_rows *rows, int64_t frame)
 {
-    const vf_line_run *a = left;
-    const vf_line_run *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return (a->line > b->line) - (a->line < b->line);
+    const int64_t end =
+        frame + 1 < rows->frame_count ? rows->frames[frame + 1].first_run : rows->framed_runs;
+    return end - rows->frames[frame].first_run;
+}
+
+int64_t vf_rows_count(const vf_rows *rows, int64_t frame)
+{
+    const int64_t runs = runs_of(rows, frame);
+    const vf_line_run *last = runs ? &rows->runs[rows->frames[frame].first_run + runs - 1] : NULL;
+    return last ? last->first_row + last->rows : 0;
+}
+
+vf_point_header vf_rows_header(const vf_rows *rows, int64_t frame)
+{
+    const vf_text_frame *entry = &rows->frames[frame];
+    vf_point_header header = {.time = entry->time, .count = vf_rows_count(rows, frame)};
+    if (entry->box)
+        rows->read_box((vf_cursor){.text = &rows->text, .next = entry->box}, &header);
+    return header;
 }
 
 vf_status vf_rows_group_by_key(vf_rows *rows)
 {
-    qsort(rows->runs, (size_t)rows->run_count, sizeof *rows->runs, by_key_then_line);
+    TRY(vf_sort_runs(rows->runs, rows->run_count));
     for (int64_t run = 0; run < rows->run_count; run++) {
         const double key = rows->runs[run].key;
         if (run + 1 == rows->run_count || rows->runs[run + 1].key != key)
-            TRY(end_frame_at(rows, run + 1, (vf_point_header){.time = key}));
+            TRY(end_frame_at(rows, run + 1, key, NULL));
     }
     return VF_OK;
 }
@@ -130,8 +145,8 @@ static int row_against_run(const void *key, const void *item)
 static int64_t find_run(const vf_rows *rows, int64_t frame, int64_t row)
 {
     const vf_text_frame *entry = &rows->frames[frame];
-    const vf_line_run *run = bsearch(&row, rows->runs + entry->first_run, (size_t)entry->runs,
-                                     sizeof *run, row_against_run);
+    const vf_line_run *run = bsearch(&row, rows->runs + entry->first_run,
+                                     (size_t)runs_of(rows, frame), sizeof *run, row_against_run);
     return run - rows->runs;
 }
 
@@ -139,7 +154,8 @@ vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share
 {
     if (share->count == 0)
         return VF_OK;
-    const vf_box *box = &rows->frames[frame].header.box;
+    const vf_point_header header = vf_rows_header(rows, frame);
+    const vf_box *box = &header.box;
     const int64_t begin = find_run(rows, frame, share->first);
     const int64_t end = find_run(rows, frame, share->first + share->count - 1) + 1;
     int64_t first_bad = end;
@@ -147,9 +163,12 @@ vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share
     const bool worth_threads = end - begin > 1 && share->count >= LEAST_ROWS_FOR_THREADS;
 #pragma omp parallel for if (worth_threads) num_threads(share->threads) schedule(static) \
     reduction(min : first_bad) reduction(+ : bytes)
-    for (int64_t run = begin; run < end; run++)
+    for (int64_t run = begin; run < end; run++) {
+        /* In a table sorted by id, each row of a frame lies somewhere else. */
+        __builtin_prefetch(rows->runs[vf_least(run + RUNS_AHEAD, end - 1)].begin);
         if (run < first_bad && read_run(rows, &rows->runs[run], box, share, &bytes) != VF_OK)
             first_bad = run;
+    }
     vf_text_consumed(&rows->text, bytes);
     if (first_bad == end)
         return VF_OK;

@@ -4,18 +4,12 @@
 
 #include "io/points/columns.h"
 #include "io/points/file.h"
-
-/** Lines that follow each other and belong to one frame. */
-typedef struct {
-    double key; /* frames are in the order of their keys */
-    const char *begin;
-    int64_t line, rows;
-    int64_t first_row; /* in its frame */
-} vf_line_run;
+#include "io/points/line_runs.h"
 
 typedef struct {
-    vf_point_header header;
-    int64_t first_run, runs;
+    double time;
+    const char *box; /* the line where it is written, or NULL */
+    int64_t first_run;
 } vf_text_frame;
 
 typedef struct vf_rows vf_rows;
@@ -27,6 +21,8 @@ struct vf_rows {
     bool numbered;  /* ids are the places in the frame, from 1 */
     /** Reads a line. Threads call it at once. By default, the `columns` are read. */
     vf_status (*read_line)(vf_span line, const vf_point_slot *point);
+    /** Reads a frame's box again, which spares keeping that of each. */
+    void (*read_box)(vf_cursor cursor, vf_point_header *header);
     vf_line_run *runs;
     int64_t run_count, run_capacity;
     vf_text_frame *frames;
@@ -37,12 +33,14 @@ struct vf_rows {
 /** Adds the cursor's line as a row of the frame with this key. */
 vf_status vf_rows_add(vf_rows *rows, const vf_cursor *cursor, double key);
 
-/** Makes a frame of the rows added since the last one, and counts them into its header. */
-vf_status vf_rows_end_frame(vf_rows *rows, vf_point_header header);
+/** Makes a frame of the rows added since the last one. */
+vf_status vf_rows_end_frame(vf_rows *rows, double time, const char *box);
 
 /** Makes a frame of each key, with the key as its time, wherever its rows lie in the file. */
 vf_status vf_rows_group_by_key(vf_rows *rows);
 
+int64_t vf_rows_count(const vf_rows *rows, int64_t frame);
+vf_point_header vf_rows_header(const vf_rows *rows, int64_t frame);
 vf_status vf_rows_read(vf_rows *rows, int64_t frame, const vf_point_share *share);
 int64_t vf_rows_line_of(const vf_rows *rows, int64_t frame, int64_t row);
 void vf_rows_free(vf_rows *rows);
@@ -54,5 +52,9 @@ void vf_rows_describe(const vf_rows *rows, const char *format, vf_point_file *fi
 vf_status vf_index_table(vf_rows *rows, const char *names, vf_point_file *file);
 vf_status vf_index_lammps(vf_rows *rows, vf_point_file *file);
 vf_status vf_index_pdb(vf_rows *rows, vf_point_file *file);
+vf_status vf_index_xyz(vf_rows *rows, vf_point_file *file);
+
+/** Whether the first line is a count, and the name or the second line is that of an XYZ file. */
+bool vf_is_xyz(const vf_text *text);
 
 #endif

@@ -34,7 +34,7 @@ static vf_status index_frames(vf_cursor cursor, vf_rows *rows)
         TRY(vf_rows_add(rows, &cursor, time));
     }
     return timed && rows->run_count > 0 ? vf_rows_group_by_key(rows)
-                                        : vf_rows_end_frame(rows, (vf_point_header){.time = NAN});
+                                        : vf_rows_end_frame(rows, NAN, NULL);
 }
 
 vf_status vf_index_table(vf_rows *rows, const char *names, vf_point_file *file)

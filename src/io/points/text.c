@@ -4,14 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SAMPLE_BYTES = 1 << 16, RESIDENT_BYTES = 1 << 24, NUMBER_BYTES = 400 };
+enum { SAMPLE_BYTES = 1 << 16, RESIDENT_BYTES = 1 << 24 };
 
 static size_t length_of(vf_span span)
 {
@@ -91,6 +89,14 @@ bool vf_next_line(vf_cursor *cursor)
     return true;
 }
 
+bool vf_more_follows(vf_cursor *cursor)
+{
+    for (vf_cursor ahead = *cursor; vf_next_line(&ahead); *cursor = ahead)
+        if (!vf_is_empty(vf_trimmed(ahead.line)))
+            return true;
+    return false;
+}
+
 vf_status vf_at_line(const vf_cursor *cursor, vf_status status)
 {
     if (status != VF_OK)
@@ -104,19 +110,15 @@ vf_span vf_span_of(const char *string)
     return (vf_span){string, string + strlen(string)};
 }
 
-vf_span vf_trimmed(vf_span span)
-{
-    while (span.begin < span.end && vf_is_space(*span.begin))
-        span.begin++;
-    while (span.begin < span.end && vf_is_space(span.end[-1]))
-        span.end--;
-    return span;
-}
-
 bool vf_spans_equal(vf_span a, vf_span b)
 {
     return length_of(a) == length_of(b) &&
            (vf_is_empty(a) || memcmp(a.begin, b.begin, length_of(a)) == 0);
+}
+
+bool vf_is_word(vf_span span, const char *word)
+{
+    return length_of(span) == strlen(word) && strncasecmp(span.begin, word, length_of(span)) == 0;
 }
 
 bool vf_span_has(vf_span span, char letter)
@@ -130,52 +132,5 @@ bool vf_take_prefix(vf_span *span, const char *prefix)
     if (length_of(*span) < length || memcmp(span->begin, prefix, length) != 0)
         return false;
     span->begin += length;
-    return true;
-}
-
-/* Makes the span a string that strtod can read, and returns its end, or NULL if it cannot be. */
-static const char *spell_for_c(vf_span span, char decimal, char string[NUMBER_BYTES])
-{
-    const size_t length = length_of(span);
-    if (length == 0 || length >= NUMBER_BYTES)
-        return NULL;
-    memcpy(string, span.begin, length);
-    string[length] = 0;
-    if (decimal != '.') {
-        if (strchr(string, '.'))
-            return NULL;
-        char *mark = strchr(string, decimal);
-        if (mark)
-            *mark = '.';
-    }
-    return string + length;
-}
-
-bool vf_parse_real(vf_span span, char decimal, double *value)
-{
-    char string[NUMBER_BYTES];
-    const char *end = spell_for_c(span, decimal, string);
-    if (!end)
-        return false;
-    char *stop = NULL;
-    *value = strtod(string, &stop);
-    return stop == end;
-}
-
-bool vf_parse_integer(vf_span span, char decimal, int64_t *value)
-{
-    char string[NUMBER_BYTES];
-    const char *end = spell_for_c(span, decimal, string);
-    if (!end)
-        return false;
-    char *stop = NULL;
-    errno = 0;
-    *value = strtoll(string, &stop, 10);
-    if (stop == end)
-        return errno == 0;
-    const double real = strtod(string, &stop);
-    if (stop != end || !(fabs(real) < 0x1p53) || real != floor(real))
-        return false;
-    *value = (int64_t)real;
     return true;
 }

@@ -39,14 +39,16 @@ void vf_text_consumed(vf_text *text, size_t bytes);
 vf_cursor vf_text_start(const vf_text *text);
 /** Moves to the next line, or returns false at the end. */
 bool vf_next_line(vf_cursor *cursor);
+/** Skips empty lines, and says whether anything follows them. */
+bool vf_more_follows(vf_cursor *cursor);
 
 /** Puts the file and the line in front of the latest message if `status` is a failure. */
 vf_status vf_at_line(const vf_cursor *cursor, vf_status status);
 
 vf_span vf_span_of(const char *string);
-/** Without the spaces and tabs around it. */
-vf_span vf_trimmed(vf_span span);
 bool vf_spans_equal(vf_span a, vf_span b);
+/** In any letter case. */
+bool vf_is_word(vf_span span, const char *word);
 /** Moves the span past `prefix` if it starts with that. */
 bool vf_take_prefix(vf_span *span, const char *prefix);
 
@@ -60,6 +62,16 @@ static inline bool vf_is_empty(vf_span span)
 static inline bool vf_is_space(char letter)
 {
     return letter == ' ' || letter == '\t';
+}
+
+/** Without the spaces and tabs around it. */
+static inline vf_span vf_trimmed(vf_span span)
+{
+    while (span.begin < span.end && vf_is_space(*span.begin))
+        span.begin++;
+    while (span.begin < span.end && vf_is_space(span.end[-1]))
+        span.end--;
+    return span;
 }
 
 /** The nearest double, if all of the span is a number with `decimal` as its decimal mark. */

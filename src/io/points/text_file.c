@@ -8,8 +8,7 @@
 
 static vf_point_header header(const vf_point_file *file, int64_t frame)
 {
-    const vf_rows *rows = file->state;
-    return rows->frames[frame].header;
+    return vf_rows_header(file->state, frame);
 }
 
 static vf_status read_share(vf_point_file *file, int64_t frame, const vf_point_share *share)
@@ -36,6 +35,8 @@ static vf_status index_rows(vf_rows *rows, const char *names, vf_point_file *fil
         return vf_index_lammps(rows, file);
     if (fnmatch("*.@(pdb*([0-9])|ent)", rows->text.path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
         return vf_index_pdb(rows, file);
+    if (!names && vf_is_xyz(&rows->text))
+        return vf_index_xyz(rows, file);
     return vf_index_table(rows, names, file);
 }
 
@@ -53,6 +54,6 @@ vf_status vf_open_point_text(const char *path, const char *names, vf_point_file 
     TRY(index_rows(rows, names, file));
     file->frames = rows->frame_count;
     for (int64_t frame = 0; frame < file->frames; frame++)
-        file->points += rows->frames[frame].header.count;
+        file->points += vf_rows_count(rows, frame);
     return VF_OK;
 }
