@@ -23,6 +23,7 @@ typedef struct {
     double rounding; /* bounds the error in the place of an image, for each period moved */
     double extent;   /* no cell is this wide, except along open axes */
     bool tilted, is_open;
+    bool sheared; /* the cell is tilted, but points stay in the upright box, as a field's do */
 } vf_space;
 
 /* A shift is three signed numbers of periods, packed so that it sorts by x, then y, then z. */
@@ -88,7 +89,7 @@ VF_INLINE void vf_wrap(const vf_space *space, int dim, double at[3])
             continue;
         double lean = 0; /* of the cell's lower face, at this point */
         VF_EACH_AXIS (j, dim)
-            if (j > k)
+            if (j > k && !space->sheared)
                 lean -= space->inverse[k][j] * (at[j] - space->low[j]) * space->cell[k][k];
         const double low = space->low[k] + lean, high = space->high[k] + lean;
         for (int step = 0; step < MOST_STEPS && (at[k] < low || at[k] >= high); step++) {
@@ -106,6 +107,30 @@ typedef struct {
     int first[3], last[3], now[3];
 } vf_images;
 
+/* Images of an upright box lie like bricks: each row of them that is met adds its own offset. */
+VF_INLINE vf_images vf_bricks_near(const vf_space *space, int dim, const double offset[3],
+                                   double radius)
+{
+    vf_images images = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    VF_UNROLL
+    for (int k = 2; k >= 0; k--) {
+        if (k >= dim || space->axis[k] != VF_AXIS_PERIODIC)
+            continue;
+        const double reach = (radius + space->rounding) * space->per_spacing[k] * (1 + 0x1p-30);
+        double low = offset[k] - reach, high = offset[k] + reach;
+        VF_EACH_AXIS (j, dim)
+            if (j > k) {
+                const double tilt = space->cell[j][k];
+                low -= vf_max(images.first[j] * tilt, images.last[j] * tilt);
+                high -= vf_min(images.first[j] * tilt, images.last[j] * tilt);
+            }
+        images.now[k] = images.first[k] =
+            (int)floor(vf_max(low * space->inverse[k][k], -VF_MAX_SHIFT));
+        images.last[k] = (int)vf_min(high * space->inverse[k][k], VF_MAX_SHIFT);
+    }
+    return images;
+}
+
 VF_INLINE vf_images vf_images_near(const vf_space *space, int dim, const double centre[3],
                                    double radius)
 {
@@ -113,6 +138,8 @@ VF_INLINE vf_images vf_images_near(const vf_space *space, int dim, const double 
     double offset[3] = {0, 0, 0};
     VF_EACH_AXIS (k, dim)
         offset[k] = centre[k] - space->low[k];
+    if (space->sheared)
+        return vf_bricks_near(space, dim, offset, radius);
     /* In an upright cell, neither a neighbour nor a nearest point is ever farther off. */
     const double most = space->tilted ? VF_MAX_SHIFT : 1;
     VF_EACH_AXIS (k, dim)

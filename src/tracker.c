@@ -62,6 +62,9 @@ static vf_status check_method(const vf_tracker_config *c)
         return vf_fail(VF_ERROR_INPUT, "gap and separate must be from 0 to %d", MOST_REACH);
     if (is_of_points(c) && (c->labelled || c->separate > 0))
         return vf_fail(VF_ERROR_INPUT, "only a field can be labelled or separated");
+    if (c->labelled && (c->separate > 0 || c->below))
+        return vf_fail(VF_ERROR_INPUT, "labelled droplets are the positive values, and apart "
+                                       "already; leave out `below` and `separate`");
     return VF_OK;
 }
 
@@ -116,6 +119,7 @@ static void free_state(vf_device *device, vf_state *state)
     vf_route_free(device, &state->spread);
     vf_ghosts_free(device, &state->ghosts);
     vf_release_all(device, &state->graph, sizeof state->graph);
+    vf_release_all(device, &state->cells, sizeof state->cells);
     vf_release_all(device, &state->buffers, sizeof state->buffers);
 }
 

@@ -28,6 +28,9 @@ struct vf_state {
     vf_route spread; /* from owners to holders */
     vf_ghosts ghosts;
     vf_graph graph;
+    /* The offsets and links of the cells, where a rule has replaced them. Matching reads these. */
+    vf_graph cells;
+    int64_t cell_link_ends;
     vf_field_frame field;
     struct {
         vf_buffer counts, centres, sizes, radii, held_radii, ids, tracks, choices, fates;

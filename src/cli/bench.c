@@ -2,6 +2,8 @@
 #include "cli/bench.h"
 
 #include "cli/commands.h"
+#include "cli/input_options.h"
+#include "cli/method.h"
 #include "io/try.h"
 
 #include <inttypes.h>
@@ -94,6 +96,9 @@ static vf_status run_case(bench_case chosen, const cli_arguments *arguments,
     bench_job job = {.input = chosen.input, .frames = chosen.frames, .exchange = exchange};
     vf_context_config config;
     TRY(cli_integer(arguments, "frames", 1, BENCH_MOST_FRAMES, &job.frames));
+    const bool points = job.input.cloud.count > 0;
+    job.method.dim = points ? job.input.cloud.dim : job.input.foam.dim;
+    TRY(cli_parse_method(arguments, points, &job.method));
     TRY(cli_context_config(arguments, exchange, &config));
     TRY(vf_context_create(&config, &job.context));
     bench_result result = {0};
@@ -131,6 +136,7 @@ static const cli_option options[] = {
     CLI_OPTION_DEVICE,
     CLI_OPTION_THREADS,
     CLI_OPTION_MEMORY_LIMIT,
+    CLI_METHOD_OPTIONS,
     {0},
 };
 

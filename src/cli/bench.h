@@ -9,6 +9,7 @@ enum { BENCH_WARM_FRAMES = 4, BENCH_MOST_FRAMES = 1000 };
 /* A case on one rank, with its share of the input on the device. */
 typedef struct {
     cli_synth_input input;
+    vf_tracker_config method;
     int64_t frames; /* that are timed */
     const vf_exchange *exchange;
     vf_context *context;

@@ -29,8 +29,9 @@ static void plan_past_ghosts(vf_tracker *t, vf_mentions partners)
 {
     vf_state *past = t->past;
     const vf_mentions of_past[] = {partners,
-                                   VF_LINK_MENTIONS(past->graph.links.data, past->link_ends.bound)};
-    vf_plan_ghosts(&t->router, past->ends, of_past, 2, &past->ghosts);
+                                   VF_LINK_MENTIONS(past->graph.links.data, past->link_ends.bound),
+VF_LINK_MENTIONS(past->cells.links.data, past->cell_link_ends)};
+    vf_plan_ghosts(&t->router, past->ends, of_past, past->cell_link_ends > 0 ? 3 : 2, &past->ghosts);
 }
 
 static void fetch_chosen(vf_tracker *t, bool with_sizes)
@@ -77,8 +78,9 @@ static void pair_first_choices(vf_tracker *t, vf_pair_args *a)
     a->dim = t->config.dim;
     a->volume = volume_of_past(t);
     a->past_total = vf_is_split(t) ? vf_up_to(past->total) : past->own;
-    a->past_offsets = past->graph.offsets.data;
-    a->past_links = past->graph.links.data;
+    const vf_graph *cells = past->cells.offsets.data ? &past->cells : &past->graph;
+    a->past_offsets = cells->offsets.data;
+    a->past_links = cells->links.data;
     vf_choose_partners(t);
     fetch_chosen(t, a->seeks_doubts && !t->of_points);
     (void)VF_RESERVE(device, &past->buffers.fates, vf_fate, past->own.bound);

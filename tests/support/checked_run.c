@@ -62,7 +62,7 @@ static const results *finish_frame(checked_run *run, const space *where, const f
 const results *check_rows(checked_run *run, const field *grid, const vf_field *rows)
 {
     const vf_tracker_config *config = &grid->config;
-    const space where = space_make(config->dim, field_box(config), config->spacing);
+    const space where = space_make(config->dim, sheared_box(grid), config->spacing);
     results expected = {0};
     results_free(&run->got);
     require_ok(vf_tracker_step(run->tracker, rows, &run->got.frame));
