@@ -214,7 +214,6 @@ bool vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
 {
     vf_state *past = t->past, *now = t->now;
     const omens seen = read_omens(t);
-    __builtin_printf("SIGNS %u %u %u\n", seen.signs.doubts, seen.signs.alike, seen.signs.unlike);
     if (!vf_flow_is_needed(&seen.signs))
         return false;
     vf_flow_sums *sums = VF_RESERVE(t->device, &t->track.sums, vf_flow_sums, 0);
