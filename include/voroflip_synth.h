@@ -11,12 +11,24 @@ extern "C" {
 
 /* ---- Foam ---- */
 
+/** All but the first are fast foams, in which only the droplets are planted, and not the links. */
+typedef enum {
+    VF_FLOW_GENTLE = 0, /* a slow drift, with planted swaps */
+    VF_FLOW_DRIFT,      /* as one body, obliquely */
+    VF_FLOW_SHEAR,      /* along x, in proportion to y, with a Lees-Edwards seam */
+    VF_FLOW_WAVE,       /* along x, as the sine of y, with plain seams */
+    VF_FLOW_ROTATE,     /* a disc, or a cylinder along z, turns as one body in an empty box */
+    VF_FLOW_VORTEX      /* the same disc turns fastest in its middle, and rests at its rim */
+} vf_flow;
+
 /** A foam of floats, periodic along every axis. Droplets hold 0.5 to 1 and the rest -1. */
 typedef struct {
     int dim; /* 2 or 3 */
     int64_t size[3];
     double spacing; /* at least 6; there is about one droplet for each spacing^dim sites */
     uint64_t seed;
+    vf_flow flow;
+    double move; /* of a fast foam's fastest droplets, in spacings a frame; default 2 */
 } vf_foam_config;
 
 /** One t1 event. Every point is wrapped into the box, and is within VF_FOAM_BLUR of what the
@@ -39,8 +51,15 @@ vf_status vf_foam_render(vf_foam *foam, int64_t frame, int64_t first_row, int64_
                          float *values, vf_memory memory);
 
 /** The counts that a tracker must find if it has seen every frame from 0. Frames are never
- *  negative, here or below. */
+ *  negative, here or below. Of a fast foam only `droplets` is known, and the rest are 0. */
 vf_frame vf_foam_counts(const vf_foam *foam, int64_t frame);
+
+/** Writes the centres of the vf_foam_counts(foam, frame).droplets droplets, wrapped into the box.
+ *  A droplet has the same row, its id, in every frame. */
+void vf_foam_centres(const vf_foam *foam, int64_t frame, double (*centres)[3]);
+
+/** The `xy` that vf_tracker_shear needs before this frame: 0 unless the flow is VF_FLOW_SHEAR. */
+double vf_foam_shear(const vf_foam *foam, int64_t frame);
 
 /** Writes the vf_foam_counts(foam, frame).events swaps that lead from the frame before. */
 void vf_foam_swaps(const vf_foam *foam, int64_t frame, vf_foam_swap *swaps);

@@ -6,18 +6,6 @@
 
 #define WEIGHT_SPREAD 0.13
 
-VF_INLINE void node_of_ball(const vf_foam_args *args, int64_t ball, int64_t node[3])
-{
-    const int slowest = args->lattice.dim - 1;
-    int64_t cell = ball / 2;
-    node[1] = node[2] = 0;
-    for (int a = 0; a < slowest; a++) {
-        node[a] = 2 * (cell % args->lattice.cells[a]) + ball % 2;
-        cell /= args->lattice.cells[a];
-    }
-    node[slowest] = 2 * (cell + args->first_layer) + ball % 2;
-}
-
 /* The ball of a node in any image of the box; `image` is that image's offset, in sites. */
 VF_INLINE const vf_foam_ball *ball_at(const vf_foam_args *args, const int64_t node[3],
                                       double image[3])
@@ -36,7 +24,7 @@ VF_INLINE const vf_foam_ball *ball_at(const vf_foam_args *args, const int64_t no
 VF_INLINE void foam_place(const vf_foam_args *args, int64_t index)
 {
     int64_t node[3];
-    node_of_ball(args, index, node);
+    vf_node_of_ball(&args->lattice, args->first_layer, index, node);
     for (int a = 0; a < 3; a++)
         node[a] = vf_lattice_wrap(node[a], 2 * args->lattice.cells[a]);
     vf_foam_ball *ball = &args->balls[index];
@@ -122,7 +110,7 @@ VF_INLINE void foam_inflate(const vf_foam_args *args, int64_t index)
 {
     int64_t node[3];
     index += args->balls_in_layer;
-    node_of_ball(args, index, node);
+    vf_node_of_ball(&args->lattice, args->first_layer, index, node);
     vf_foam_ball ball = args->balls[index];
     const double radius = room_at(args, node);
     ball.radius_squared = radius * radius;
@@ -172,3 +160,26 @@ VF_INLINE void foam_draw(const vf_foam_args *args, int64_t index)
     }
 }
 VF_KERNEL(foam_draw, vf_foam_args, VF_HEAVY)
+
+VF_INLINE void lanes_draw(const vf_lanes_args *args, int64_t id)
+{
+    const int64_t *size = args->lanes.size;
+    vf_foam_ball ball;
+    const double radius = vf_lane_droplet(&args->lanes, id, args->frame, ball.centre);
+    const double depth = args->lanes.dim == 3 ? radius : 0;
+    const double x = ball.centre[0], shear = vf_lanes_shear(&args->lanes, args->frame);
+    ball.radius_squared = radius * radius;
+    for (int64_t z = (int64_t)ceil(ball.centre[2] - depth); (double)z <= ball.centre[2] + depth;
+         z++)
+        for (int64_t y = (int64_t)ceil(ball.centre[1] - radius);
+             (double)y <= ball.centre[1] + radius; y++) {
+            const int64_t row = vf_lattice_wrap(z, size[2]) * size[1] +
+                                vf_lattice_wrap(y, size[1]) - args->first_row;
+            if (row < 0 || row >= args->rows)
+                continue;
+            ball.centre[0] = y < 0 ? x + shear : y >= size[1] ? x - shear : x;
+            draw_chord(&ball, chord_of(&ball, (double)y, (double)z), args->values + row * size[0],
+                       size[0]);
+        }
+}
+VF_KERNEL(lanes_draw, vf_lanes_args, VF_HEAVY)

@@ -3,7 +3,7 @@
 #define VF_SYNTH_FOAM_H
 
 #include "device.h"
-#include "synth_lattice.h"
+#include "synth_lanes.h"
 
 typedef struct {
     double centre[3];
@@ -37,5 +37,15 @@ VF_DECLARE_KERNEL(foam_inflate, vf_foam_args)
 VF_DECLARE_KERNEL(foam_clear, vf_foam_args)
 /* For each row and each node along x. */
 VF_DECLARE_KERNEL(foam_draw, vf_foam_args)
+
+typedef struct {
+    vf_lanes lanes;
+    int64_t frame;
+    float *values;
+    int64_t first_row, rows;
+} vf_lanes_args;
+
+/* For each droplet of a fast foam. */
+VF_DECLARE_KERNEL(lanes_draw, vf_lanes_args)
 
 #endif

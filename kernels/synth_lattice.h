@@ -12,7 +12,7 @@
 enum { VF_MOST_SQUEEZES = 6, VF_SQUEEZE_PERIOD = 8, VF_WOBBLE_PERIOD = 8 };
 
 /* What each of a foam's keys decides. */
-enum { VF_KEY_DRIFT, VF_KEY_WOBBLE, VF_KEY_WEIGHT, VF_KEY_SQUEEZE };
+enum { VF_KEY_DRIFT, VF_KEY_WOBBLE, VF_KEY_WEIGHT, VF_KEY_SQUEEZE, VF_KEY_LANE };
 
 /* Corners 0 and 1 are linked at rest, and 2 and 3 when squeezed. */
 typedef struct {
@@ -56,11 +56,29 @@ VF_INLINE int64_t vf_lattice_number(const int64_t at[3], const int64_t extent[3]
     return (at[2] * extent[1] + at[1]) * extent[0] + at[0];
 }
 
+/* Balls are numbered cell by cell, from a layer of cells along the slowest axis. */
+VF_INLINE void vf_node_of_ball(const vf_lattice *lattice, int64_t first_layer, int64_t ball,
+                               int64_t node[3])
+{
+    const int slowest = lattice->dim - 1;
+    int64_t cell = ball / 2;
+    node[0] = node[1] = node[2] = 0;
+    for (int a = 0; a < slowest; a++) {
+        node[a] = 2 * (cell % lattice->cells[a]) + ball % 2;
+        cell /= lattice->cells[a];
+    }
+    node[slowest] = 2 * (cell + first_layer) + ball % 2;
+}
+
 /* A coordinate brought into the box. */
+VF_INLINE double vf_fold(double coordinate, int64_t size)
+{
+    return coordinate - (double)size * floor(coordinate / (double)size);
+}
+
 VF_INLINE double vf_lattice_fold(const vf_lattice *lattice, int axis, double coordinate)
 {
-    const double size = (double)lattice->size[axis];
-    return coordinate - size * floor(coordinate / size);
+    return vf_fold(coordinate, lattice->size[axis]);
 }
 
 /* Where node 0 has drifted to. */

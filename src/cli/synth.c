@@ -1,12 +1,10 @@
 /* The synth command: writes a foam with planted events, or a cloud of points. */
 #include "cli/commands.h"
 #include "cli/synth_file.h"
+#include "cli/synth_lists.h"
 #include "cli/synth_options.h"
 #include "io/try.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +13,7 @@ enum { PIECE_BYTES = 64 << 20, MOST_FRAMES = 1000000000 };
 typedef struct {
     cli_synth_input input;
     int64_t frames;
-    const char *path, *swaps_path;
+    const char *path, *list_paths[SYNTH_LISTS];
     bool overwrite;
     synth_layout layout;
     vf_context *context;
@@ -51,6 +49,32 @@ static vf_status plan_layout(synth_job *job)
     return VF_OK;
 }
 
+static vf_status read_flow(const cli_arguments *arguments, synth_job *job)
+{
+    if (job->input.cloud.count > 0 &&
+        (cli_given(arguments, "flow") || cli_given(arguments, "move")))
+        return vf_fail(VF_ERROR_INPUT, "--flow and --move do not apply to points");
+    int flow = VF_FLOW_GENTLE;
+    TRY(cli_choice(arguments, "flow", &flow));
+    job->input.foam.flow = (vf_flow)flow;
+    if (flow != VF_FLOW_GENTLE && cli_given(arguments, "swaps"))
+        return vf_fail(VF_ERROR_INPUT, "only --flow gentle plants swaps; --centres lists droplets");
+    return cli_positive(arguments, "move", &job->input.foam.move);
+}
+
+static vf_status read_lists(const cli_arguments *arguments, synth_job *job)
+{
+    static const char *const names[SYNTH_LISTS] = {"swaps", "centres"};
+    for (int list = 0; list < SYNTH_LISTS; list++) {
+        const char *path = job->list_paths[list] = cli_text(arguments, names[list]);
+        const char *earlier = list > 0 ? job->list_paths[list - 1] : NULL;
+        if (path && (job->input.cloud.count > 0 || strcmp(path, job->path) == 0 ||
+                     (earlier && strcmp(path, earlier) == 0)))
+            return vf_fail(VF_ERROR_INPUT, "--%s needs a foam, and a file of its own", names[list]);
+    }
+    return VF_OK;
+}
+
 static vf_status read_options(const cli_arguments *arguments, synth_job *job)
 {
     const bool points = cli_given(arguments, "points");
@@ -58,7 +82,6 @@ static vf_status read_options(const cli_arguments *arguments, synth_job *job)
         return vf_fail(VF_ERROR_INPUT, "give --size for a foam, as in 1024x1024, or --points");
     *job = (synth_job){.input = {.foam.spacing = 32, .cloud.count = points},
                        .frames = 1,
-                       .swaps_path = cli_text(arguments, "swaps"),
                        .overwrite = cli_given(arguments, "overwrite")};
     TRY(cli_required(arguments, "output", &job->path));
     TRY(cli_read_synth_input(arguments, &job->input));
@@ -69,8 +92,8 @@ static vf_status read_options(const cli_arguments *arguments, synth_job *job)
     if (!points && dim != job->input.foam.dim)
         return vf_fail(VF_ERROR_INPUT, "--size has %d axes, but --dim is %d", job->input.foam.dim,
                        (int)dim);
-    if (job->swaps_path && (points || strcmp(job->swaps_path, job->path) == 0))
-        return vf_fail(VF_ERROR_INPUT, "--swaps needs a foam, and a file of its own");
+    TRY(read_flow(arguments, job));
+    TRY(read_lists(arguments, job));
     return plan_layout(job);
 }
 
@@ -108,67 +131,22 @@ static vf_status write_array(const synth_job *job, const vf_output *output)
     return synth_file_close(&file, vf_agree(output->exchange, status));
 }
 
-static vf_status print_swaps(const synth_job *job, int64_t frame, FILE *file)
+/* The lists come first, since they are quick and may be refused. No output stays unless all do. */
+static vf_status write_outputs(const synth_job *job, const vf_output *array, synth_list list)
 {
-    const int64_t count = vf_foam_counts(job->foam, frame).events;
-    vf_foam_swap *swaps = calloc((size_t)count + 1, sizeof *swaps);
-    if (!swaps)
-        return vf_out_of_memory();
-    vf_foam_swaps(job->foam, frame, swaps);
-    for (const vf_foam_swap *swap = swaps; swap < swaps + count; swap++) {
-        const double *const points[] = {swap->place, swap->lost[0], swap->lost[1], swap->gained[0],
-                                        swap->gained[1]};
-        fprintf(file, "%" PRId64, frame);
-        for (size_t p = 0; p < sizeof points / sizeof *points; p++)
-            for (int a = 0; a < job->layout.dim; a++)
-                fprintf(file, ",%.17g", points[p][a]);
-        fprintf(file, "\n");
-    }
-    free(swaps);
-    return VF_OK;
-}
-
-static vf_status write_swaps(const synth_job *job, const vf_output *output)
-{
-    static const char *const points[] = {"", "lost_a_", "lost_b_", "gained_a_", "gained_b_"};
-    FILE *file = fopen(output->temporary, "w");
-    vf_status status = VF_OK;
-    if (file) {
-        fprintf(file, "frame");
-        for (size_t p = 0; p < sizeof points / sizeof *points; p++)
-            for (int a = 0; a < job->layout.dim; a++)
-                fprintf(file, ",%s%c", points[p], "xyz"[a]);
-        fprintf(file, "\n");
-        for (int64_t frame = 1; frame < job->frames && status == VF_OK; frame++)
-            status = print_swaps(job, frame, file);
-        const bool failed = ferror(file);
-        if (fclose(file) == 0 && !failed)
-            return status;
-    }
-    return vf_fail(VF_ERROR_IO, "cannot write %s: %s", output->path, strerror(errno));
-}
-
-/* The swaps come first, since they are quick and may be refused. */
-static vf_status write_outputs(const synth_job *job, const vf_output *array)
-{
-    if (!job->swaps_path)
+    if (list == SYNTH_LISTS)
         return write_array(job, array);
+    if (!job->list_paths[list])
+        return write_outputs(job, array, list + 1);
     const vf_exchange *exchange = array->exchange;
-    vf_output swaps;
-    TRY(vf_output_begin(exchange, job->swaps_path, job->overwrite, &swaps));
-    const vf_status status =
-        vf_agree(exchange, exchange->rank == 0 ? write_swaps(job, &swaps) : VF_OK);
-    return vf_output_finish(&swaps, status == VF_OK ? write_array(job, array) : status);
-}
-
-static void print_counts(const synth_job *job)
-{
-    printf("frame,droplets,links,lost,gained\n");
-    for (int64_t frame = 0; frame < job->frames; frame++) {
-        const vf_frame counts = vf_foam_counts(job->foam, frame);
-        printf("%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 "\n", frame,
-               counts.droplets, counts.links, counts.lost, counts.gained);
-    }
+    vf_output output;
+    TRY(vf_output_begin(exchange, job->list_paths[list], job->overwrite, &output));
+    vf_status status = VF_OK;
+    if (exchange->rank == 0)
+        status = synth_write_list(job->foam, job->layout.dim, job->frames, list, &output);
+    status = vf_agree(exchange, status);
+    return vf_output_finish(&output,
+                            status == VF_OK ? write_outputs(job, array, list + 1) : status);
 }
 
 static vf_status synthesise(synth_job *job, const vf_exchange *exchange)
@@ -177,9 +155,9 @@ static vf_status synthesise(synth_job *job, const vf_exchange *exchange)
         TRY(vf_agree(exchange, vf_foam_create(job->context, &job->input.foam, &job->foam)));
     vf_output output;
     TRY(vf_output_begin(exchange, job->path, job->overwrite, &output));
-    TRY(vf_output_finish(&output, write_outputs(job, &output)));
+    TRY(vf_output_finish(&output, write_outputs(job, &output, SYNTH_SWAPS)));
     if (job->foam && exchange->rank == 0)
-        print_counts(job);
+        synth_print_counts(job->foam, job->input.foam.flow, job->frames);
     return VF_OK;
 }
 
@@ -202,6 +180,13 @@ static const cli_option options[] = {
     {.name = "frames", .value = "N", .help = "frames to write (default 1)"},
     CLI_SYNTH_OPTIONS,
     {.name = "dim", .value = "2|3", .help = "of the points (default 2)"},
+    {.name = "flow",
+     .value = "gentle|drift|shear|wave|rotate|vortex",
+     .help = "of the foam (default gentle, with planted events)"},
+    {.name = "move",
+     .value = "M",
+     .help = "of the fastest droplets, in spacings a frame; not if gentle (default 2)"},
+    {.name = "centres", .value = "FILE", .help = "also write each droplet's id and centre, as CSV"},
     {.name = "swaps", .value = "FILE", .help = "also write the foam's planted events, as CSV"},
     CLI_OPTION_THREADS,
     CLI_OPTION_OVERWRITE,

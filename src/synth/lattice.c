@@ -1,11 +1,6 @@
 /* Fits the lattice of a synthetic foam into its box. */
 #include "synth.h"
 
-#include <inttypes.h>
-
-#define LEAST_SPACING 6.0
-#define LARGEST_SIZE ((int64_t)1 << 24)
-#define MOST_SITES 0x1p50
 #define MOST_SPACING_ERROR 0.4
 #define DRIFT_SPEED 0.06
 
@@ -74,7 +69,7 @@ static fit try_cells(const vf_foam_config *config, const pattern *shape, const i
     const double stretch = most / least;
     const double tolerance =
         shape->tolerance - shape->loss * fmax(stretch - shape->free_stretch, 0);
-    if (stretch <= shape->most_stretch && tried.spacing >= 0.98 * LEAST_SPACING)
+    if (stretch <= shape->most_stretch && tried.spacing >= 0.98 * VF_LEAST_SPACING)
         tried.wobble = tolerance * tried.spacing - VF_FOAM_BLUR;
     return tried;
 }
@@ -122,46 +117,23 @@ static vf_squeeze squeeze_of(const vf_lattice *lattice, const int corners[3][3])
     return squeeze;
 }
 
-/* The foam drifts obliquely, so that droplets cross every seam. */
-static void plan_drift(vf_lattice *lattice, double spacing)
+void vf_plan_drift(const vf_foam_config *config, double speed, double start[3], double velocity[3])
 {
-    const uint64_t key = vf_subkey(lattice->key, VF_KEY_DRIFT);
+    const uint64_t key = vf_subkey(vf_scramble(config->seed), VF_KEY_DRIFT);
     double heading[3] = {0};
-    for (int a = 0; a < lattice->dim; a++) {
+    for (int a = 0; a < config->dim; a++) {
         const double random = vf_random_signed(key, a);
         heading[a] = random + copysign(0.5, random);
-        lattice->start[a] = vf_random_unit(key, 3 + a) * (double)lattice->size[a];
+        start[a] = vf_random_unit(key, 3 + a) * (double)config->size[a];
     }
-    for (int a = 0; a < lattice->dim; a++)
-        lattice->velocity[a] = DRIFT_SPEED * spacing * heading[a] / vf_length3(heading);
-}
-
-static vf_status validate(const vf_foam_config *config)
-{
-    if (config->dim != 2 && config->dim != 3)
-        return vf_fail(VF_ERROR_INPUT, "a foam has 2 or 3 dimensions, not %d", config->dim);
-    if (!(config->spacing >= LEAST_SPACING))
-        return vf_fail(VF_ERROR_INPUT, "the spacing must be at least %g, not %g", LEAST_SPACING,
-                       config->spacing);
-    double sites = 1;
-    for (int a = 0; a < config->dim; a++) {
-        if ((double)config->size[a] < config->spacing || config->size[a] > LARGEST_SIZE)
-            return vf_fail(VF_ERROR_INPUT,
-                           "the size along %c must be from the spacing, %g, to %" PRId64
-                           ", not %" PRId64,
-                           "xyz"[a], config -> spacing, LARGEST_SIZE, config -> size[a]);
-        sites *= (double)config->size[a];
-    }
-    if (sites > MOST_SITES)
-        return vf_fail(VF_ERROR_INPUT, "a foam has at most %g sites, not %g", MOST_SITES, sites);
-    return VF_OK;
+    for (int a = 0; a < config->dim; a++)
+        velocity[a] = speed * heading[a] / vf_length3(heading);
 }
 
 vf_status vf_plan_lattice(const vf_foam_config *config, vf_lattice *lattice)
 {
-    const vf_status status = validate(config);
-    if (status != VF_OK)
-        return status;
+    if (config->move != 0)
+        return vf_fail(VF_ERROR_INPUT, "a move needs a flow: drift, shear, wave, rotate or vortex");
     const pattern *shape = config->dim == 2 ? &hexagonal : &body_centred;
     const fit chosen = best_fit(config, shape);
     if (chosen.wobble < 0)
@@ -185,6 +157,6 @@ vf_status vf_plan_lattice(const vf_foam_config *config, vf_lattice *lattice)
         if (squeeze.tie <= shape->longest_tie * chosen.spacing)
             lattice->squeezes[lattice->squeeze_count++] = squeeze;
     }
-    plan_drift(lattice, chosen.spacing);
+    vf_plan_drift(config, DRIFT_SPEED * chosen.spacing, lattice->start, lattice->velocity);
     return VF_OK;
 }

@@ -53,6 +53,8 @@ void vf_foam_swaps(const vf_foam *foam, int64_t frame, vf_foam_swap *swaps)
 
 vf_frame vf_foam_counts(const vf_foam *foam, int64_t frame)
 {
+    if (foam->config.flow != VF_FLOW_GENTLE)
+        return (vf_frame){.frame = frame, .droplets = foam->lanes.in_layer * foam->lanes.cells[2]};
     const vf_lattice *lattice = &foam->lattice;
     const int64_t droplets = 2 * lattice->cells[0] * lattice->cells[1] * lattice->cells[2];
     const int64_t neighbours = lattice->dim == 2 ? 6 : 14;
@@ -64,6 +66,27 @@ vf_frame vf_foam_counts(const vf_foam *foam, int64_t frame)
                       .gained = swaps,
                       .events = swaps,
                       .events_of_kind[VF_EVENT_T1] = swaps};
+}
+
+void vf_foam_centres(const vf_foam *foam, int64_t frame, double (*centres)[3])
+{
+    const int64_t count = vf_foam_counts(foam, 0).droplets;
+    for (int64_t id = 0; id < count; id++) {
+        if (foam->config.flow != VF_FLOW_GENTLE) {
+            vf_lane_droplet(&foam->lanes, id, frame, centres[id]);
+            continue;
+        }
+        int64_t node[3];
+        vf_node_of_ball(&foam->lattice, 0, id, node);
+        vf_planted_centre(&foam->lattice, node, frame, centres[id]);
+        for (int a = 0; a < 3; a++)
+            centres[id][a] = vf_lattice_fold(&foam->lattice, a, centres[id][a]);
+    }
+}
+
+double vf_foam_shear(const vf_foam *foam, int64_t frame)
+{
+    return vf_lanes_shear(&foam->lanes, frame);
 }
 
 static bool is_planted(const vf_lattice *lattice, int64_t frame, const double place[3])
@@ -114,10 +137,12 @@ vf_status vf_foam_check(const vf_foam *foam, const vf_frame *found, const vf_tab
         {"events", found->events, planted.events},
         {"t1 events", found->events_of_kind[VF_EVENT_T1], planted.events_of_kind[VF_EVENT_T1]},
     };
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    const bool gentle = foam->config.flow == VF_FLOW_GENTLE;
+    const size_t known = gentle ? sizeof counts / sizeof *counts : 2;
+    for (size_t i = 0; i < known; i++)
         if (counts[i].found != counts[i].planted)
             return vf_fail(VF_ERROR_INPUT,
                            "frame %" PRId64 " has %" PRId64 " %s, but %" PRId64 " were planted",
                            found->frame, counts[i].found, counts[i].name, counts[i].planted);
-    return events ? check_places(&foam->lattice, found->frame, events) : VF_OK;
+    return events && gentle ? check_places(&foam->lattice, found->frame, events) : VF_OK;
 }

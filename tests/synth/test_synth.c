@@ -32,7 +32,7 @@ static void close_sample(sample *used)
 }
 
 /* Fine foams and small, uneven boxes leave the least room for error. */
-static sample random_sample(int dim)
+static sample random_sample(int dim, vf_flow flow)
 {
     static const double spacings[] = {6, 6, 6.5, 7, 8, 11, 16, 32};
     vf_foam_config config = {.dim = dim, .spacing = RANDOM_ITEM(spacings), .seed = random_bits()};
@@ -40,6 +40,8 @@ static sample random_sample(int dim)
     const double most = dim == 2 ? 60 : fewest + 5;
     for (int a = 0; a < dim; a++)
         config.size[a] = (int64_t)(config.spacing * random_real(fewest, most));
+    config.flow = flow;
+    config.move = flow == VF_FLOW_GENTLE ? 0 : random_real(0.1, 0.7);
     return open_sample(config);
 }
 
@@ -70,7 +72,7 @@ static vf_frame track_frame(const sample *input, vf_tracker *tracker, int64_t nu
 static void track_random_foams(int dim, int rounds)
 {
     for (int round = 0; begin_round(round, rounds); round++) {
-        sample input = random_sample(dim);
+        sample input = random_sample(dim, VF_FLOW_GENTLE);
         vf_tracker *tracker = new_tracker(&input.config, random_chance(0.5));
         int64_t swaps = 0;
         for (int64_t number = 0; number < FRAMES; number++) {
@@ -97,7 +99,8 @@ static void the_tracker_finds_what_was_planted_in_3d(void **state)
 
 static void a_wrong_count_or_place_is_named(void **state)
 {
-    sample input = open_sample((vf_foam_config){2, {400, 300}, 10, 1});
+    sample input =
+        open_sample((vf_foam_config){.dim = 2, .size = {400, 300}, .spacing = 10, .seed = 1});
     vf_frame frame = vf_foam_counts(input.foam, 3);
     vf_foam_swap *swaps = allocate(frame.events, sizeof *swaps);
     vf_foam_swaps(input.foam, 3, swaps);
@@ -122,8 +125,8 @@ static void require_on_device(const vf_resident *resident, const void *expected)
 
 static void rows_on_the_host_equal_the_whole_foam_on_the_device(void **state)
 {
-    for (int round = 0; begin_round(round, 16); round++) {
-        sample input = random_sample(2 + round % 2);
+    for (int round = 0; begin_round(round, 24); round++) {
+        sample input = random_sample(2 + round % 2, (vf_flow)(round / 2 % (VF_FLOW_VORTEX + 1)));
         const int64_t width = input.config.size[0], frame = random_between(0, 100000);
         float *values = allocate(input.rows * width, sizeof *values);
         for (int64_t row = 0, rows; row < input.rows; row += rows) {
@@ -167,9 +170,9 @@ static void the_benchmark_foams_have_their_droplets(void **state)
         vf_foam_config config;
         int64_t least, most;
     } foams[] = {
-        {{2, {6144, 6144}, 6, 0}, 1000000, 1060000},
-        {{2, {16384, 16384}, 32, 0}, 262000, 264000},
-        {{3, {1024, 1024, 1024}, 32, 0}, 32000, 36000},
+        {{.dim = 2, .size = {6144, 6144}, .spacing = 6}, 1000000, 1060000},
+        {{.dim = 2, .size = {16384, 16384}, .spacing = 32}, 262000, 264000},
+        {{.dim = 3, .size = {1024, 1024, 1024}, .spacing = 32}, 32000, 36000},
     };
     for (int i = 0; i < COUNT(foams); i++) {
         vf_foam *foam = NULL;
@@ -182,11 +185,12 @@ static void the_benchmark_foams_have_their_droplets(void **state)
 static void bad_requests_are_refused(void **state)
 {
     vf_foam *foam = NULL;
-    const vf_foam_config line = {1, {64}, 8, 0}, unspaced = {2, {64, 64}, 0, 0};
+    const vf_foam_config line = {.dim = 1, .size = {64}, .spacing = 8},
+                         unspaced = {.dim = 2, .size = {64, 64}, .spacing = 0};
     require_error(vf_foam_create(test_context, &line, &foam), VF_ERROR_INPUT, "2 or 3");
     require_error(vf_foam_create(test_context, &unspaced, &foam), VF_ERROR_INPUT, "at least 6");
 
-    sample input = open_sample((vf_foam_config){2, {64, 64}, 8, 0});
+    sample input = open_sample((vf_foam_config){.dim = 2, .size = {64, 64}, .spacing = 8});
     float row[64];
     require_error(vf_foam_render(input.foam, 0, 64, 1, row, VF_MEMORY_HOST), VF_ERROR_INPUT,
                   "not among");
