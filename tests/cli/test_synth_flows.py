@@ -15,7 +15,7 @@ def planted(tool, size, *words, **options):
     frames, counts = synth(tool, size, "--centres", "centres.csv", *words, **options)
     rows = np.loadtxt(tool.folder / "centres.csv", delimiter=",", skiprows=1)
     rows = rows.reshape(len(frames), int(counts["droplets"][0]), -1)
-    assert (rows[..., :2].T == np.indices(rows.shape[1::-1])[::-1]).all()
+    assert (np.indices(rows.shape[1::-1])[::-1] == rows[..., :2].T).all()
     return frames, counts["xy"] if "xy" in counts.dtype.names else None, rows[..., 2:]
 
 
