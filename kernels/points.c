@@ -3,6 +3,20 @@
 #include "launch.h"
 #include "match.h"
 
+VF_INLINE void note_fault(const vf_point_args *a, int64_t row, int axis, vf_fault fault)
+{
+    vf_atomic_max64(&a->survey->fault, ~((uint64_t)row << 4 | (uint64_t)axis << 2 | fault));
+}
+
+VF_INLINE void take_radius(const vf_point_args *a, int64_t row)
+{
+    const double radius = a->given_radii[row];
+    const vf_fault fault = radius < 0 ? VF_POINT_OUTSIDE : vf_fault_of(radius);
+    if (fault)
+        note_fault(a, row, VF_RADIUS_AXIS, fault);
+    a->radii[row] = radius;
+}
+
 VF_INLINE void take_points(const vf_point_args *a, int64_t row)
 {
     const vf_space *space = &a->space;
@@ -14,7 +28,7 @@ VF_INLINE void take_points(const vf_point_args *a, int64_t row)
             (at[k] < space->low[k] || at[k] > space->high[k]))
             fault = VF_POINT_OUTSIDE;
         if (fault) {
-            vf_atomic_max64(&a->survey->fault, ~((uint64_t)row << 4 | (uint64_t)k << 2 | fault));
+            note_fault(a, row, k, fault);
             return;
         }
     }
@@ -26,6 +40,8 @@ VF_INLINE void take_points(const vf_point_args *a, int64_t row)
     }
     if (a->ids)
         a->ids[row] = VF_ID_KEY(a->given_ids[row]);
+    if (a->radii)
+        take_radius(a, row);
 }
 VF_KERNEL(take_points, vf_point_args, VF_LIGHT)
 

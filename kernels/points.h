@@ -10,6 +10,9 @@
 
 typedef enum { VF_POINT_FINE, VF_POINT_NOT_FINITE, VF_POINT_EXTREME, VF_POINT_OUTSIDE } vf_fault;
 
+/* In a fault, the radius stands as one more axis. It is outside if it is negative. */
+enum { VF_RADIUS_AXIS = 3 };
+
 VF_INLINE vf_fault vf_fault_of(double coordinate)
 {
     const double size = fabs(coordinate);
@@ -29,9 +32,9 @@ typedef struct {
 
 typedef struct {
     vf_space space;
-    const double *given;
+    const double *given, *given_radii;
     const int64_t *given_ids;
-    double *centres;
+    double *centres, *radii;
     uint64_t *ids;
     vf_survey *survey;
     vf_sort_job sort;

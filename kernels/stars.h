@@ -3,11 +3,12 @@
  * There are three passes, and each takes what the one before gave up. The first two keep a small
  * cell in single precision and find neighbours by bins, then by the tree. The last has room for
  * any cell and any tie, and turns to a doubling sample where the tree prunes nothing. In 2D a short
- * cut settles most cells before them. All give the same answer. */
+ * cut settles most cells before them. All give the same answer. The three passes are compiled once
+ * more for cells that are weighted by radius. */
 #ifndef VF_STARS_H
 #define VF_STARS_H
 
-#include "search.h"
+#include "radii.h"
 
 /* Bits that are set at fluid sites, for the layers round a rank's slab. */
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
 
 /* What a star gives besides its row. */
 typedef struct {
-    uint32_t twin;    /* the slot of the first point in the same place, or VF_NONE */
+    uint32_t twin;    /* the slot in the same place that has the cell, or VF_NONE */
     uint32_t touches; /* VF_TOUCH_ bits, or VF_NONE if another rank has this point's cell */
 } vf_star;
 
@@ -46,9 +47,11 @@ typedef struct {
 
 typedef struct {
     vf_search search;
+    vf_radii radii;
     vf_mask mask;
     vf_counts *counts;
-    bool as_simplices; /* rows list simplices, not links, and no tie is left unbroken */
+    bool as_simplices;       /* rows list simplices, not links, and no tie is left unbroken */
+    bool keeps_hidden_faces; /* even those that lie wholly on solid sites */
 
     /* For each slot. A row longer than `stride` lies after `spill`, at the place it names. */
     uint32_t *lengths; /* or the pass that is to build the star */
@@ -93,6 +96,12 @@ VF_DECLARE_KERNEL(exact_stars2, vf_star_args)
 VF_DECLARE_KERNEL(exact_stars3, vf_star_args)
 VF_DECLARE_KERNEL(sample_stars2, vf_star_args)
 VF_DECLARE_KERNEL(sample_stars3, vf_star_args)
+VF_DECLARE_KERNEL(weighted_stars_by_bins2, vf_star_args)
+VF_DECLARE_KERNEL(weighted_stars_by_bins3, vf_star_args)
+VF_DECLARE_KERNEL(weighted_stars_by_tree2, vf_star_args)
+VF_DECLARE_KERNEL(weighted_stars_by_tree3, vf_star_args)
+VF_DECLARE_KERNEL(weighted_exact_stars2, vf_star_args)
+VF_DECLARE_KERNEL(weighted_exact_stars3, vf_star_args)
 
 /* stars/pack.c: three for each place in the tree; for each slot, once `lengths` has been scanned.
  */

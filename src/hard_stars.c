@@ -1,5 +1,5 @@
 /* Finishes the stars that the first pass gave up: by the tree, and failing that by a sample. */
-#include "tracker.h"
+#include "laguerre/laguerre.h"
 
 /* Vertices that a team first has room for, and the most memory that all teams may take. */
 enum { FIRST_CELL_ROOM = 1024, CELL_GROWTH = 8, MOST_SCRATCH = 1 << 30 };
@@ -7,10 +7,17 @@ enum { FIRST_CELL_ROOM = 1024, CELL_GROWTH = 8, MOST_SCRATCH = 1 << 30 };
 /* The doubling sample costs about as much for each point as this many steps down the tree. */
 enum { EFFORT_PER_POINT = 600, SAMPLE_ENTRIES_PER_POINT = 64 };
 
-typedef void team_kernel(vf_device *, const vf_star_args *, vf_range);
+typedef void star_kernel(vf_device *, const vf_star_args *, vf_range);
+
+/* By whether cells are weighted, and by dimension. */
+static star_kernel *const second_pass[2][2] = {
+    {vf_stars_by_tree2, vf_stars_by_tree3},
+    {vf_weighted_stars_by_tree2, vf_weighted_stars_by_tree3}};
+static star_kernel *const last_pass[2][2] = {{vf_exact_stars2, vf_exact_stars3},
+                                             {vf_weighted_exact_stars2, vf_weighted_exact_stars3}};
 
 /* Returns how many of the cells were left unfinished. */
-static int64_t run_teams(vf_tracker *t, team_kernel *kernel, vf_star_args *a, int64_t cells)
+static int64_t run_teams(vf_tracker *t, star_kernel *kernel, vf_star_args *a, int64_t cells)
 {
     vf_device *device = t->device;
     const size_t each = VF_EXACT_STAR_BYTES(a->cell_room);
@@ -80,13 +87,16 @@ static void run_last_pass(vf_tracker *t, vf_star_args *a)
     int64_t left = vf_settle(&t->tallies, VF_EXACT_STARS).bound;
     if (left > 0)
         vf_fill(device, &a->counts->effort, 0, sizeof a->counts->effort);
-    while (left > 0 && (left = run_teams(t, t->config.dim == 2 ? vf_exact_stars2 : vf_exact_stars3,
-                                         a, left)) > 0) {
+    star_kernel *const kernel = last_pass[vf_is_weighted(t)][t->config.dim - 2];
+    while (left > 0 && (left = run_teams(t, kernel, a, left)) > 0) {
         const uint32_t count = (uint32_t)left;
         uint64_t effort;
         vf_copy(device, a->leftovers, a->unfinished, count * sizeof *a->unfinished);
         vf_transfer(device, &a->counts->tally[VF_EXACT_STARS], &count, sizeof count);
         vf_download(device, &effort, &a->counts->effort, sizeof effort);
+        /* The sample's walk needs every point to have a cell. */
+        if (vf_is_weighted(t) && vf_radii_differ(t))
+            a->most_effort = UINT64_MAX;
         if (effort > a->most_effort) {
             finish_by_sample(t, a, left);
             return;
@@ -99,12 +109,14 @@ void vf_finish_hard_stars(vf_tracker *t, vf_star_args *a, vf_range hard)
     vf_device *device = t->device;
     vf_build_tree(t, t->now);
     a->search = t->now->search;
+    if (vf_is_weighted(t))
+        vf_radii_into_tree(t, &a->radii);
     a->hard = VF_RESERVE(device, &t->buffers.hard, uint32_t, hard.bound);
     a->leftovers = VF_RESERVE(device, &t->buffers.leftovers, uint32_t, hard.bound);
     vf_list_hard_stars(device, a, t->now->held);
     const vf_range second = vf_settle(&t->tallies, VF_TREE_STARS);
     /* A few stars are done sooner by a team each than by a thread each. */
     a->skip_second_pass = second.bound <= 8LL * device->teams;
-    (t->config.dim == 2 ? vf_stars_by_tree2 : vf_stars_by_tree3)(device, a, second);
+    second_pass[vf_is_weighted(t)][t->config.dim - 2](device, a, second);
     run_last_pass(t, a);
 }

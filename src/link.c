@@ -1,5 +1,5 @@
 /* From centres to the graph of Voronoi neighbours. */
-#include "tracker.h"
+#include "laguerre/laguerre.h"
 
 static void reserve_rows(vf_tracker *t, vf_star_args *a, int64_t count)
 {
@@ -19,6 +19,11 @@ static void reserve_rows(vf_tracker *t, vf_star_args *a, int64_t count)
 static void run_first_pass(vf_tracker *t, vf_star_args *a)
 {
     const vf_range held = t->now->held;
+    if (vf_is_weighted(t)) {
+        (t->config.dim == 2 ? vf_weighted_stars_by_bins2 : vf_weighted_stars_by_bins3)(t->device, a,
+                                                                                       held);
+        return;
+    }
     if (t->config.dim == 3) {
         vf_stars_by_bins3(t->device, a, held);
         return;
@@ -37,9 +42,12 @@ static vf_star_args build_stars(vf_tracker *t, vf_graph *graph)
                       .mask = vf_hold_mask(t),
                       .counts = t->now->counts,
                       .as_simplices = t->as_simplices,
+                      .keeps_hidden_faces = t->config.neighbours == VF_NEIGHBOURS_DIGITAL,
                       .lengths = VF_RESERVE(device, &graph->offsets, uint32_t, held.bound),
                       .stars = VF_RESERVE(device, &graph->stars, vf_star, held.bound),
                       .indices = t->now->buffers.held_indices.data};
+    if (vf_is_weighted(t))
+        a.radii = vf_hold_radii(t);
     if (t->config.measure_cells)
         a.volumes = VF_RESERVE(device, &graph->volumes, double, held.bound);
     do {
@@ -84,6 +92,8 @@ void vf_build_cells(vf_tracker *t)
     vf_graph *graph = vf_is_split(t) ? &t->held_graph : &now->graph;
     vf_star_args a;
     double reach;
+    if (vf_is_weighted(t))
+        vf_find_radii(t);
     vf_plan_slabs(t);
     do {
         vf_hold_points(t, now);

@@ -1,6 +1,6 @@
 /* Takes a frame of points in: checks them, wraps them, and puts them in the order of their ids. */
 #include "points.h"
-#include "tracker.h"
+#include "laguerre/laguerre.h"
 
 #include <inttypes.h>
 
@@ -9,7 +9,7 @@ typedef struct {
     vf_survey survey;
     uint64_t first_id, last_id;
     int64_t count;
-    double faulty; /* the coordinate that the survey complains of */
+    double faulty; /* the value that the survey complains of */
     vf_box box;
     bool has_ids;
 } share;
@@ -30,7 +30,8 @@ static const void *on_device(vf_tracker *t, const vf_points *points, const void 
         return NULL;
     vf_accept_input(t->context, data, points->memory);
     if ((uintptr_t)data % sizeof(double) != 0)
-        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT, "coordinates and ids must be aligned to 8 bytes");
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
+                       "coordinates, ids and radii must be aligned to 8 bytes");
     if (points->memory == VF_MEMORY_GPU || !t->device->is_gpu)
         return data;
     return vf_upload(t->device, buffer, data, (size_t)points->count * size);
@@ -42,6 +43,10 @@ static void check_frame(vf_tracker *t, const vf_points *points)
     if (points->count < 0 || points->count > INT32_MAX)
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "a frame cannot have %" PRId64 " points",
                        points->count);
+    if (vf_is_weighted(t) && points->count > 0 && !points->radii)
+        VF_DEVICE_FAIL(
+            device, VF_ERROR_INPUT,
+            "the rule laguerre needs a radius for each point; points without take delaunay");
     if (t->frames > 0 && points->has_ids != t->has_ids)
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "either every frame has ids, or none has");
     for (int k = 0; t->frames > 0 && k < t->config.dim; k++)
@@ -56,7 +61,11 @@ static void report_fault(vf_tracker *t, const share *faulty, int64_t first_row)
     const uint64_t fault = ~faulty->survey.fault;
     const int64_t row = first_row + (int64_t)(fault >> 4);
     const int k = (int)(fault >> 2 & 3);
-    if ((fault & 3) == VF_POINT_OUTSIDE)
+    if (k == VF_RADIUS_AXIS)
+        VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
+                       "row %" PRId64 " has radius %g; a radius is 0 or from 1e-45 to 1e45", row,
+                       faulty->faulty);
+    else if ((fault & 3) == VF_POINT_OUTSIDE)
         VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
                        "row %" PRId64 " has %c = %.15g, outside the walled box, which runs from "
                        "%.15g to %.15g",
@@ -77,9 +86,10 @@ static share describe_share(vf_tracker *t, const vf_point_args *a, const vf_poin
     vf_check_ids(device, a, vf_up_to(a->ids ? count : 0));
     vf_download(device, &mine.survey, a->survey, sizeof mine.survey);
     if (mine.survey.fault && a->given) {
-        const uint64_t fault = ~mine.survey.fault;
+        const uint64_t row = ~mine.survey.fault >> 4, axis = ~mine.survey.fault >> 2 & 3;
         vf_download(device, &mine.faulty,
-                    a->given + (fault >> 4) * (uint64_t)t->config.dim + (fault >> 2 & 3),
+                    axis == VF_RADIUS_AXIS ? a->radii + row
+                                           : a->given + row * (uint64_t)t->config.dim + axis,
                     sizeof mine.faulty);
     } else if (vf_is_split(t) && a->ids && count > 0 && device->status == VF_OK) {
         vf_download(device, &mine.first_id, a->ids, sizeof mine.first_id);
@@ -130,6 +140,15 @@ static void sort_own_ids(vf_tracker *t, vf_point_args *a, int64_t count)
     vf_sort(t->device, &a->sort);
 }
 
+static void put_in_order(vf_tracker *t, const vf_sort_job *sort, vf_buffer *items, size_t size,
+                         vf_buffer *spare)
+{
+    vf_pick_items(t->device, items->data, size, sort->sorted_values, sort->count, spare);
+    const vf_buffer unsorted = *items;
+    *items = *spare;
+    *spare = unsorted;
+}
+
 /* Returns how many points this rank owns afterwards. */
 static int64_t sort_by_id(vf_tracker *t, vf_point_args *a, int64_t count)
 {
@@ -141,15 +160,16 @@ static int64_t sort_by_id(vf_tracker *t, vf_point_args *a, int64_t count)
         vf_split_evenly(t, &a->sort, now->id_splitters);
         vf_plan_by_key(&t->router, a->ids, sizeof *a->ids, count, now->id_splitters, &t->route);
         a->ids = vf_send(&t->router, &t->route, a->ids, sizeof *a->ids, &now->buffers.ids);
-        a->centres = vf_send(&t->router, &t->route, a->centres, point_size, &now->buffers.centres);
+        vf_send(&t->router, &t->route, a->centres, point_size, &now->buffers.centres);
+        if (vf_is_weighted(t))
+            vf_send(&t->router, &t->route, a->radii, sizeof *a->radii, &now->buffers.radii);
         count = t->route.received;
         sort_own_ids(t, a, count);
     }
     vf_copy(device, a->ids, a->sort.sorted_keys, (size_t)count * sizeof *a->ids);
-    vf_pick_items(device, a->centres, point_size, a->sort.sorted_values, count, &t->buffers.given);
-    const vf_buffer unsorted = now->buffers.centres;
-    now->buffers.centres = t->buffers.given;
-    t->buffers.given = unsorted;
+    put_in_order(t, &a->sort, &now->buffers.centres, point_size, &t->buffers.given);
+    if (vf_is_weighted(t))
+        put_in_order(t, &a->sort, &now->buffers.radii, sizeof *a->radii, &now->buffers.held_radii);
 
     vf_survey survey;
     vf_fill(device, a->survey, 0, sizeof survey);
@@ -180,6 +200,11 @@ void vf_take_frame_of_points(vf_tracker *t, const vf_points *points)
     if (points->has_ids) {
         a.given_ids = on_device(t, points, points->ids, sizeof(int64_t), &t->buffers.given_ids);
         a.ids = VF_RESERVE(device, &now->buffers.ids, uint64_t, count);
+    }
+    if (vf_is_weighted(t)) {
+        a.given_radii =
+            on_device(t, points, points->radii, sizeof(double), &now->buffers.held_radii);
+        a.radii = VF_RESERVE(device, &now->buffers.radii, double, count);
     }
     vf_fill(device, a.survey, 0, sizeof *a.survey);
     vf_take_points(device, &a, vf_up_to(count));

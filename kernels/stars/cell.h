@@ -124,7 +124,8 @@ VF_INLINE bool merge_twins(const cell *c, corner planes, plane_name name)
     const double *point = c->site.points + (size_t)name.point * DIM;
     for (int i = 0; i < DIM; i++) {
         plane_name *face = &c->planes[planes.of[i]];
-        if (face->point == VF_NONE || face->code != name.code)
+        if (face->point == VF_NONE || face->code != name.code ||
+            radius_of(&c->site, face->point) != radius_of(&c->site, name.point))
             continue;
         const double *other = c->site.points + (size_t)face->point * DIM;
         if (comes_before(point, other) || comes_before(other, point))
@@ -137,9 +138,6 @@ VF_INLINE bool merge_twins(const cell *c, corner planes, plane_name name)
 }
 
 enum { HITS_TIED = 1 << 30 };
-
-/* The side of a vertex, or TWIN if the plane is that of one of its faces. */
-enum { TWIN = UNDECIDED + 1 };
 
 VF_INLINE int settle_vertex(const cell *c, plane_name name, int which, reckoning *numbers)
 {
@@ -174,6 +172,12 @@ VF_OUTLINE int settle_hits(cell c, plane_name name, int hits)
         const plane_id hit = c.hits[busy ? first + member() : first];
         const int side = busy ? settle_vertex(&c, name, (int)hit, c.reckoning + member()) : -1;
         team_meet();
+        if (VF_WEIGHTED && team_vote(side >= TAKES_FACE)) {
+            if (side >= TAKES_FACE)
+                c.planes[c.corners[hit].of[side - TAKES_FACE]] = name;
+            team_meet();
+            return 0;
+        }
         if (team_vote(side >= UNDECIDED))
             return team_vote(side == TWIN) ? 0 : -1;
         cuts |= team_vote(side > 0) != 0;
@@ -207,9 +211,26 @@ VF_INLINE bool has_plane(corner planes, plane_id id)
     return (planes.of[0] == id) | (planes.of[1] == id) | (planes.of[DIM - 1] == id);
 }
 
+VF_INLINE bool has_side(const cell *c, corner planes, uint32_t kind)
+{
+    bool found = false;
+    VF_EACH_AXIS (i, DIM)
+        found |= is_side(c->planes[planes.of[i]], kind);
+    return found;
+}
+
+VF_INLINE bool is_empty(const cell *c)
+{
+    return VF_WEIGHTED && c->vertex_count == 0;
+}
+
 /* Replaces the hits by the vertices of a new face. */
 VF_INLINE void cut(cell *c, plane_name name, int hits)
 {
+    if (VF_WEIGHTED && hits == c->vertex_count) {
+        c->vertex_count = 0;
+        return;
+    }
     const int made = list_new_corners(c, (plane_id)c->plane_count, hits);
     const int left = c->vertex_count - hits;
     if (c->plane_count == c->room || left + made > c->room) {

@@ -104,7 +104,7 @@ VF_INLINE bool sample_star(const vf_star_args *a, cell c, uint32_t ticket)
     const bool placing = s->step == VF_PLACE_NEW, last = s->step == VF_WRITE_STARS;
     const size_t index = (placing ? 2 * (size_t)ticket + 1 : ticket) * s->stride;
     const uint32_t own = last ? a->leftovers[ticket] : s->distinct[index];
-    start_large_cell(&c, own);
+    start_large_cell(a, &c, own);
     if (last && write_if_twin(a, &c, own))
         return true;
     if (placing)

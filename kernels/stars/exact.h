@@ -35,16 +35,16 @@ VF_INLINE void list_far_vertices(cell *c, shell *s)
     team_meet();
 }
 
-/* A box as the cell's point sees it, and the squares of its least and greatest distance. */
+/* A box as the cell's point sees it, and the squares of bounds on its apparent distance. */
 typedef struct {
-    double low[3], high[3], size;
+    double low[3], high[3], size, lift;
     double least2, most2;
 } seen_box;
 
-VF_INLINE seen_box see_box(const cell *c, const double *low, const double *high,
+VF_INLINE seen_box see_box(const cell *c, const double *low, const double *high, double lift,
                            const vf_view *view)
 {
-    seen_box box = {{0, 0, 0}, {0, 0, 0}, 0, 0, 0};
+    seen_box box = {{0, 0, 0}, {0, 0, 0}, 0, lift, 0, 0};
     VF_EACH_AXIS (k, DIM) {
         box.low[k] = (low[k] - view->at[k]) * c->site.space->spacing[k] - view->slack;
         box.high[k] = (high[k] - view->at[k]) * c->site.space->spacing[k] + view->slack;
@@ -54,24 +54,26 @@ VF_INLINE seen_box see_box(const cell *c, const double *low, const double *high,
         box.least2 = fma(gap, gap, box.least2);
         box.most2 = fma(largest, largest, box.most2);
     }
+    box.least2 = least_apparent2(box.least2, lift);
     return box;
 }
 
-/* Whether the box reaches into the ball that has its centre at some vertex and passes through the
- * cell's point. Its place nearest to that centre is tried as if it were a point. */
+/* Whether the box reaches into the ball round some vertex within which a point cuts it off.
+ * Its place nearest to that centre is tried as if it were a point. */
 VF_INLINE bool may_cut(const cell *c, const seen_box *box, int far)
 {
     enum { AT_ONCE = TEAM > 1 ? 4 : 1 }; /* a lone warp has nothing else to hide its waits behind */
-    bool cuts = box->least2 == 0;
+    bool cuts = !VF_WEIGHTED && box->least2 == 0;
     VF_ROLLED
     for (int first = 0; first < far && !cuts; first += AT_ONCE) {
         VF_UNROLL
         for (int v = first; v < first + AT_ONCE; v++) {
             const place at = c->vertices[c->ranks[VF_MIN(v, far - 1)]].near;
-            plane p = {{0, 0, 0}, 0};
+            plane p = {{0, 0, 0}, 0, 0};
             VF_EACH_AXIS (k, DIM)
                 p.normal[k] = vf_max(box->low[k], vf_min(at.at[k], box->high[k]));
             p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at.error * box->size;
+            lift_plane(&p, box->lift);
             cuts |= likely_side(&p, &at) > 0;
         }
     }
@@ -79,15 +81,17 @@ VF_INLINE bool may_cut(const cell *c, const seen_box *box, int far)
 }
 
 /* Whether a node, or a point below the leaves, is in the shell and may cut. */
-VF_INLINE bool matters(const vf_tree *tree, const cell *c, uint32_t node, const vf_view *view,
+VF_INLINE bool matters(const vf_star_args *a, const cell *c, uint32_t node, const vf_view *view,
                        shell *s)
 {
+    const vf_tree *tree = &a->search.tree;
     const uint32_t point = node - (tree->leaves << POINT_LEVELS);
     const bool is_point = node >= 2 * tree->leaves;
     if (is_point ? point >= vf_count_of(tree->points) : tree->nodes[node].first_slot == VF_NONE)
         return false;
     const double *low = is_point ? c->site.points + (size_t)point * DIM : tree->nodes[node].low;
-    const seen_box box = see_box(c, low, is_point ? low : tree->nodes[node].high, view);
+    const double lift = is_point ? lift_of(&c->site, point) : lift_below(&c->site, &a->radii, node);
+    const seen_box box = see_box(c, low, is_point ? low : tree->nodes[node].high, lift, view);
     const bool beyond = box.least2 >= s->outer * s->outer;
     /* Once the next shell is sure to follow at the usual step, nothing beyond need be tried. */
     if (box.most2 == 0 || (is_point ? box.least2 : box.most2) < s->inner * s->inner ||
@@ -99,13 +103,13 @@ VF_INLINE bool matters(const vf_tree *tree, const cell *c, uint32_t node, const 
 }
 
 /* A bit for each of `count` consecutive nodes that matters. */
-VF_INLINE uint32_t try_nodes(const vf_tree *tree, const cell *c, uint32_t first, int count,
+VF_INLINE uint32_t try_nodes(const vf_star_args *a, const cell *c, uint32_t first, int count,
                              const vf_view *view, shell *s)
 {
     uint32_t found = 0;
     s->effort++;
     SHARE_ROUNDS (i, count)
-        found |= team_vote(i < count && matters(tree, c, first + (uint32_t)i, view, s))
+        found |= team_vote(i < count && matters(a, c, first + (uint32_t)i, view, s))
                  << (i - member());
     return found;
 }
@@ -124,16 +128,17 @@ VF_INLINE void cut_by_point(cell *c, plane_name name, shell *s)
         list_far_vertices(c, s);
 }
 
-VF_INLINE void cut_by_image(const vf_tree *tree, cell *c, const int periods[3], shell *s)
+VF_INLINE void cut_by_image(const vf_star_args *a, cell *c, const int periods[3], shell *s)
 {
+    const vf_tree *tree = &a->search.tree;
     const vf_view view = vf_view_from(c->site.space, DIM, c->site.own, periods);
     const int levels = vf_highest_bit(tree->leaves) + POINT_LEVELS;
     const int last = (levels - 1) / STEP_LEVELS;
     uint32_t pending[MOST_STEPS] = {0}, first = 1U << (levels - last * STEP_LEVELS);
     int step = 0, count = (int)first;
-    while (step >= 0 && !c->given_up) {
+    while (step >= 0 && !c->given_up && !is_empty(c)) {
         if (count > 0)
-            pending[step] = try_nodes(tree, c, first, count, &view, s);
+            pending[step] = try_nodes(a, c, first, count, &view, s);
         count = 0;
         if (!pending[step]) {
             first >>= STEP_LEVELS;
@@ -161,8 +166,8 @@ VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
     shell s = {0, near, INFINITY, 0, 0};
     while (!c->given_up) {
         list_far_vertices(c, &s);
-        const double reach =
-            vf_min(s.outer + 0x1p4 * space->rounding, vf_min(2 * c->radius, space->extent));
+        const double apparent = vf_min(s.outer + 0x1p4 * space->rounding, 2 * c->radius);
+        const double reach = vf_min(true_distance(apparent, c->site.most_lift), space->extent);
         vf_images images = vf_images_near(space, DIM, c->site.own, reach);
         VF_EACH_AXIS (k, DIM)
             if (VF_MAX(-images.first[k], images.last[k]) == VF_MAX_SHIFT)
@@ -170,7 +175,7 @@ VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
         const bool more_images = space->rounding > 0 && s.outer < space->extent;
         s.next2 = more_images ? 0x1p-40 * space->extent * space->extent : INFINITY;
         do
-            cut_by_image(&a->search.tree, c, images.now, &s);
+            cut_by_image(a, c, images.now, &s);
         while (vf_next_image(&images, DIM));
         const double next2 = -team_max(-s.next2);
         if (s.outer >= 2 * c->radius || next2 == INFINITY)
@@ -185,7 +190,7 @@ VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
 /* Returns false if the cell needs more room. */
 VF_INLINE bool exact_star(const vf_star_args *a, cell c, uint32_t own)
 {
-    start_large_cell(&c, own);
+    start_large_cell(a, &c, own);
     if (write_if_twin(a, &c, own))
         return true;
     const double near = vf_local_spacing(&a->search, DIM, own); /* 0 among twins */

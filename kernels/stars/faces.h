@@ -51,14 +51,6 @@ VF_INLINE int go_round(const cell *c, plane_id face)
     return count;
 }
 
-VF_INLINE bool is_unbounded(const cell *c, corner planes)
-{
-    bool unbounded = false;
-    VF_EACH_AXIS (i, DIM)
-        unbounded |= is_side(c->planes[planes.of[i]], AT_INFINITY);
-    return unbounded;
-}
-
 VF_INLINE bool locate_corner(const cell *c, corner planes, place *found)
 {
     return locate(c, planes, found) || locate_exactly(c, planes, found);
@@ -91,7 +83,7 @@ VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool
     *open = !a->mask.fluid || c->planes[face].point == VF_NONE;
     for (int i = 0; i < count; i++, previous = latest) {
         const corner planes = lowest_first(c->corners[c->hits[i]]);
-        if (is_unbounded(c, planes))
+        if (has_side(c, planes, AT_INFINITY))
             return INFINITY;
         c->given_up |= !locate_corner(c, planes, &latest);
         if (i == 0)
@@ -122,6 +114,16 @@ VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool
     return sqrt(dot(sum, sum)) / (DIM - 1);
 }
 
+/* How far the site is within a plane. */
+VF_INLINE double height_of(const site *s, plane_name name)
+{
+    const plane p = plane_of(s, name);
+    if (name.point == VF_NONE)
+        return p.offset;
+    const double distance = sqrt(dot(p.normal, p.normal));
+    return (VF_WEIGHTED ? distance - lift_of(s, name.point) / distance : distance) / 2;
+}
+
 /* Writes the open faces to the row at `at`. Returns their number, or -1 to give up. */
 VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t at)
 {
@@ -130,13 +132,11 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
     bool obstructed = false;
     for (int f = 0; f < c.plane_count && !c.given_up; f++) {
         const plane_name name = c.planes[f];
-        const plane p = plane_of(&c.site, name);
         bool open;
         const double area = survey_face(a, &c, (plane_id)f, &open);
-        const double height = name.point == VF_NONE ? p.offset : sqrt(dot(p.normal, p.normal)) / 2;
-        volume += area == INFINITY ? area : area * height;
+        volume += area == INFINITY ? area : area * height_of(&c.site, name);
         obstructed |= !open;
-        if (name.point == VF_NONE || !open)
+        if (name.point == VF_NONE || !(open || a->keeps_hidden_faces))
             continue;
         a->rows[at + links] = vf_link(c.slots[name.point], name.code);
         if (a->areas)
@@ -146,7 +146,7 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
     if (c.given_up)
         return -1;
     if (a->volumes)
-        a->volumes[slot] = volume / DIM;
+        a->volumes[slot] = (VF_WEIGHTED ? vf_max(volume, 0) : volume) / DIM;
     if (a->mask.fluid && (obstructed || holds_solid(a, &c)))
         a->stars[slot].touches |= VF_TOUCH_OBSTACLE;
     return links;

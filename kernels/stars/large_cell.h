@@ -78,16 +78,22 @@ VF_INLINE void subtract_like_planes(const cell *c, corner planes, bool direction
             }
             if (4 * size_of(gap) >= size_of(p[i].normal))
                 continue;
-            const plane between = {{gap[0], gap[1], gap[2]}, direction ? 0 : dot(gap, middle)};
+            const plane between = {{gap[0], gap[1], gap[2]}, direction ? 0 : dot(gap, middle), 0};
             p[i] = between;
             bulks[i] = direction ? 0 : size_of(gap) * size_of(middle);
+            if (VF_WEIGHTED && !direction) {
+                const double lift =
+                    lift_between(radius_of(&c->site, like.point), radius_of(&c->site, name.point));
+                lift_plane(&p[i], lift);
+                bulks[i] += fabs(lift);
+            }
         }
     }
 }
 
 VF_INLINE bool locate(const cell *c, corner planes, place *found)
 {
-    plane p[3] = {{{0, 0, 0}, 0}};
+    plane p[3] = {{{0, 0, 0}, 0, 0}};
     unsigned far = 0, far_axes = 0, leaning = 0;
     VF_EACH_AXIS (i, DIM) {
         const plane_name name = c->planes[planes.of[i]];
@@ -100,9 +106,11 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
      * side of the hull apart. Any other vertex at infinity is a mere direction. */
     const bool direction = far_axes & leaning;
     VF_EACH_AXIS (i, DIM)
-        if (direction && !isnan(p[i].offset))
+        if (direction && !isnan(p[i].offset)) {
             p[i].offset = far >> i & 1;
-    double bulks[3] = {p[0].offset, p[1].offset, p[2].offset};
+            p[i].cancelled = 0;
+        }
+    double bulks[3] = {bulk_of(&p[0]), bulk_of(&p[1]), bulk_of(&p[2])};
     if (!meet(p, bulks, found)) {
         subtract_like_planes(c, planes, direction, p, bulks);
         if (!meet(p, bulks, found))
@@ -160,13 +168,20 @@ VF_INLINE double finely_beyond(const site *s, plane_name name, const double at[3
         length += fabs(gap);
     }
     *bulk = length * (length + size_of(at));
+    for (int own = 0; own < 2 && lift_of(s, name.point) != 0; own++) {
+        const double radius = own ? s->radius : radius_of(s, name.point);
+        const double half = own ? -radius / 2 : radius / 2, product = radius * half;
+        error += fma(radius, half, -product);
+        sum = sum_and_error(sum, product, &error);
+        *bulk += radius * radius;
+    }
     return sum + error;
 }
 
 /* One step of Newton's method. */
 VF_INLINE void find_rest(const cell *c, corner planes, vertex *v)
 {
-    plane p[3] = {{{0, 0, 0}, 0}};
+    plane p[3] = {{{0, 0, 0}, 0, 0}};
     double bulks[3] = {0, 0, 0};
     VF_EACH_AXIS (i, DIM) {
         const plane_name name = c->planes[planes.of[i]];
@@ -270,9 +285,9 @@ VF_INLINE cell cell_of_team(const vf_star_args *a, int64_t team)
     return c;
 }
 
-VF_INLINE void start_large_cell(cell *c, uint32_t own)
+VF_INLINE void start_large_cell(const vf_star_args *a, cell *c, uint32_t own)
 {
-    vf_load_point(c->site.points, DIM, own, c->site.own);
+    load_site(&c->site, &a->radii, true, own);
     start_cell(c);
 }
 
@@ -282,10 +297,11 @@ VF_INLINE uint32_t take_ticket(const vf_star_args *a)
     return (uint32_t)from_leader(member() == 0 ? (int)vf_atomic_add(&a->counts->hard_taken, 1) : 0);
 }
 
-/* A point in the place of an earlier one gets no cell. */
+/* A point in the place of an earlier one, or of a larger, gets no cell. */
 VF_INLINE bool write_if_twin(const vf_star_args *a, const cell *c, uint32_t own)
 {
-    const uint32_t twin = vf_first_twin(&a->search, DIM, own);
+    const uint32_t twin = VF_WEIGHTED ? vf_largest_twin(&a->search, &a->radii, DIM, own)
+                                      : vf_first_twin(&a->search, DIM, own);
     if (twin != c->slots[own])
         write_empty_star(a, c->slots[own], twin, 0);
     return twin != c->slots[own];

@@ -80,7 +80,7 @@ VF_INLINE bool is_certain(const vf_star_args *a, const cell *c)
     VF_ROLLED
     for (int v = 0; v < c->vertex_count; v++) {
         const place at = place_of(&c->vertices[v]);
-        const double radius = sqrt(dot(at.at, at.at)) * (1 + 0x1p-16);
+        const double radius = sqrt(vertex_reach2(&c->site, dot(at.at, at.at))) * (1 + 0x1p-16);
         low = vf_min(low, at.at[DIM - 1] - radius);
         high = vf_max(high, at.at[DIM - 1] + radius);
     }
@@ -112,6 +112,10 @@ VF_INLINE bool write_row(const vf_star_args *a, const cell *c, int sides, uint32
 /* Returns false to give up. */
 VF_INLINE bool write_star(const vf_star_args *a, cell *c, uint32_t slot)
 {
+    if (is_empty(c)) {
+        write_empty_star(a, slot, VF_NONE, 0);
+        return true;
+    }
     sort_faces(c);
     vf_star star = {VF_NONE, 0};
     int sides = 0;

@@ -1,12 +1,9 @@
 /* The planes that bound a cell, and the vertices where they meet, in doubles with error bounds.
- * Places are lengths from the cell's own point. The file that includes this sets VF_DIM, and
- * VF_EXACT for the last pass. */
+ * Places are lengths from the cell's own point. */
 #ifndef VF_PLANE_H
 #define VF_PLANE_H
 
-#include "../stars.h"
-
-enum { DIM = VF_DIM };
+#include "site.h"
 
 /* Besides -1, 0 and 1, a sign may be this. */
 enum { UNDECIDED = 2 };
@@ -27,18 +24,25 @@ enum {
 /* Stands for infinity in the place of a vertex: a filter that is sure here is sure there. */
 #define FAR_AWAY 0x1p600
 
-/* What planes are made from. */
-typedef struct {
-    const vf_space *space;
-    const double *points;
-    double own[3];
-    double extent;
-} site;
-
-/* The cell lies where normal . x <= offset. Each is off by a few roundings of the whole normal. */
+/* The cell lies where normal . x <= offset. The normal is off by a few roundings of its whole
+ * length, and the offset by a few of its bulk. */
 typedef struct {
     double normal[3], offset;
+    double cancelled; /* what the bulk has more than the offset */
 } plane;
+
+VF_INLINE double bulk_of(const plane *p)
+{
+    return VF_WEIGHTED ? p->offset + p->cancelled : p->offset;
+}
+
+VF_INLINE void lift_plane(plane *p, double lift)
+{
+    if (VF_WEIGHTED) {
+        p->offset -= lift / 2;
+        p->cancelled += vf_max(lift, 0);
+    }
+}
 
 VF_INLINE int side_axis(plane_name name)
 {
@@ -81,7 +85,7 @@ VF_INLINE double shifted_gap(const vf_space *space, double from, double to, uint
 VF_INLINE plane side_plane(const site *s, plane_name name)
 {
     const bool upper = name.code & 1;
-    plane p = {{0, 0, 0}, is_side(name, PROVISIONAL) ? s->extent : 0};
+    plane p = {{0, 0, 0}, is_side(name, PROVISIONAL) ? s->extent : 0, 0};
     VF_EACH_AXIS (k, DIM)
         if (k == side_axis(name)) {
             p.normal[k] = upper ? 1 : -1;
@@ -97,7 +101,7 @@ VF_INLINE plane plane_of(const site *s, plane_name name)
 {
     if (name.point == VF_NONE)
         return side_plane(s, name);
-    plane p = {{0, 0, 0}, 0};
+    plane p = {{0, 0, 0}, 0, 0};
     double other[3];
     load_own_point(s->points, name.point, other);
     if (name.code == VF_NO_SHIFT) {
@@ -113,6 +117,7 @@ VF_INLINE plane plane_of(const site *s, plane_name name)
     }
     const double least = 0x1p12 * s->space->rounding;
     p.offset = name.code != VF_NO_SHIFT && p.offset < least * least ? NAN : p.offset / 2;
+    lift_plane(&p, lift_of(s, name.point));
     return p;
 }
 
@@ -172,7 +177,7 @@ VF_INLINE bool meet(const plane p[3], const double bulks[3], place *found)
 /* 1 if the place is surely beyond the plane, -1 if surely within, or UNDECIDED. */
 VF_INLINE int likely_side(const plane *p, const place *v)
 {
-    double terms = p->offset;
+    double terms = bulk_of(p);
     VF_EACH_AXIS (k, DIM)
         terms += fabs(p->normal[k] * v->at[k]);
     const double beyond = dot(p->normal, v->at) - p->offset;

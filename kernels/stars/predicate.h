@@ -77,6 +77,16 @@ VF_INLINE void exact_normal(const site *s, plane_name name, int row, reckoning *
                       &r->normal[row][k]);
 }
 
+VF_INLINE number *exact_lift(const site *s, uint32_t point, number work[4], number *lift)
+{
+    set_number(&work[0], radius_of(s, point));
+    set_number(&work[1], s->radius);
+    add_numbers(&work[2], &work[0], -1, &work[1]);
+    add_numbers(&work[3], &work[0], 1, &work[1]);
+    multiply_numbers(lift, &work[2], &work[3]);
+    return lift;
+}
+
 /* Twice the offset of a row. It is left in r->pair, which the minors no longer need. */
 VF_INLINE number *exact_offset(const site *s, plane_name name, int row, reckoning *r)
 {
@@ -88,6 +98,8 @@ VF_INLINE number *exact_offset(const site *s, plane_name name, int row, reckonin
             multiply_numbers(term, &r->normal[row][k], &r->normal[row][k]);
             add_to(&sum, 1, term);
         }
+        if (VF_WEIGHTED && radius_of(s, name.point) != s->radius)
+            add_to(&sum, -1, exact_lift(s, name.point, r->work, term));
         return sum.now;
     }
     const int k = side_axis(name);
@@ -215,7 +227,8 @@ VF_INLINE bool set_unit_cube(const site *s, const plane_name names[DIM + 1], rec
                 set_number(&r->normal[row][k], side_normal(names[row], k));
             continue;
         }
-        if (names[row].point == VF_NONE || names[row].code != VF_NO_SHIFT)
+        if (names[row].point == VF_NONE || names[row].code != VF_NO_SHIFT ||
+            lift_of(s, names[row].point) != 0)
             return false;
         VF_EACH_AXIS (k, DIM) {
             const double at = s->points[(size_t)names[row].point * DIM + k], own = s->own[k];
@@ -226,6 +239,28 @@ VF_INLINE bool set_unit_cube(const site *s, const plane_name names[DIM + 1], rec
         }
     }
     return true;
+}
+
+/* Besides a sign: the plane is that of a face, which TWIN leaves as it is. With TAKES_FACE + i the
+ * new point is the true neighbour behind the vertex's face i. */
+enum { TWIN = UNDECIDED + 1, TAKES_FACE };
+
+/* Weighted points in one line may share a plane. The farthest has all that lies beyond it, and
+ * leaves those between a cell of no volume. The minors are those of a vertex on the new plane. */
+VF_INLINE int settle_shared_plane(const plane_name names[DIM + 1], reckoning *r)
+{
+    int face = 0, leanings = 0;
+    VF_ROLLED
+    for (int row = 0; row < DIM; row++) {
+        if (r->minor[row].sign == UNDECIDED)
+            return UNDECIDED;
+        face = r->minor[row].sign ? row : face;
+        leanings += r->minor[row].sign != 0;
+    }
+    if (leanings != 1 || names[face].point == VF_NONE)
+        return 0;
+    const int farther = weigh_rows(r, 1U << face | 1U << DIM)->sign;
+    return farther == UNDECIDED ? farther : farther > 0 ? TAKES_FACE + face : 0;
 }
 
 /* 1 if the vertex of the first planes is beyond the last, -1 if within, 0 if on it. */
@@ -242,6 +277,8 @@ VF_INLINE int exact_side(const site *s, const plane_name names[DIM + 1], bool br
     int side = weigh_rows(r, rows_at_infinity(names))->sign;
     if (side == 0 && !in_box)
         side = weigh_offsets(s, names, r)->sign;
+    if (VF_WEIGHTED)
+        return side == 0 ? settle_shared_plane(names, r) : side;
     return side == 0 && break_ties ? break_tie(s, names, r) : side;
 }
 

@@ -39,7 +39,7 @@ VF_INLINE plane_name name_of(uint64_t word)
     return name;
 }
 
-/* The points from `inner` to `outer` away that lie in a box round the cell's point. */
+/* The points that appear from `inner` to `outer` away, and lie in a box round the cell's point. */
 typedef struct {
     double inner, outer;
     double low[3], high[3];
@@ -54,10 +54,38 @@ typedef struct {
     int stretch_count, count;
 } finds;
 
+VF_INLINE double border2(double apparent, double lift, const vf_view *view)
+{
+    return vf_shell_border2(true_distance(apparent, lift), view);
+}
+
+/* The next leaf that may hold a point which appears within `outer`. */
+VF_INLINE bool next_leaf(const vf_star_args *a, const site *own, vf_ball *ball, const vf_view *view,
+                         double outer, vf_stretch *stretch)
+{
+    const vf_tree *tree = &a->search.tree;
+    if (!VF_WEIGHTED)
+        return vf_next_in_tree(own->space, DIM, tree, ball, view->at, border2(outer, 0, view),
+                               false, stretch);
+    for (vf_walk *walk = &ball->walk; walk->node;) {
+        if (vf_node_distance2(own->space, DIM, &tree->nodes[walk->node], view->at) >
+            border2(outer, lift_below(own, &a->radii, walk->node), view)) {
+            vf_pass_over(walk);
+        } else if (walk->node < tree->leaves) {
+            vf_descend(walk, false);
+        } else {
+            *stretch = vf_leaf_stretch(tree, walk->node);
+            vf_pass_over(walk);
+            return true;
+        }
+    }
+    return false;
+}
+
 VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *view, const shell *s,
                             uint32_t periods, uint32_t own, finds *found)
 {
-    const double least = vf_shell_border2(s->inner, view), most = vf_shell_border2(s->outer, view);
+    double least = border2(s->inner, 0, view), most = border2(s->outer, 0, view);
     VF_ROLLED
     for (uint32_t begin = stretch.begin; begin < stretch.end; begin += STRETCH_POINTS) {
         const double *points = c->site.points + (size_t)begin * DIM;
@@ -67,6 +95,11 @@ VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *vi
             double at[3];
             load_own_point(points, (size_t)i, at);
             const double distance2 = vf_distance2(c->site.space, DIM, at, view->at);
+            if (VF_WEIGHTED) {
+                const double lift = lift_of(&c->site, begin + (size_t)i);
+                least = border2(s->inner, lift, view);
+                most = border2(s->outer, lift, view);
+            }
             marks += marks + ((distance2 >= least) & (distance2 < most));
         }
         if (periods == 0 && own - begin < STRETCH_POINTS)
@@ -80,11 +113,14 @@ VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *vi
 }
 
 /* Marks the shell's points. */
-VF_INLINE void find_shell(const vf_search *search, bool by_tree, cell *c, uint32_t own,
+VF_INLINE void find_shell(const vf_star_args *a, bool by_tree, cell *c, uint32_t own,
                           const shell *s, int *seen, finds *found)
 {
+    const vf_search *search = &a->search;
     const vf_space *space = &search->space;
-    vf_images images = vf_images_near(space, DIM, c->site.own, s->outer);
+    const double reach = true_distance(s->outer, c->site.most_lift);
+    vf_images images =
+        vf_images_near(space, DIM, c->site.own, VF_WEIGHTED ? vf_min(reach, space->extent) : reach);
     do {
         const vf_view view = vf_view_from(space, DIM, c->site.own, images.now);
         uint32_t periods = 0;
@@ -96,8 +132,7 @@ VF_INLINE void find_shell(const vf_search *search, bool by_tree, cell *c, uint32
                                : vf_box_in_bins(space, DIM, &search->bins, &view, s->low, s->high);
         vf_stretch stretch;
         while (*seen <= MOST_POINTS_SEEN &&
-               (by_tree ? vf_next_in_tree(space, DIM, &search->tree, &ball, view.at,
-                                          vf_shell_border2(s->outer, &view), false, &stretch)
+               (by_tree ? next_leaf(a, &c->site, &ball, &view, s->outer, &stretch)
                         : vf_next_in_bins(&search->bins, DIM, &ball, &stretch))) {
             *seen += 1 + (int)VF_MIN(stretch.end - stretch.begin, (uint32_t)MOST_POINTS_SEEN);
             if (*seen <= MOST_POINTS_SEEN)
@@ -131,7 +166,7 @@ VF_INLINE uint64_t take_find(finds *found)
     corner corners[ROOM], new_corners[ROOM + 1];                                                   \
     plane_id hits[ROOM], ranks[ROOM];                                                              \
     uint64_t plane_sets[DIM == 3 ? MOST_HITS : 1];                                                 \
-    cell c = {{&(a)->search.space, (cloud)->at, {0, 0, 0}, extent},                                \
+    cell c = {{&(a)->search.space, (cloud)->at, {0, 0, 0}, extent, NULL, 0, 0},                    \
               (cloud)->slots,                                                                      \
               (a)->as_simplices,                                                                   \
               planes,                                                                              \

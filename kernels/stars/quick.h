@@ -66,6 +66,22 @@ VF_INLINE int sift(const cell *c, int far, int queued)
     return kept;
 }
 
+/* Twins, and points lost in the rounding of an image, are for the last pass. */
+VF_INLINE bool suits_small_cell(const plane *p)
+{
+    return VF_WEIGHTED ? dot(p->normal, p->normal) > 0x1p-119 && bulk_of(p) < 0x1p110
+                       : p->offset > 0x1p-120;
+}
+
+/* The square of how far away the point of a plane appears, or 0 if the site is beyond the plane. */
+VF_INLINE float apparent2(const plane *p)
+{
+    if (!VF_WEIGHTED)
+        return (float)(2 * p->offset);
+    const double offset = vf_max(p->offset - ROUNDING * bulk_of(p), 0);
+    return (float)vf_min(4 * offset * offset / dot(p->normal, p->normal), 0x1p120);
+}
+
 /* Queues the points found. If `far` is positive, only those that may cut the first so many. */
 VF_INLINE int queue_finds(cell *c, finds *found, int far)
 {
@@ -74,10 +90,9 @@ VF_INLINE int queue_finds(cell *c, finds *found, int far)
     for (int i = 0; i < found->count; i++) {
         const uint64_t word = take_find(found);
         const plane p = plane_of(&c->site, name_of(word));
-        /* Twins, and points lost in the rounding of an image, are for the last pass. */
-        c->given_up |= !(p.offset > 0x1p-120);
+        c->given_up |= !suits_small_cell(&p);
         if (far == 0 || may_cut(c, far, &p))
-            c->spare[queued++].key = with_distance(word, (float)(2 * p.offset));
+            c->spare[queued++].key = with_distance(word, apparent2(&p));
     }
     return c->given_up ? 0 : queued;
 }
@@ -96,8 +111,27 @@ VF_INLINE uint64_t take_nearest(const cell *c, int queued)
     return nearest;
 }
 
+/* A plane takes every vertex. It leaves nothing outside the provisional sides either, if the cell
+ * comes nearest to it away from those. */
+VF_INLINE bool leaves_nothing(const cell *c, plane_name name)
+{
+    const plane p = plane_of(&c->site, name);
+    const rough_plane rough = roughen(c, &p);
+    float inside = INFINITY, on_sides = INFINITY;
+    VF_ROLLED
+    for (int v = 0; v < c->vertex_count; v++) {
+        const float beyond = roughly_beyond(&rough, c->vertices[v]);
+        if (has_side(c, c->corners[v], PROVISIONAL))
+            on_sides = VF_MIN(on_sides, beyond);
+        else
+            inside = VF_MIN(inside, beyond);
+    }
+    return inside + 3 * rough.doubt < on_sides;
+}
+
 VF_INLINE void cut_by_queue(cell *c, int queued, int until_sifting)
 {
+    plane_name put_off = {VF_NONE, 0}; /* takes all, but must wait for the cell to close */
     while (vf_any_in_warp(queued > 0)) {
         const bool busy = queued > 0;
         const uint64_t word = busy ? take_nearest(c, queued--) : 0;
@@ -105,15 +139,21 @@ VF_INLINE void cut_by_queue(cell *c, int queued, int until_sifting)
 
         const int hits = busy ? test_plane(c, name) : 0;
         vf_gather_warp();
-        if (hits > 0)
+        if (VF_WEIGHTED && hits > 0 && hits == c->vertex_count && !leaves_nothing(c, name))
+            put_off = name;
+        else if (hits > 0)
             cut(c, name, hits);
-        queued = c->given_up ? 0 : queued;
+        queued = c->given_up || is_empty(c) ? 0 : queued;
         vf_gather_warp();
         if (--until_sifting > 0)
             continue;
         until_sifting = LATER_SIFTINGS;
         if (queued > 0)
             queued = sift(c, bring_far_vertices_forward(c, least_distance2(word)), queued);
+    }
+    if (VF_WEIGHTED && put_off.point != VF_NONE && !is_empty(c) && !c->given_up) {
+        c->given_up = !leaves_nothing(c, put_off);
+        c->vertex_count = 0;
     }
 }
 
@@ -127,15 +167,16 @@ VF_INLINE void focus(const cell *c, int far, shell *s)
         float radius2 = 0x1p-120F;
         VF_EACH_AXIS (k, DIM)
             radius2 = fmaf(at.at[k], at.at[k], radius2);
-        const float radius = sqrtf(radius2) * (1 + 0x1p-16F);
+        const float radius = sqrtf((float)vertex_reach2(&c->site, radius2)) * (1 + 0x1p-16F);
         VF_EACH_AXIS (k, DIM) {
             low[k] = VF_MIN(low[k], at.at[k] - radius);
             high[k] = VF_MAX(high[k], at.at[k] + radius);
         }
     }
+    const double reach = true_distance(s->outer, c->site.most_lift);
     VF_EACH_AXIS (k, DIM) {
-        s->low[k] = vf_max(low[k], -s->outer);
-        s->high[k] = vf_min(high[k], s->outer);
+        s->low[k] = vf_max(low[k], -reach);
+        s->high[k] = vf_min(high[k], reach);
     }
 }
 
@@ -147,30 +188,31 @@ VF_INLINE double power_of_two_below(double value)
 typedef enum { STAR_DONE, STAR_TOO_WIDE, STAR_GIVEN_UP } outcome;
 
 /* `near` is a distance within which most neighbours are expected. */
-VF_INLINE outcome cut_by_shells(const vf_search *search, bool by_tree, cell *c, uint32_t own,
+VF_INLINE outcome cut_by_shells(const vf_star_args *a, bool by_tree, cell *c, uint32_t own,
                                 double near, bool on_rim, bool busy)
 {
-    shell s = {0, near, {-near, -near, -near}, {near, near, near}};
+    const double reach = true_distance(near, c->site.most_lift);
+    shell s = {0, near, {-reach, -reach, -reach}, {reach, reach, reach}};
     uint64_t stretches[STRETCH_ROOM];
     outcome result = STAR_DONE;
     int seen = 0, far = c->vertex_count;
     for (int round = 0; vf_any_in_warp(busy); round++) {
         finds found = {stretches, 0, 0, 0};
         if (busy)
-            find_shell(search, by_tree, c, own, &s, &seen, &found);
+            find_shell(a, by_tree, c, own, &s, &seen, &found);
         const bool whole = fits(&found);
         found.count = whole && !c->given_up ? found.count : 0;
         vf_gather_warp();
         const int queued = queue_finds(c, &found, s.inner > 0 ? far : 0);
         cut_by_queue(c, queued, round == 0 ? FIRST_SIFTING : LATER_SIFTINGS);
-        if (!busy || c->given_up) {
+        if (!busy || c->given_up || is_empty(c)) {
             busy = false;
             continue;
         }
         const double done = whole ? s.outer : s.inner;
         far = bring_far_vertices_forward(c, (float)(done * done));
         /* Near an open hull it is no use to go on, and the other threads would have to wait. */
-        if (done > 3 * c->site.extent || ((on_rim || (search->space.is_open && done > near)) &&
+        if (done > 3 * c->site.extent || ((on_rim || (a->search.space.is_open && done > near)) &&
                                           c->radius > 1.25 * vf_max(near, done / 1.5)))
             result = STAR_TOO_WIDE;
         busy = far > 0 && result == STAR_DONE;
@@ -181,19 +223,28 @@ VF_INLINE outcome cut_by_shells(const vf_search *search, bool by_tree, cell *c, 
     return c->given_up ? STAR_GIVEN_UP : result;
 }
 
+/* How far the site pushes the smallest points away. */
+VF_INLINE double room_taken(const site *s, const vf_radii *radii)
+{
+    return sqrt(lift_between(vf_from_ordered_bits(~radii->range->least), s->radius));
+}
+
 VF_INLINE outcome quick_star(const vf_star_args *a, bool by_tree, uint32_t own, double near,
                              bool on_rim)
 {
     const vf_search *search = &a->search;
     const vf_cloud *cloud = by_tree ? &search->tree.cloud : &search->bins.cloud;
+    DECLARE_SMALL_CELL(c, a, cloud, 0);
+    load_site(&c.site, &a->radii, by_tree, own);
+    if (VF_WEIGHTED)
+        near = vf_max(near, 2.5 * room_taken(&c.site, &a->radii));
     /* A power of two keeps the vertices of lattices short enough to be exact. */
-    DECLARE_SMALL_CELL(c, a, cloud, 4 * power_of_two_below(near));
-    vf_load_point(cloud->at, DIM, own, c.site.own);
+    c.site.extent = 4 * power_of_two_below(near);
     const bool in_slab = vf_in_slab(&search->slab, c.site.own[DIM - 1]);
-    c.given_up = !suits_floats(near);
+    /* Bins must be searched as if every point were the largest. The tree knows where those are. */
+    c.given_up = !suits_floats(near) || (VF_WEIGHTED && !by_tree && c.site.most_lift > near * near);
     start_cell(&c);
-    const outcome result =
-        cut_by_shells(search, by_tree, &c, own, near, on_rim, in_slab && !c.given_up);
+    const outcome result = cut_by_shells(a, by_tree, &c, own, near, on_rim, in_slab && !c.given_up);
     if (!in_slab) {
         write_empty_star(a, cloud->slots[own], VF_NONE, VF_NONE);
         return STAR_DONE;
@@ -212,11 +263,11 @@ VF_INLINE bool is_in_outer_bins(const vf_search *search, const double at[3])
     return outer;
 }
 
-/* In 2D it takes only the stars that wrapping left. */
+/* Where stars have been wrapped, it takes only those that were left. */
 VF_INLINE void star_by_bins(const vf_star_args *a, int64_t index)
 {
     const vf_bins *bins = &a->search.bins;
-    const uint32_t own = DIM == 2 ? a->unwrapped[index] : (uint32_t)index;
+    const uint32_t own = DIM == 2 && !VF_WEIGHTED ? a->unwrapped[index] : (uint32_t)index;
     double at[3];
     vf_load_point(bins->cloud.at, DIM, own, at);
     const bool on_rim = is_in_outer_bins(&a->search, at);

@@ -23,10 +23,10 @@ enum { ROOM = 8 * sizeof(bit_set), MOST_HITS = ROOM / 2 };
 
 VF_INLINE bool locate(const cell *c, corner planes, place *found)
 {
-    plane p[3] = {{{0, 0, 0}, 0}};
+    plane p[3] = {{{0, 0, 0}, 0, 0}};
     VF_EACH_AXIS (i, DIM)
         p[i] = plane_of(&c->site, c->planes[planes.of[i]]);
-    const double bulks[3] = {p[0].offset, p[1].offset, p[2].offset};
+    const double bulks[3] = {bulk_of(&p[0]), bulk_of(&p[1]), bulk_of(&p[2])};
     return meet(p, bulks, found);
 }
 
@@ -67,7 +67,7 @@ VF_INLINE rough_plane roughen(const cell *c, const plane *p)
     const rough_plane rough = {
         {(float)p->normal[0], (float)p->normal[1], (float)p->normal[2]},
         (float)p->offset,
-        (float)fma(0x1p-20, fma(size_of(p->normal), c->radius, p->offset), 0x1p-120)};
+        (float)fma(0x1p-20, fma(size_of(p->normal), c->radius, bulk_of(p)), 0x1p-120)};
     return rough;
 }
 

@@ -126,14 +126,14 @@ VF_INLINE bool is_clear_of_walls(const cell *c, double distance)
 }
 
 /* Returns the number of neighbours, which it leaves in `planes`, or 0 if it cannot tell. */
-VF_INLINE int wrap_within(const vf_search *search, cell *c, uint32_t own, double radius, bool busy)
+VF_INLINE int wrap_within(const vf_star_args *a, cell *c, uint32_t own, double radius, bool busy)
 {
     const shell ball = {0, radius, {-radius, -radius, -radius}, {radius, radius, radius}};
     uint64_t stretches[STRETCH_ROOM];
     finds found = {stretches, 0, 0, 0};
     int seen = 0;
     if (busy && is_clear_of_walls(c, radius / 2))
-        find_shell(search, false, c, own, &ball, &seen, &found);
+        find_shell(a, false, c, own, &ball, &seen, &found);
     const int count = fits(&found) && !c->given_up ? found.count : 0;
     vf_gather_warp();
 
@@ -184,8 +184,7 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index)
     VF_ROLLED
     for (int round = vf_any_in_warp(looks_random(&c, own, spacing));
          round < 2 && vf_any_in_warp(possible && sides == 0); round++)
-        sides +=
-            wrap_within(search, &c, own, (round == 0 ? 1.75 : 3) * spacing, possible && sides == 0);
+        sides += wrap_within(a, &c, own, (round == 0 ? 1.75 : 3) * spacing, possible && sides == 0);
 
     c.plane_count = c.vertex_count = sides;
     VF_ROLLED

@@ -1,4 +1,5 @@
-/* Links from Voronoi cells, each cut out of the box by the bisectors of all other centres. */
+/* Links from Voronoi or Laguerre cells, each cut out of the box by the bisectors of all other
+ * centres. */
 #include "obstacles.h"
 #include "reference.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     results *expected;
     int far_exponent; /* no Voronoi vertex is as far as 2 to this power */
     int open_ends;    /* as bits of `touches` */
+    double largest;   /* of the radii */
     rival *rivals;
     polytope cell;
 } builder;
@@ -45,8 +47,10 @@ static int far_exponent(const space *where, const results *frame)
         widen_exponents(where->box.high[k], &lowest, &highest);
         for (int j = 0; j < 3; j++)
             widen_exponents(where->cell[k][j], &lowest, &highest);
-        for (int64_t i = 0; i < frame->frame.droplets; i++)
+        for (int64_t i = 0; i < frame->frame.droplets; i++) {
             widen_exponents(frame->droplets[i].centre[k], &lowest, &highest);
+            widen_exponents(frame->droplets[i].radius, &lowest, &highest);
+        }
     }
     return 4 * highest - 3 * lowest;
 }
@@ -76,7 +80,8 @@ static polytope whole_space(const builder *job, const double centre[3])
     return cell;
 }
 
-/* With d the offset of the rival and w the squared scale: the sum of w d (2 x - d) is <= 0. */
+/* With d the offset of the rival and w the squared scale: the sum of w d (2 x - d) is at most the
+ * square of the cell's own radius less that of the rival's. */
 static void cut_by_bisector(builder *job, int64_t label)
 {
     const link_key link = job->rivals[label].link;
@@ -100,6 +105,11 @@ static void cut_by_bisector(builder *job, int64_t label)
         mpq_add(parts[k], factor, factor);
         mpq_mul(term, factor, offset);
         mpq_sub(parts[3], parts[3], term);
+    }
+    for (int own = 0; own < 2; own++) {
+        mpq_set_d(term, droplets[own ? link.a : link.b].radius);
+        mpq_mul(term, term, term);
+        (own ? mpq_sub : mpq_add)(parts[3], parts[3], term);
     }
     homogeneous plane;
     homogeneous_init(&plane, parts);
@@ -147,14 +157,22 @@ static double cell_radius(const builder *job, double limit)
     return radius;
 }
 
+/* No rival that is farther off touches the cell. */
+static double cell_reach(const builder *job)
+{
+    const double radius = cell_radius(job, INFINITY);
+    return radius + hypot(radius, job->largest);
+}
+
+/* Of rivals that share a plane the farthest comes last, and so is the neighbour. */
 static void build_cell(builder *job, int64_t a)
 {
     const space *where = job->where;
     const double rounding = 1e-9 * (where->cell[0][0] + where->cell[1][1] + where->cell[2][2]);
     const int64_t count = list_rivals(job, a);
     job->cell = whole_space(job, job->expected->droplets[a].centre);
-    for (int64_t i = 0; i < count; i++) {
-        if (i % 8 == 0 && job->rivals[i].distance > 2.001 * cell_radius(job, INFINITY) + rounding)
+    for (int64_t i = 0; i < count && job->cell.face_count > 0; i++) {
+        if (i % 8 == 0 && job->rivals[i].distance > 1.001 * cell_reach(job) + rounding)
             break;
         cut_by_bisector(job, i);
     }
@@ -231,7 +249,8 @@ static void read_cell(builder *job, droplet_row *droplet, const droplet_row *got
     }
     /* The border counts, and the library may count what is all but on it. */
     const double margin = got->touches & VF_TOUCH_OBSTACLE ? 1e-6 : 1e-12;
-    if (job->masked && cell_holds_solid_site(job->masked, droplet->centre, &job->cell, margin))
+    if (job->masked && job->cell.face_count > 0 &&
+        cell_holds_solid_site(job->masked, droplet->centre, &job->cell, margin))
         droplet->touches |= VF_TOUCH_OBSTACLE;
     forgive(&droplet->volume, got->volume, precision * pow(radius, dim));
     /* Which side of the hull an open cell is on is not defined, only that it is on one. */
@@ -243,22 +262,43 @@ static void find_twins(results *frame)
 {
     for (int64_t b = 0; b < frame->frame.droplets; b++) {
         const double *q = frame->droplets[b].centre;
-        int64_t a = 0;
-        for (const double *p = frame->droplets[0].centre;
-             p[0] != q[0] || p[1] != q[1] || p[2] != q[2];)
-            p = frame->droplets[++a].centre;
-        frame->droplets[b].twin = a < b ? a : -1;
-        if (a < b && frame->frame.coincident++ == 0) {
+        int64_t a = -1;
+        for (int64_t i = 0; i < frame->frame.droplets; i++) {
+            const double *p = frame->droplets[i].centre;
+            if (p[0] == q[0] && p[1] == q[1] && p[2] == q[2] &&
+                (a < 0 || frame->droplets[i].radius > frame->droplets[a].radius))
+                a = i;
+        }
+        frame->droplets[b].twin = a != b ? a : -1;
+        if (a != b && frame->frame.coincident++ == 0) {
             frame->frame.coincident_pair[0] = a;
             frame->frame.coincident_pair[1] = b;
         }
     }
 }
 
+/* Returns the largest. Those of points are the library's, which test_laguerre.c checks. */
+static double set_radii(const space *where, const field *grid, const results *got,
+                        results *expected)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < expected->frame.droplets && i < got->rows[VF_TABLE_DROPLETS]; i++) {
+        double *radius = &expected->droplets[i].radius;
+        const double size = expected->droplets[i].size * where->scale[1] * where->scale[2];
+        if (grid && grid->config.neighbours == VF_NEIGHBOURS_LAGUERRE)
+            *radius = where->dim == 2 ? sqrt(size / M_PI) : cbrt(size * 3 / (4 * M_PI));
+        forgive(radius, got->droplets[i].radius, grid ? 4 * DBL_EPSILON * *radius : INFINITY);
+        largest = fmax(largest, *radius);
+    }
+    return largest;
+}
+
 void reference_links(const space *where, const field *grid, const results *got, results *expected)
 {
+    const double largest = set_radii(where, grid, got, expected);
     builder job = {.where = where,
                    .masked = grid && grid->mask ? grid : NULL,
+                   .largest = largest,
                    .got = got,
                    .expected = expected,
                    .far_exponent = far_exponent(where, expected),

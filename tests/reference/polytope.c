@@ -175,6 +175,16 @@ static void close_cut(polytope *shape, const homogeneous *plane, int64_t label)
     shape->faces[shape->face_count++] = lid;
 }
 
+static void relabel_face_in_plane(polytope *shape, int64_t label)
+{
+    for (face *side = shape->faces; side < shape->faces + shape->face_count; side++) {
+        bool in_plane = side->label >= 0;
+        for (int i = 0; i < side->corner_count; i++)
+            in_plane &= side_of(shape, side->corners[i]) == 0;
+        side->label = in_plane ? label : side->label;
+    }
+}
+
 void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label)
 {
     bool cuts = false;
@@ -184,8 +194,10 @@ void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label)
             each->alive = mpz_sgn(each->side) <= 0;
             cuts |= !each->alive;
         }
-    if (!cuts)
+    if (!cuts) {
+        relabel_face_in_plane(shape, label);
         return;
+    }
     const int first_new = shape->vertex_count;
     int kept = 0;
     for (int i = 0; i < shape->face_count; i++) {
@@ -197,5 +209,6 @@ void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label)
             face_free(&side);
     }
     shape->face_count = kept;
-    close_cut(shape, plane, label);
+    if (kept > 0)
+        close_cut(shape, plane, label);
 }

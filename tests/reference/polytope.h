@@ -38,7 +38,8 @@ void homogeneous_clear(homogeneous *item);
 polytope polytope_box(mpq_t ends[3][2]);
 void polytope_free(polytope *shape);
 
-/* Keeps the part inside `plane`, which must have some volume. Only faces with an area remain. */
+/* Keeps the part inside `plane`. Only faces with an area remain, and none if it has no volume. A
+ * face that lies in the plane takes its label, unless it is a side of the box. */
 void polytope_cut(polytope *shape, const homogeneous *plane, int64_t label);
 
 #endif

@@ -50,6 +50,7 @@ vf_box random_box(int dim)
 void cloud_free(cloud *points)
 {
     free(points->coordinates);
+    free(points->radii);
     free(points->ids);
 }
 
@@ -83,7 +84,9 @@ void cloud_add(cloud *points, const double *point)
         points->coordinates =
             enlarged(points->coordinates, points->count, points->capacity, point_bytes);
         points->ids = enlarged(points->ids, points->count, points->capacity, sizeof(int64_t));
+        points->radii = enlarged(points->radii, points->count, points->capacity, sizeof(double));
     }
+    points->radii[points->count] = 0;
     memcpy(cloud_point(points, points->count), point, point_bytes);
     /* An odd factor permutes the integers: the ids are distinct, wide and in no order. */
     points->ids[points->count++] = (int64_t)(++points->next_id * 0x9e3779b97f4a7c15U & INT64_MAX);
@@ -232,6 +235,9 @@ static void swap_rows(cloud *points, int64_t i, int64_t j)
     const int64_t id = points->ids[i];
     points->ids[i] = points->ids[j];
     points->ids[j] = id;
+    const double radius = points->radii[i];
+    points->radii[i] = points->radii[j];
+    points->radii[j] = radius;
     for (int k = 0; k < points->dim; k++) {
         const double x = cloud_point(points, i)[k];
         cloud_point(points, i)[k] = cloud_point(points, j)[k];
@@ -252,6 +258,21 @@ void cloud_shuffle(cloud *points)
         swap_rows(points, row, random_between(0, row));
 }
 
+void cloud_draw_radii(cloud *points)
+{
+    static const double scales[] = {1e-9, 0.1, 0.5, 0.5, 1, 1, 5}, steps[] = {0.0625, 0.25, 0.5, 1};
+    const double width = points->box.high[0] - points->box.low[0], step = RANDOM_ITEM(steps);
+    const double typical = RANDOM_ITEM(scales) * width / pow(points->count, 1.0 / points->dim);
+    const bool stepped = random_chance(0.4), giants = random_chance(0.3);
+    const double common = random_chance(0.15) ? 1000 * typical : 0;
+    for (int64_t row = 0; row < points->count; row++) {
+        const double radius = stepped ? step * random_between(0, 3) : typical * random_real(0.1, 1);
+        points->radii[row] = hypot(common, radius);
+        if (giants && random_chance(2.0 / points->count))
+            points->radii[row] = width * random_real(0.1, 0.5);
+    }
+}
+
 vf_points cloud_rows(const cloud *points, int64_t first, int64_t count, vf_memory memory)
 {
     vf_points rows = {
@@ -260,7 +281,9 @@ vf_points cloud_rows(const cloud *points, int64_t first, int64_t count, vf_memor
         return rows;
     rows.coordinates = cloud_point(points, first);
     rows.ids = points->has_ids ? points->ids + first : NULL;
+    rows.radii = points->radii ? points->radii + first : NULL;
     if (memory == VF_MEMORY_GPU) {
+        rows.radii = rows.radii ? gpu_upload(2, rows.radii, count * sizeof(double)) : NULL;
         rows.coordinates = gpu_upload(0, rows.coordinates, count * points->dim * sizeof(double));
         rows.ids = rows.ids ? gpu_upload(1, rows.ids, count * sizeof(int64_t)) : NULL;
     }
@@ -270,6 +293,15 @@ vf_points cloud_rows(const cloud *points, int64_t first, int64_t count, vf_memor
 vf_tracker *cloud_tracker(vf_context *context, int dim, double max_move)
 {
     const vf_tracker_config config = {.dim = dim, .max_move = max_move, .measure_cells = true};
+    vf_tracker *tracker = NULL;
+    require_ok(vf_tracker_create(context, &config, &tracker));
+    return tracker;
+}
+
+vf_tracker *laguerre_tracker(vf_context *context, int dim)
+{
+    const vf_tracker_config config = {
+        .dim = dim, .measure_cells = true, .neighbours = VF_NEIGHBOURS_LAGUERRE};
     vf_tracker *tracker = NULL;
     require_ok(vf_tracker_create(context, &config, &tracker));
     return tracker;

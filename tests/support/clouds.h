@@ -9,7 +9,7 @@ typedef struct {
     vf_box box; /* patterns fill low to high on open axes too */
     bool has_ids;
     int64_t count, capacity, next_id;
-    double *coordinates;
+    double *coordinates, *radii; /* a new point has radius 0 */
     int64_t *ids;
 } cloud;
 
@@ -44,9 +44,12 @@ void cloud_move(cloud *points, double step);
 /* Removes random points or adds uniform ones. */
 void cloud_resize(cloud *points, int64_t count);
 void cloud_shuffle(cloud *points);
+/* Gives all points radii of one random kind: a few steps that tie, a wide spread, or giants. */
+void cloud_draw_radii(cloud *points);
 
 /* Rows [first, first + count), in host memory or copied to the GPU. */
 vf_points cloud_rows(const cloud *points, int64_t first, int64_t count, vf_memory memory);
 vf_tracker *cloud_tracker(vf_context *context, int dim, double max_move);
+vf_tracker *laguerre_tracker(vf_context *context, int dim);
 
 #endif

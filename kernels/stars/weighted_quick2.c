@@ -1,0 +1,9 @@
+/* The first two passes, in 2D, for Laguerre cells. */
+#define VF_DIM 2
+#define VF_EXACT 0
+#define VF_WEIGHTED 1
+#define VF_REGISTERS 128
+#include "quick.h"
+
+VF_KERNEL_AS(weighted_stars_by_bins2, star_by_bins, vf_star_args, VF_HEAVY)
+VF_KERNEL_AS(weighted_stars_by_tree2, star_by_tree, vf_star_args, VF_HEAVY)
