@@ -8,6 +8,7 @@
 #define CLI_COMMANDS(COMMAND) \
     COMMAND(track) \
     COMMAND(export) \
+    COMMAND(stats) \
     COMMAND(info) \
     COMMAND(triangulate) \
     COMMAND(synth) \

@@ -1,0 +1,71 @@
+/* Follows droplets from frame to frame, across seams and through shear. */
+#ifndef VF_STATS_MOVES_H
+#define VF_STATS_MOVES_H
+
+#include "stats/cursor.h"
+#include "stats/lookup.h"
+
+/** One step of the cursor. It starts as {0}. */
+typedef struct {
+    int64_t count;   /* of Now's droplets */
+    int32_t *before; /* each one's index in Past, or -1 if it is new or is cut in either frame */
+    vfs_places places;
+    const vfs_cursor *cursor;
+    vfs_lookup past_tracks;
+} vfs_moves;
+
+vf_status vfs_read_moves(vfs_cursor *cursor, vfs_moves *moves);
+
+/** Where a followed droplet was in Past, and its shortest move from there. */
+static inline void vfs_move_of(const vfs_moves *moves, int64_t droplet, double from[3],
+                               double move[3])
+{
+    double to[3];
+    vfs_place(&moves->places, moves->before[droplet] - moves->cursor->past.rows[VFS_DROPLETS],
+              from);
+    vfs_place(&moves->places, droplet, to);
+    vfs_short_way(&moves->cursor->now.box, from, to, move);
+}
+
+#define VFS_PATH_ENDED INT64_MAX
+
+/** A droplet since it was last new or cut. */
+typedef struct {
+    int64_t since;
+    double at[3];     /* of the image that it was then, which never jumps at a seam */
+    double offset[3]; /* from its place in the table to that image */
+} vfs_path;
+
+/** A path keeps its number for as long as it lasts, so an earlier copy of the list lines up with
+ *  it. It starts as {0}, and must see every frame. */
+typedef struct {
+    int64_t count;
+    vfs_path *list;
+    int32_t *of_droplet; /* -1 if it is cut */
+    vfs_moves moves;
+    int32_t *of_past, *unused;
+    int64_t unused_count;
+} vfs_paths;
+
+vf_status vfs_follow_paths(vfs_cursor *cursor, vfs_paths *paths);
+
+/** The paths at an earlier frame, from which displacements are measured. */
+typedef struct {
+    vfs_moment moment;
+    int64_t count;
+    vfs_path *list;
+} vfs_origin;
+
+vf_status vfs_set_origin(const vfs_cursor *cursor, const vfs_paths *paths, vfs_origin *origin);
+
+/** The displacement of the image that the origin's table holds. `drift` is that since the origin.
+ */
+static inline void vfs_displacement(const vfs_path *then, const vfs_path *now,
+                                    const vfs_drift *drift, double move[3])
+{
+    for (int k = 0; k < 3; k++)
+        move[k] = now->at[k] - then->at[k];
+    vfs_add_drift(drift, -1, then->offset, move);
+}
+
+#endif

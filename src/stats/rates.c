@@ -1,0 +1,192 @@
+/* How often links are lost: in time (`rate`), along an axis (`gamma`) and in space (`map`). */
+#include "stats/bins.h"
+#include "stats/changes.h"
+#include "stats/estimates.h"
+
+enum { USUAL_BINS = 32 };
+enum { ALL, BULK, BOUNDARY, PARTS };
+
+static int part_of(const vfs_change *change)
+{
+    return change->kind == VF_EVENT_BOUNDARY ? BOUNDARY : BULK;
+}
+
+typedef struct {
+    int64_t steps, counts[PARTS];
+    double time, volume_time, droplet_time;
+} rate_window;
+
+static vf_status add_step(vfs_counted *counted, vfs_bins *whole, rate_window *window)
+{
+    vfs_cursor *cursor = &counted->cursor;
+    const double time = vfs_step_time(cursor);
+    const uint8_t *cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
+    TRY(cursor->job->status);
+    int64_t droplets = 0;
+    for (int64_t row = 0; row < cursor->now.rows[VFS_DROPLETS]; row++)
+        droplets += !cut[row];
+    vfs_fit_bins(whole, &cursor->now.box, time);
+    window->steps++;
+    window->time += time;
+    window->volume_time += vfs_bins_volume(whole) * cursor->job->fluid_fraction * time;
+    window->droplet_time += (double)droplets * time;
+    window->counts[ALL] += counted->count;
+    for (int64_t i = 0; i < counted->count; i++)
+        window->counts[part_of(&counted->list[i])]++;
+    return VF_OK;
+}
+
+static vf_status put_rate(vf_stats_job *job, const vfs_moment *last, const rate_window *window)
+{
+    const double count = (double)window->counts[ALL];
+    vfs_out_whole(job, last->frame);
+    vfs_out_real(job, last->time);
+    vfs_out_real(job, window->time);
+    for (int part = 0; part < PARTS; part++)
+        vfs_out_whole(job, window->counts[part]);
+    vfs_out_real(job, count / window->time);
+    vfs_out_real(job, count / window->droplet_time);
+    vfs_out_real(job, count / window->volume_time);
+    return vfs_end_row(job);
+}
+
+vf_status vf_stats_rate(vf_stats_job *job)
+{
+    static const vfs_heading headings[] = {VFS_WHOLE("frame"),
+                                           VFS_REAL("time", "T"),
+                                           VFS_REAL("duration", "T"),
+                                           {"count", "C", VF_STATS_WHOLE},
+                                           {"bulk", "C", VF_STATS_WHOLE},
+                                           {"boundary", "C", VF_STATS_WHOLE},
+                                           VFS_REAL("rate", "C/T"),
+                                           VFS_REAL("rate_per_droplet", "C/T"),
+                                           VFS_REAL("gamma", "C/A/T"),
+                                           {0}};
+    vfs_counted counted;
+    vfs_bins whole;
+    TRY(vfs_start_counting(job, &counted));
+    TRY(vfs_settle("every", &job->request.every, 1, 1, INT32_MAX));
+    TRY(vfs_start_bins(job, (int64_t[]){1, 1, 1}, &whole));
+    TRY(vfs_begin_rows(job, headings));
+    for (rate_window window = {0}; vfs_count_next_step(&counted);) {
+        TRY(add_step(&counted, &whole, &window));
+        if (window.steps == job->request.every || counted.cursor.now.frame + 1 == job->end) {
+            TRY(put_rate(job, &counted.cursor.now, &window));
+            window = (rate_window){0};
+        }
+    }
+    return job->status;
+}
+
+/* The shares go by bin, then block, then part. */
+static vf_status put_gamma(vf_stats_job *job, const vfs_bins *bins, const vfs_share *shares)
+{
+    static const vfs_heading headings[] = {VFS_REAL("#", "L"),
+                                           VFS_REAL("A", "A"),
+                                           {"count", "C", VF_STATS_WHOLE},
+                                           {"bulk", "C", VF_STATS_WHOLE},
+                                           {"boundary", "C", VF_STATS_WHOLE},
+                                           VFS_REAL("gamma", "C/A/T"),
+                                           VFS_REAL("gamma_error", "C/A/T"),
+                                           VFS_REAL("gamma_bulk", "C/A/T"),
+                                           VFS_REAL("gamma_bulk_error", "C/A/T"),
+                                           VFS_REAL("gamma_boundary", "C/A/T"),
+                                           VFS_REAL("gamma_boundary_error", "C/A/T"),
+                                           {0}};
+    TRY(vfs_begin_rows(job, headings));
+    for (int64_t bin = 0; bin < bins->total; bin++) {
+        vfs_estimate rates[PARTS];
+        for (int part = 0; part < PARTS; part++)
+            rates[part] =
+                vfs_estimate_ratio(job, &shares[bin * job->request.blocks * PARTS + part], PARTS);
+        vfs_out_real(job, vfs_bin_place(bins, bins->axis, (double)bin + 0.5));
+        vfs_out_real(job, rates[ALL].weight / bins->time);
+        for (int part = 0; part < PARTS; part++)
+            vfs_out_whole(job, (int64_t)rates[part].sum);
+        for (int part = 0; part < PARTS; part++) {
+            vfs_out_real(job, rates[part].mean);
+            vfs_out_real(job, rates[part].error);
+        }
+        TRY(vfs_end_row(job));
+    }
+    return VF_OK;
+}
+
+vf_status vf_stats_gamma(vf_stats_job *job)
+{
+    vfs_counted counted;
+    vfs_bins bins;
+    vfs_share *shares = NULL;
+    TRY(vfs_start_counting(job, &counted));
+    TRY(vfs_settle_blocks(job));
+    TRY(vfs_settle_bins(job, 0, USUAL_BINS));
+    const int64_t per_bin = job->request.blocks * PARTS;
+    TRY(vfs_check_bins((double)(job->request.bins[0] * job->request.blocks)));
+    TRY(vfs_start_profile(job, job->request.bins[0], &bins));
+    TRY(VFS_ROOM(job, shares, bins.total * per_bin));
+    if (job->fluid_fraction < 1 && !bins.fluid_before)
+        vfs_note(job, "warning: the run does not say where its mask is solid, so areas include the "
+                      "solid; track it again to have fluid areas");
+    while (vfs_count_next_step(&counted)) {
+        const vfs_moment *now = &counted.cursor.now;
+        const double time = vfs_step_time(&counted.cursor);
+        vfs_share *of_block = shares + vfs_block_of(job, now->frame) * PARTS;
+        vfs_fit_bins(&bins, &now->box, time);
+        for (int64_t bin = 0; bin < bins.total; bin++) {
+            const double weight = vfs_slice_volume(&bins, &now->box, bin) * time;
+            for (int part = 0; part < PARTS; part++)
+                of_block[bin * per_bin + part].weight += weight;
+        }
+        for (int64_t i = 0; i < counted.count; i++) {
+            const int64_t bin = vfs_bin_of(&bins, counted.list[i].at);
+            if (bin >= 0) {
+                of_block[bin * per_bin + ALL].sum++;
+                of_block[bin * per_bin + part_of(&counted.list[i])].sum++;
+            }
+        }
+    }
+    return put_gamma(job, &bins, shares);
+}
+
+static vf_status put_map(vf_stats_job *job, const vfs_bins *bins, const int64_t *counts,
+                         double volume_time)
+{
+    static const vfs_heading headings[] = {
+        VFS_REAL("*", "L"), {"count", "C", VF_STATS_WHOLE}, VFS_REAL("gamma", "C/A/T"), {0}};
+    TRY(vfs_begin_rows(job, headings));
+    for (int64_t bin = 0; bin < bins->total; bin++) {
+        double at[3];
+        for (int64_t k = 0, rest = bin; k < 3; rest /= bins->count[k++])
+            at[k] = vfs_bin_place(bins, (int)k, (double)(rest % bins->count[k]) + 0.5);
+        vfs_out_vector(job, at);
+        vfs_out_whole(job, counts[bin]);
+        vfs_out_real(job, (double)counts[bin] / volume_time);
+        TRY(vfs_end_row(job));
+    }
+    return VF_OK;
+}
+
+vf_status vf_stats_map(vf_stats_job *job)
+{
+    const int64_t *asked = job->request.bins;
+    if (asked[1] && (asked[2] != 0) != (job->dim == 3))
+        return vf_fail(VF_ERROR_INPUT, "the run is %dD, so --bins takes N or %s", job->dim,
+                       job->dim == 2 ? "NX,NY" : "NX,NY,NZ");
+    for (int k = 0; k < 3; k++)
+        TRY(vfs_settle_bins(job, k, k >= job->dim ? 1 : k > 0 ? asked[0] : USUAL_BINS));
+    vfs_counted counted;
+    vfs_bins bins;
+    int64_t *counts = NULL;
+    double volume_time = 0;
+    TRY(vfs_start_counting(job, &counted));
+    TRY(vfs_start_bins(job, asked, &bins));
+    TRY(VFS_ROOM(job, counts, bins.total));
+    while (vfs_count_next_step(&counted)) {
+        const double time = vfs_step_time(&counted.cursor);
+        vfs_fit_bins(&bins, &counted.cursor.now.box, time);
+        volume_time += vfs_bins_volume(&bins) / (double)bins.total * time;
+        for (int64_t i = 0; i < counted.count; i++)
+            counts[vfs_bin_of(&bins, counted.list[i].at)]++;
+    }
+    return put_map(job, &bins, counts, volume_time);
+}

@@ -1,0 +1,61 @@
+/* The list of statistics, and the call that computes one. */
+#include "stats/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LIST_BYTES = 512 };
+
+#define COUNTING "count kind lasting"
+
+const vf_statistic vf_statistics[] = {
+    {"rate", COUNTING " every", vf_stats_rate},
+    {"gamma", COUNTING " axis bins range blocks", vf_stats_gamma},
+    {"map", COUNTING " bins", vf_stats_map},
+    {"velocity", "axis bins range blocks", vf_stats_velocity},
+    {"slip", "axis range flow wall-speed depth degree blocks", vf_stats_slip},
+    {0}};
+
+vf_stats_request vf_stats_defaults(void)
+{
+    const int unset = VF_STATS_UNSET;
+    return (vf_stats_request){.end_frame = INT64_MAX,
+                              .axis = unset,
+                              .flow = unset,
+                              .plane = unset,
+                              .blocks = unset,
+                              .window = unset,
+                              .lag = unset,
+                              .every = unset,
+                              .degree = unset};
+}
+
+vf_status vf_stats_find(const char *name, const vf_statistic **statistic)
+{
+    char list[LIST_BYTES] = "";
+    for (*statistic = vf_statistics; (*statistic)->name; ++*statistic) {
+        if (strcmp(name, (*statistic)->name) == 0)
+            return VF_OK;
+        vfs_list_word(list, sizeof list, (*statistic)->name);
+    }
+    if (!*name)
+        return vf_fail(VF_ERROR_INPUT, "name a statistic after the run: %s", list);
+    return vf_fail(VF_ERROR_INPUT, "there is no statistic '%s'; there are %s", name, list);
+}
+
+vf_status vf_stats_compute(const char *path, const vf_statistic *statistic,
+                           const vf_stats_request *request, const vf_stats_sink *sink)
+{
+    vf_stats_job *job = calloc(1, sizeof *job);
+    if (!job)
+        return vf_out_of_memory();
+    job->name = statistic->name;
+    job->request = *request;
+    job->sink = sink;
+    vf_status status = vfs_job_open(job, path);
+    if (status == VF_OK)
+        status = statistic->compute(job);
+    vfs_job_close(job);
+    free(job);
+    return status;
+}
