@@ -143,8 +143,6 @@ vf_status vfs_start_profile(vf_stats_job *job, int64_t count, vfs_bins *bins)
     bins->axis = axis;
     if (request->has_range) {
         const double low = box.low[axis], high = low + box.length[axis];
-        if (!(request->range[0] < request->range[1]))
-            return vf_fail(VF_ERROR_INPUT, "--range takes LOW:HIGH, with LOW below HIGH");
         if (!bins->fixed[axis] && (request->range[0] >= high || request->range[1] <= low))
             return vf_fail(VF_ERROR_INPUT, "--range lies outside the box, which is %g:%g along %c",
                            low, high, 'x' + axis);

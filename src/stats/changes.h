@@ -45,24 +45,22 @@ static inline bool vfs_is_of_pair(const vfs_change *change, int64_t a, int64_t b
     return change->tracks[0] == vf_least(a, b) && change->tracks[1] == vf_most(a, b);
 }
 
-/** The changes of the latest frames. It starts as VFS_NO_RECENT. */
+/** A queue of changes starts as this. */
+#define VFS_NO_CHANGES ((vfs_queue){.size = sizeof(vfs_change)})
+
+static inline vfs_change *vfs_change_at(const vfs_queue *changes, int64_t number)
+{
+    return vfs_queue_at(changes, number);
+}
+
+void vfs_forget_before(vfs_queue *changes, int64_t frame);
+
+/** The changes of the latest frames, by their pairs of tracks. */
 typedef struct {
     vfs_queue queue;
     vfs_lookup pairs;
     int64_t first_listed; /* the change that is entry 0 of `pairs` */
 } vfs_recent;
-
-#define VFS_NO_RECENT                                                                              \
-    {                                                                                              \
-        .queue = {.size = sizeof(vfs_change) }                                                     \
-    }
-
-static inline vfs_change *vfs_recent_at(const vfs_recent *recent, int64_t number)
-{
-    return vfs_queue_at(&recent->queue, number);
-}
-
-void vfs_forget_before(vfs_recent *recent, int64_t frame);
 
 /** The number of the pair's latest change before `frame`, or -1. */
 int64_t vfs_latest_change(const vfs_recent *recent, int64_t a, int64_t b, int64_t frame);

@@ -1,11 +1,10 @@
 /* Finds the changes that undo each other, and chooses those that a rate counts. */
 #include "stats/changes.h"
 
-void vfs_forget_before(vfs_recent *recent, int64_t frame)
+void vfs_forget_before(vfs_queue *changes, int64_t frame)
 {
-    vfs_queue *queue = &recent->queue;
-    while (queue->first < queue->end && vfs_recent_at(recent, queue->first)->frame < frame)
-        queue->first++;
+    while (changes->first < changes->end && vfs_change_at(changes, changes->first)->frame < frame)
+        changes->first++;
 }
 
 int64_t vfs_latest_change(const vfs_recent *recent, int64_t a, int64_t b, int64_t frame)
@@ -15,7 +14,7 @@ int64_t vfs_latest_change(const vfs_recent *recent, int64_t a, int64_t b, int64_
     for (int32_t entry = vfs_lookup_find(&recent->pairs, vfs_pair_key(a, b));
          entry >= 0 && recent->first_listed + entry >= recent->queue.first;
          entry = vfs_lookup_older(&recent->pairs, entry)) {
-        const vfs_change *change = vfs_recent_at(recent, recent->first_listed + entry);
+        const vfs_change *change = vfs_change_at(&recent->queue, recent->first_listed + entry);
         if (change->frame < frame && vfs_is_of_pair(change, a, b))
             return recent->first_listed + entry;
     }
@@ -35,14 +34,14 @@ vf_status vfs_remember(vf_stats_job *job, vfs_recent *recent, const vfs_change *
         TRY(vfs_lookup_reset(job, &recent->pairs, 2 * (queue->end - queue->first)));
         recent->first_listed = queue->first;
         for (int64_t number = queue->first; number < queue->end; number++)
-            list_pair(recent, vfs_recent_at(recent, number));
+            list_pair(recent, vfs_change_at(&recent->queue, number));
     }
     *earlier = vfs_latest_change(recent, change->tracks[0], change->tracks[1], change->frame);
     TRY(vfs_queue_add(job, queue, change));
     list_pair(recent, change);
-    vfs_change *before = *earlier < 0 ? NULL : vfs_recent_at(recent, *earlier);
+    vfs_change *before = *earlier < 0 ? NULL : vfs_change_at(&recent->queue, *earlier);
     if (before && !before->undone && before->gained != change->gained)
-        before->undone = vfs_recent_at(recent, queue->end - 1)->undone = true;
+        before->undone = vfs_change_at(&recent->queue, queue->end - 1)->undone = true;
     return VF_OK;
 }
 
@@ -58,7 +57,7 @@ vf_status vfs_start_counting(vf_stats_job *job, vfs_counted *counted)
     *counted = (vfs_counted){.cursor = {.job = job},
                              .ahead = {.job = job},
                              .changes = {.with_tracks = request->lasting > 0},
-                             .recent = VFS_NO_RECENT};
+                             .recent = {.queue = VFS_NO_CHANGES}};
     return VF_OK;
 }
 
@@ -83,7 +82,7 @@ static vf_status choose_lasting(vfs_counted *counted)
     vf_stats_job *job = counted->cursor.job;
     vfs_recent *recent = &counted->recent;
     const int64_t frame = counted->cursor.now.frame;
-    vfs_forget_before(recent, frame);
+    vfs_forget_before(&recent->queue, frame);
     while (counted->ahead.now.frame < frame + job->request.lasting &&
            vfs_next_step(&counted->ahead)) {
         TRY(vfs_read_changes(&counted->ahead, &counted->changes));
@@ -93,9 +92,9 @@ static vf_status choose_lasting(vfs_counted *counted)
     TRY(job->status);
     const int64_t first = recent->queue.first;
     int64_t end = first;
-    while (end < recent->queue.end && vfs_recent_at(recent, end)->frame == frame)
+    while (end < recent->queue.end && vfs_change_at(&recent->queue, end)->frame == frame)
         end++;
-    return end > first ? choose(counted, vfs_recent_at(recent, first), end - first) : VF_OK;
+    return end > first ? choose(counted, vfs_change_at(&recent->queue, first), end - first) : VF_OK;
 }
 
 static vf_status count_step(vfs_counted *counted)

@@ -18,12 +18,16 @@ int vfs_find_column(const vf_stats_job *job, vfs_source_table table, const char 
     return -1;
 }
 
-static vf_status refuse_column(const vf_stats_job *job, vfs_source_table table, const char *name)
+vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name)
 {
+    if (name && vfs_find_column(job, table, name) >= 0)
+        return VF_OK;
     const vf_run_table *stored = &job->run.tables[table];
     char list[LIST_BYTES] = "";
     for (int column = 0; column < stored->column_count; column++)
         vfs_list_word(list, sizeof list, stored->columns[column].name);
+    if (!name)
+        return vf_fail(VF_ERROR_INPUT, "%s needs --column, one of %s", job->name, list);
     return vf_fail(VF_ERROR_INPUT, "%s: the table '%s' has no column '%s'; it has %s",
                    job->run.path, vf_run_table_name(table), name, list);
 }
@@ -64,7 +68,7 @@ static vf_status find_values(vfs_cursor *cursor, vfs_source_table table, const c
 {
     const int column = vfs_find_column(cursor->job, table, name);
     if (column < 0)
-        return refuse_column(cursor->job, table, name);
+        return vfs_need_column(cursor->job, table, name);
     const bool widen = cursor->job->run.tables[table].columns[column].type != type;
     if (widen && type != VF_FLOAT64)
         return vfs_fail_damaged(cursor, table);

@@ -48,6 +48,9 @@ static inline double vfs_step_time(const vfs_cursor *cursor)
 /** The column's place in its table, or -1. */
 int vfs_find_column(const vf_stats_job *job, vfs_source_table table, const char *name);
 
+/** Fails with a list of the table's columns, unless `name` is one. It may be NULL. */
+vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name);
+
 /** Now's rows of a column, until the cursor moves; check the job's status before using them. Past's
  *  droplets lie just before Now's. Any column can be had as VF_FLOAT64, others only as stored. */
 const void *vfs_values(vfs_cursor *cursor, vfs_source_table table, const char *name, vf_type type);

@@ -53,6 +53,21 @@ static void add_column(vf_stats_job *job, const vfs_heading *heading, int axis)
     }
 }
 
+const char *vfs_stored_unit(const vf_stats_job *job, const char *column)
+{
+    static const char *const lengths[] = {"x", "y", "z", "radius"};
+    static const char *const squares[] = {"xx", "xy", "xz", "yy", "yz", "zz"};
+    for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
+        if (strcmp(column, lengths[i]) == 0)
+            return job->points ? "L" : "site";
+    for (size_t i = 0; i < sizeof squares / sizeof *squares; i++)
+        if (strcmp(column, squares[i]) == 0)
+            return "site^2";
+    if (strcmp(column, "size") != 0 && strcmp(column, "volume") != 0)
+        return "";
+    return job->points ? "A" : job->dim == 2 ? "site^2" : "site^3";
+}
+
 void vfs_add_columns(vf_stats_job *job, const vfs_heading *headings)
 {
     for (const vfs_heading *heading = headings; heading->name; heading++)

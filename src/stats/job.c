@@ -109,6 +109,9 @@ static vf_status choose_frames(vf_stats_job *job)
 
 vf_status vfs_job_open(vf_stats_job *job, const char *path)
 {
+    const double span = job->request.range[1] - job->request.range[0];
+    if (job->request.has_range && !isnormal(fmax(span, 0)))
+        return vf_fail(VF_ERROR_INPUT, "--range takes LOW:HIGH, with LOW below HIGH");
     TRY(vf_run_open(path, &job->run));
     TRY(read_header(job));
     TRY(take_unit("length-unit", job->request.length_unit, &job->length_unit));
@@ -116,14 +119,17 @@ vf_status vfs_job_open(vf_stats_job *job, const char *path)
     return choose_frames(job);
 }
 
-vf_status vfs_need_steps(const vf_stats_job *job)
+vf_status vfs_refuse_one_frame(const vf_stats_job *job)
 {
-    if (job->first_step < job->end)
-        return VF_OK;
     return vf_fail(VF_ERROR_INPUT,
                    "%s compares frames, but only frame %" PRId64 " is there to use, of the run's "
                    "%" PRId64 "; size, neighbours and texture work on one frame",
                    job->name, job->first, job->run.tables[0].rows);
+}
+
+vf_status vfs_need_steps(const vf_stats_job *job)
+{
+    return job->first_step < job->end ? VF_OK : vfs_refuse_one_frame(job);
 }
 
 vf_status vfs_settle(const char *option, int64_t *value, int64_t usual, int64_t least, int64_t most)

@@ -43,6 +43,7 @@ void vfs_job_close(vf_stats_job *job);
 
 /** Fails unless the chosen frames hold a step from one frame to the next. */
 vf_status vfs_need_steps(const vf_stats_job *job);
+vf_status vfs_refuse_one_frame(const vf_stats_job *job);
 
 /** Gives an option its default if it is unset, and checks it. */
 vf_status vfs_settle(const char *option, int64_t *value, int64_t usual, int64_t least,
@@ -78,6 +79,9 @@ typedef struct {
     {                                                                                              \
         name, unit, VF_STATS_REAL                                                                  \
     }
+
+/** The unit of a column of droplets as it is stored, or "" if it has none or it is not known. */
+const char *vfs_stored_unit(const vf_stats_job *job, const char *column);
 
 /** Takes a list that ends with a NULL name. */
 void vfs_add_columns(vf_stats_job *job, const vfs_heading *headings);

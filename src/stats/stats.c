@@ -14,6 +14,16 @@ const vf_statistic vf_statistics[] = {
     {"map", COUNTING " bins", vf_stats_map},
     {"velocity", "axis bins range blocks", vf_stats_velocity},
     {"slip", "axis range flow wall-speed depth degree blocks", vf_stats_slip},
+    {"displacement", "every", vf_stats_displacement},
+    {"msd", "lag every", vf_stats_msd},
+    {"size", "column bins range", vf_stats_size},
+    {"neighbours", "", vf_stats_neighbours},
+    {"texture", "plane", vf_stats_texture},
+    {"orientation", "kind lasting plane bins", vf_stats_orientation},
+    {"avalanches", COUNTING " distance window", vf_stats_avalanches},
+    {"lifetimes", "", vf_stats_lifetimes},
+    {"swaps", "window", vf_stats_swaps},
+    {"around", COUNTING " column lag distance bins blocks", vf_stats_around},
     {0}};
 
 vf_stats_request vf_stats_defaults(void)
