@@ -9,16 +9,24 @@ VF_INLINE void apply_mask(const vf_label_args *a, int64_t index)
 }
 VF_KERNEL(apply_mask, vf_label_args, VF_LIGHT)
 
+/* Returns the heads of the strands that begin in a word, and finds its contacts. */
+VF_INLINE uint64_t survey_word(const vf_lattice *lattice, uint32_t index, bool with_contacts,
+                               vf_contact_sink *sink)
+{
+    if (lattice->starts)
+        return vf_ends_in(lattice, index);
+    const vf_word word = vf_word_at(lattice, index);
+    if (with_contacts)
+        vf_find_contacts(lattice, word, sink);
+    return vf_heads(vf_strands_above(lattice, index, word.y), lattice->flags[index]);
+}
+
 VF_INLINE void count_strands(const vf_label_args *a, int64_t index)
 {
-    const uint64_t bits = a->sites.lattice.flags[index];
+    const vf_lattice *lattice = &a->sites.lattice;
     vf_contact_sink sink = {NULL, 0, 0};
-    uint64_t heads = 0;
-    if (bits) {
-        const vf_word word = vf_word_at(&a->sites.lattice, (uint32_t)index);
-        heads = vf_heads(vf_strands_above(&a->sites.lattice, word.index, word.y), bits);
-        vf_find_contacts(&a->sites.lattice, word, &sink);
-    }
+    const uint64_t heads =
+        lattice->flags[index] ? survey_word(lattice, (uint32_t)index, true, &sink) : 0;
     a->sites.first_strand[index] = (uint32_t)vf_popcount(heads);
     a->first_contact[index] = sink.count;
 }
@@ -31,16 +39,11 @@ VF_INLINE void list_strands(const vf_label_args *a, int64_t index)
     const bool has_contacts = a->first_contact[index] != a->first_contact[index + 1];
     if (!has_strands && !has_contacts)
         return;
-    const vf_word word = vf_word_at(&a->sites.lattice, (uint32_t)index);
-    uint64_t heads = vf_heads(vf_strands_above(&a->sites.lattice, word.index, word.y),
-                              a->sites.lattice.flags[index]);
+    vf_contact_sink sink = {a->contacts, a->first_contact[index], (uint32_t)index};
+    uint64_t heads = survey_word(&a->sites.lattice, (uint32_t)index, has_contacts, &sink);
     for (; heads; heads &= heads - 1, strand++) {
         a->sites.heads[strand] = (uint64_t)index << 6 | (uint64_t)vf_lowest_bit(heads);
         a->parents[strand] = strand;
-    }
-    if (has_contacts) {
-        vf_contact_sink sink = {a->contacts, a->first_contact[index], word.index};
-        vf_find_contacts(&a->sites.lattice, word, &sink);
     }
 }
 VF_KERNEL(list_strands, vf_label_args, VF_LIGHT)
@@ -51,21 +54,15 @@ VF_INLINE void join_contacts(const vf_label_args *a, int64_t index)
     const uint64_t contact = a->contacts[index];
     const vf_word word = vf_word_at(lattice, (uint32_t)(contact >> 12));
     const int bit = (int)(contact >> 6 & 63);
-    vf_seam_edge edge = {
-        vf_strand_of(lattice, a->sites.first_strand, word, bit), {0, {0, 0, 0}}, 0, 0};
 
+    vf_image image;
     uint32_t at[3] = {word.x * 64 + (uint32_t)bit, word.y, word.z};
     VF_UNROLL
     for (int k = 0; k < 3; k++)
-        vf_step(lattice, k, &at[k], vf_contact_step(contact, k), &edge.b.shift[k]);
-    const vf_word other = {(at[2] * lattice->size[1] + at[1]) * lattice->row_words + at[0] / 64,
-                           at[0] / 64, at[1], at[2]};
-    edge.b.node = vf_strand_of(lattice, a->sites.first_strand, other, (int)(at[0] % 64));
-
-    if (edge.b.shift[0] | edge.b.shift[1] | edge.b.shift[2])
-        vf_add_seam_edge(a, edge);
-    else
-        vf_unite(a->parents, edge.a, edge.b.node);
+        vf_step(lattice, k, &at[k], vf_contact_step(contact, k), &image.shift[k]);
+    const vf_word other = vf_word_in(lattice, at[0] / 64, at[1], at[2]);
+    image.node = vf_strand_of(lattice, a->sites.first_strand, other, (int)(at[0] % 64));
+    vf_join_strands(a, vf_strand_of(lattice, a->sites.first_strand, word, bit), image);
 }
 VF_KERNEL(join_contacts, vf_label_args, VF_LIGHT)
 

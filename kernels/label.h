@@ -60,6 +60,12 @@ typedef struct {
     int64_t min_size, max_size;
     vf_counts *counts;
 
+    /* In labelled input and across sheared seams, runs are joined by runs.c, not by contacts. */
+    bool joins_runs, split;
+    uint32_t halo_layer;  /* after an empty one, if a sheared seam lies before it */
+    const uint64_t *keys; /* of labelled input: one for each bit of lattice.starts */
+    uint32_t *first_key;  /* for each word */
+
     uint64_t *masked; /* the flags */
     const uint64_t *fluid;
     uint32_t *first_contact; /* for each word */
@@ -86,11 +92,28 @@ VF_INLINE uint32_t vf_cluster_of(const vf_label_args *a, uint32_t strand)
     return a->cluster_at_root[vf_find(a->parents, strand)];
 }
 
+/* The label of a set bit. */
+VF_INLINE uint64_t vf_key_of(const vf_label_args *a, uint32_t word, int bit)
+{
+    const uint64_t starts = a->sites.lattice.starts[word] & vf_bits_between(0, bit);
+    return a->keys[a->first_key[word] + (uint32_t)vf_popcount(starts) - 1];
+}
+
 VF_INLINE void vf_add_seam_edge(const vf_label_args *a, vf_seam_edge edge)
 {
     const uint32_t at = vf_claim(a->counts, VF_SEAM_EDGES, 1);
     if (at < a->seams.room)
         a->seams.edges[at] = edge;
+}
+
+/* Joins strand `a` to the image `b` of a strand. */
+VF_INLINE void vf_join_strands(const vf_label_args *args, uint32_t a, vf_image b)
+{
+    const vf_seam_edge edge = {a, b, 0, 0};
+    if (b.shift[0] | b.shift[1] | b.shift[2])
+        vf_add_seam_edge(args, edge);
+    else
+        vf_unite(args->parents, a, b.node);
 }
 
 /* label.c: three for each word, then for each contact and each strand. */
@@ -99,6 +122,9 @@ VF_DECLARE_KERNEL(count_strands, vf_label_args)
 VF_DECLARE_KERNEL(list_strands, vf_label_args)
 VF_DECLARE_KERNEL(join_contacts, vf_label_args)
 VF_DECLARE_KERNEL(mark_roots, vf_label_args)
+
+/* runs.c: for each word. */
+VF_DECLARE_KERNEL(join_runs, vf_label_args)
 
 /* seams.c: for each word of the first layer and the halo, four for each edge, for each piece. */
 VF_DECLARE_KERNEL(list_shared_runs, vf_label_args)

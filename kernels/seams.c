@@ -8,7 +8,7 @@ VF_INLINE void list_shared_runs(const vf_label_args *a, int64_t index)
     if ((in_halo ? a->next_rank : a->previous_rank) < 0)
         return;
     const uint32_t column = (uint32_t)(index % a->layer_words);
-    const uint32_t halo = a->sites.own_rows * a->sites.own_planes * a->sites.lattice.row_words;
+    const uint32_t halo = a->halo_layer * a->layer_words;
     const vf_word word = vf_word_at(&a->sites.lattice, column + (in_halo ? halo : 0));
     for (uint64_t runs = vf_starts_in(&a->sites.lattice, word.index); runs; runs &= runs - 1) {
         const int bit = vf_lowest_bit(runs);

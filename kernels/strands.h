@@ -36,6 +36,12 @@ VF_INLINE vf_word vf_word_at(const vf_lattice *lattice, uint32_t index)
     return word;
 }
 
+VF_INLINE vf_word vf_word_in(const vf_lattice *lattice, uint32_t x, uint32_t y, uint32_t z)
+{
+    const vf_word word = {(z * lattice->size[1] + y) * lattice->row_words + x, x, y, z};
+    return word;
+}
+
 VF_INLINE uint64_t vf_run_starts(uint64_t bits)
 {
     return bits & ~(bits << 1);

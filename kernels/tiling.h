@@ -54,4 +54,32 @@ VF_INLINE bool vf_wrap_site(const vf_tiling *tiling, int64_t at[3], int32_t shif
     return vf_wrap_along(tiling, 0, &at[0], &shift[0]) && has_row;
 }
 
+/* Sites of a row that lie in one word. */
+typedef struct {
+    int64_t from; /* the first of them, unwrapped */
+    uint32_t column;
+    int bit, count;
+    int32_t shift;
+} vf_segment;
+
+/* Takes the next segment off the unwrapped sites from *x to `last`, if any is in the field. */
+VF_INLINE bool vf_next_segment(const vf_tiling *tiling, int64_t *x, int64_t last,
+                               vf_segment *segment)
+{
+    int64_t at = segment->from = tiling->periodic[0] ? *x : VF_MAX(*x, 0);
+    if (at > last || !vf_wrap_along(tiling, 0, &at, &segment->shift))
+        return false;
+    segment->column = (uint32_t)(at / 64);
+    segment->bit = (int)(at % 64);
+    const int64_t left = VF_MIN(last - segment->from + 1, tiling->size[0] - at);
+    segment->count = (int)VF_MIN(left, 64 - segment->bit);
+    *x = segment->from + segment->count;
+    return true;
+}
+
+VF_INLINE uint64_t vf_segment_bits(const vf_segment *segment)
+{
+    return ~0ULL >> (64 - segment->count) << segment->bit;
+}
+
 #endif

@@ -1,2 +1,2 @@
-target_sources(voroflip PRIVATE flag.c label.c rank_seams.c)
-voroflip_add_kernels(voroflip label measure owners seams)
+target_sources(voroflip PRIVATE droplets.c flag.c label.c rank_seams.c shear.c slab.c)
+voroflip_add_kernels(voroflip label measure owners runs seams)

@@ -19,7 +19,13 @@ typedef struct {
     } buffers;
 } vf_field_frame;
 
+/* Lees-Edwards offsets, of at most half a period. */
 typedef struct {
+    double xy, xz, yz;
+} vf_shear;
+
+typedef struct {
+    vf_shear shear;
     int64_t rows; /* of the frame, so far */
     vf_bit_rows mask;
     uint64_t *pinned_bits;
@@ -41,15 +47,32 @@ void vf_close_rows(vf_tracker *t);
 /* Readies the tracker for the next frame's rows, whether or not this one had all of its own. */
 void vf_reset_rows(vf_tracker *t);
 void vf_free_field(vf_tracker *t);
+/* vf_leave for a call that is not collective: the next frame returns a failure on all ranks. */
+vf_status vf_leave_for_frame(vf_tracker *t);
 
-/* label.c, and rank_seams.c for clusters that several ranks share. */
+/* droplets.c. Collective. */
 void vf_find_droplets(vf_tracker *t);
-void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
-/* Gives each strand of Now its droplet, once those are numbered. Collective. */
+/* Gives each strand of Now its droplet, once those are numbered. */
 void vf_name_strands(vf_tracker *t);
-void vf_name_shared_pieces(vf_tracker *t, vf_label_args *args);
 /* The sites of Past, or of Now once its strands are named; also while recording. After a frame,
- * the latest is t->past. */
+ * the latest is t->past. Not collective. */
 vf_sites vf_sites_of(vf_tracker *t, const vf_field_frame *frame);
+
+/* shear.c. Sets the space of Now. Collective. */
+void vf_place_field(vf_tracker *t);
+vf_tiling vf_tiling_of(const vf_tracker *t);
+
+/* slab.c */
+vf_label_args vf_describe_slab(const vf_tracker *t);
+int64_t vf_words_with_halo(const vf_tracker *t);
+/* Puts the first layer of the next rank after this rank's last. Collective. */
+void vf_exchange_halo(vf_tracker *t, vf_label_args *args);
+
+/* label.c, and rank_seams.c for clusters that several ranks share. Collective. */
+void vf_find_clusters(vf_tracker *t, vf_label_args *args);
+void vf_keep_droplets(vf_tracker *t, vf_label_args *args, vf_range clusters);
+void vf_find_strand_owners(vf_tracker *t, vf_label_args *args);
+void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
+void vf_name_shared_pieces(vf_tracker *t, vf_label_args *args);
 
 #endif

@@ -102,7 +102,7 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
     vf_buffer *buffer = is_mask ? &t->field.mask.bits : &t->now->field.buffers.flags;
     const int64_t count = check_rows(t, field, *taken, is_mask ? "mask" : "field");
     const size_t row_bytes = (size_t)t->row_words * sizeof(uint64_t);
-    const size_t slab_bytes = (size_t)(slab_rows(t) + t->layer_rows) * row_bytes; /* and a halo */
+    const size_t slab_bytes = (size_t)vf_words_with_halo(t) * sizeof(uint64_t);
     uint64_t *bits = count > 0 ? vf_reserve_bytes(device, buffer, slab_bytes) : NULL;
 
     /* Values on the host are flagged there, and only their bits cross to a GPU. */
@@ -140,6 +140,16 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
     *taken += count;
 }
 
+vf_status vf_leave_for_frame(vf_tracker *t)
+{
+    const vf_status status = vf_leave(t->context);
+    if (status != VF_OK && t->put_status == VF_OK && !t->of_points) {
+        t->put_status = status;
+        (void)snprintf(t->put_message, sizeof t->put_message, "%s", vf_error_message());
+    }
+    return status;
+}
+
 static vf_status put(vf_tracker *t, const vf_field *field, bool is_mask)
 {
     if (!t)
@@ -153,12 +163,7 @@ static vf_status put(vf_tracker *t, const vf_field *field, bool is_mask)
         vf_put_rows(t, field, is_mask);
     if (is_mask || (field && field->memory != VF_MEMORY_HOST))
         vf_wait(device);
-    const vf_status status = vf_leave(t->context);
-    if (status != VF_OK && t->put_status == VF_OK && !t->of_points) {
-        t->put_status = status;
-        (void)snprintf(t->put_message, sizeof t->put_message, "%s", vf_error_message());
-    }
-    return status;
+    return vf_leave_for_frame(t);
 }
 
 vf_status vf_tracker_put(vf_tracker *tracker, const vf_field *rows)

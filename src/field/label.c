@@ -1,73 +1,5 @@
-/* From flags to droplets: labels, seams, sizes and centres. */
+/* From flags to clusters: labels, seams, sizes and centres. */
 #include "tracker.h"
-
-/* The nearest rank in one direction that has layers, or -1. */
-static int rank_beside(const vf_tracker *t, int way)
-{
-    const int ranks = t->ranks.size;
-    const bool periodic = t->config.periodic[t->config.dim - 1];
-    for (int step = 1; vf_is_split(t) && t->layers > 0 && step <= ranks; step++) {
-        const int unwrapped = t->ranks.rank + way * step, r = (unwrapped + ranks) % ranks;
-        if (r != unwrapped && !periodic)
-            break;
-        if (t->layer_ends[r] > (r > 0 ? t->layer_ends[r - 1] : 0))
-            return r;
-    }
-    return -1;
-}
-
-static vf_sites describe_sites(const vf_tracker *t)
-{
-    const vf_tracker_config *c = &t->config;
-    const int last = c->dim - 1;
-    vf_sites sites = {.lattice = {.flags = t->now->field.buffers.flags.data,
-                                  .row_words = (uint32_t)t->row_words,
-                                  .diagonal = !c->face_connectivity,
-                                  .dim = c->dim},
-                      .own_rows = (uint32_t)(last == 1 ? t->layers : c->size[1]),
-                      .own_planes = (uint32_t)(last == 1 ? 1 : t->layers),
-                      .own_words = (uint32_t)(t->layers * t->layer_rows * t->row_words)};
-    for (int k = 0; k < 3; k++) {
-        sites.tiling.size[k] = c->size[k];
-        sites.tiling.periodic[k] = sites.lattice.wraps[k] = c->periodic[k];
-        sites.lattice.size[k] = (uint32_t)c->size[k];
-    }
-    sites.origin[last] = t->first_layer;
-    sites.lattice.size[last] = (uint32_t)t->layers + (rank_beside(t, 1) >= 0);
-    sites.lattice.wraps[last] &= !vf_is_split(t);
-    return sites;
-}
-
-static vf_label_args describe_slab(const vf_tracker *t)
-{
-    const vf_tracker_config *c = &t->config;
-    vf_label_args a = {.sites = describe_sites(t),
-                       .min_size = c->min_size,
-                       .max_size = c->max_size,
-                       .counts = t->now->counts,
-                       .masked = t->now->field.buffers.flags.data,
-                       .fluid = t->field.mask.bits.data,
-                       .rank = t->ranks.rank,
-                       .previous_rank = rank_beside(t, -1),
-                       .next_rank = rank_beside(t, 1),
-                       .layer_words = (uint32_t)(t->layer_rows * t->row_words)};
-    for (int k = 0; k < c->dim; k++)
-        a.cuts[k] = !c->periodic[k] && !c->walls[k];
-    return a;
-}
-
-/* Puts the first layer of the next rank after this rank's last. */
-static void exchange_halo(vf_tracker *t, const vf_label_args *a)
-{
-    vf_route *route = &t->route;
-    for (int r = 0; r <= t->ranks.size; r++) {
-        route->send_offsets[r] = a->previous_rank >= 0 && r > a->previous_rank;
-        route->receive_offsets[r] = a->next_rank >= 0 && r > a->next_rank;
-    }
-    uint64_t *halo = a->masked ? a->masked + t->layers * a->layer_words : NULL;
-    vf_swap_items(&t->ranks, a->masked, route->send_offsets, halo, route->receive_offsets,
-                  a->layer_words * sizeof(uint64_t));
-}
 
 /* Returns the strands, joined into clusters, and lists the edges that cross seams. */
 static vf_range label_slab(vf_tracker *t, vf_label_args *a)
@@ -90,6 +22,7 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
         a->seams.room = t->tallies.room[VF_SEAM_EDGES];
         a->seams.edges = VF_RESERVE(device, &t->field.buffers.edges, vf_seam_edge, a->seams.room);
         vf_join_contacts(device, a, contacts);
+        vf_join_runs(device, a, vf_up_to(a->joins_runs ? words.bound : 0));
         vf_list_shared_runs(device, a, vf_up_to(vf_is_split(t) ? 2LL * a->layer_words : 0));
     } while (vf_outgrew(&t->tallies, VF_SEAM_EDGES));
 
@@ -140,7 +73,7 @@ static void join_seams(vf_tracker *t, vf_label_args *a)
         vf_merge_pieces(t, a, edges.bound);
 }
 
-static void keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
+void vf_keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
 {
     vf_device *device = t->device;
     const int64_t dim = t->config.dim;
@@ -156,60 +89,25 @@ static void keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
     vf_measure_droplets(device, a, clusters);
 }
 
-static vf_box field_box(const vf_tracker_config *config)
+void vf_find_clusters(vf_tracker *t, vf_label_args *a)
 {
-    vf_box box = {0};
-    for (int k = 0; k < config->dim; k++) {
-        box.axis[k] = config->periodic[k] ? VF_AXIS_PERIODIC : VF_AXIS_WALLED;
-        box.low[k] = config->periodic[k] ? 0 : -0.5;
-        box.high[k] = box.low[k] + (double)config->size[k];
-    }
-    return box;
-}
-
-void vf_find_droplets(vf_tracker *t)
-{
-    vf_label_args a = describe_slab(t);
-    vf_apply_mask(t->device, &a, vf_up_to(t->has_mask ? t->layers * a.layer_words : 0));
     if (vf_is_split(t))
-        exchange_halo(t, &a);
-    const vf_range strands = label_slab(t, &a);
-    const vf_range clusters = vf_scan_into(&t->tallies, a.cluster_at_root, strands, VF_CLUSTERS);
-    a.sites.strands = strands;
+        vf_exchange_halo(t, a);
+    const vf_range strands = a->sites.strands = label_slab(t, a);
+    const vf_range clusters = vf_scan_into(&t->tallies, a->cluster_at_root, strands, VF_CLUSTERS);
     vf_end_stage(t, VF_STAGE_LABEL);
 
-    sum_clusters(t, &a, strands, clusters);
-    join_seams(t, &a);
-    keep_droplets(t, &a, clusters);
-    t->field.clusters = a;
-
-    const vf_box box = field_box(&t->config);
-    t->now->search.space = vf_make_space(t, &box);
-    memcpy(t->now->low, box.low, sizeof box.low);
-    memcpy(t->now->high, box.high, sizeof box.high);
+    sum_clusters(t, a, strands, clusters);
+    join_seams(t, a);
+    vf_keep_droplets(t, a, clusters);
 }
 
-void vf_name_strands(vf_tracker *t)
+void vf_find_strand_owners(vf_tracker *t, vf_label_args *a)
 {
-    vf_label_args *a = &t->field.clusters;
-    vf_field_frame *frame = &t->now->field;
     a->first_droplet = (uint32_t)t->now->first;
     a->sites.owners =
-        VF_RESERVE(t->device, &frame->buffers.owners, uint64_t, a->sites.strands.bound);
+        VF_RESERVE(t->device, &t->now->field.buffers.owners, uint64_t, a->sites.strands.bound);
     if (vf_is_split(t))
         vf_name_shared_pieces(t, a);
     vf_find_owners(t->device, a, a->sites.strands);
-    frame->sites = a->sites;
-}
-
-vf_sites vf_sites_of(vf_tracker *t, const vf_field_frame *frame)
-{
-    const vf_state *state = frame == &t->now->field ? t->now : t->past;
-    const uint32_t *count = &state->counts->tally[VF_STRANDS];
-    vf_sites sites = frame->sites;
-    if (t->device->recording)
-        sites.strands = (vf_range){t->tallies.room[VF_STRANDS], count};
-    else if (sites.strands.count) /* the frame was replayed */
-        sites.strands = vf_up_to(vf_read_count(t->device, count));
-    return sites;
 }

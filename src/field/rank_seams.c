@@ -93,7 +93,9 @@ static int64_t make_joints(vf_tracker *t, const vf_label_args *a, int64_t edges,
         *j = i < near ? (joint){*twin, own[i]} : (joint){own[i], *twin};
         for (int k = 0; k < 3; k++)
             j->after.root.shift[k] = j->before.root.shift[k] - j->after.root.shift[k];
-        j->after.root.shift[t->config.dim - 1] += j->after.key >> 32 <= j->before.key >> 32;
+        /* Contacts take the halo for the layer after the slab, even across the periodic seam. */
+        if (!a->joins_runs && j->after.key >> 32 <= j->before.key >> 32)
+            j->after.root.shift[t->config.dim - 1]++;
     }
     return count;
 }

@@ -109,6 +109,11 @@ void field_shear_at_random(field *grid)
     }
 }
 
+void field_give_shear(const field *grid, vf_tracker *tracker)
+{
+    require_ok(vf_tracker_shear(tracker, grid->shear[0], grid->shear[1], grid->shear[2]));
+}
+
 void field_clear(field *grid)
 {
     memset(grid->values, 0, grid->sites * sizeof *grid->values);

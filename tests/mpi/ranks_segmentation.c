@@ -1,0 +1,56 @@
+/* Sheared seams, labelled input and separated droplets give the tables of one rank. */
+#include "ranks.h"
+
+/* Tiny fields leave ranks empty, and make one rank its own neighbour. */
+static vf_tracker_config geometry_for(int round)
+{
+    static const int64_t sizes[][2] = {{90, 14}, {5, 4}, {20, 8}};
+    const int dim = next_dim();
+    vf_tracker_config config = random_geometry(dim, sizes[round % 3][dim - 2]);
+    for (int k = 0; k < dim && round % 4 == 0; k++) {
+        config.periodic[k] = true;
+        config.walls[k] = false;
+    }
+    return config;
+}
+
+static vf_status pair_sheared(const field *grid)
+{
+    field_give_shear(grid, run.tracker);
+    field_give_shear(grid, run.lone);
+    return pair_field(&run, grid);
+}
+
+static void sheared_seams_between_ranks(void **state)
+{
+    for (int round = 0; more_rounds(round, 18); round++) {
+        field grid = field_make(geometry_for(4 * round));
+        start_field(&grid);
+        for (int frame = 0; frame < 3; frame++) {
+            field_shear_at_random(&grid);
+            field_sprinkle(&grid, percolation_threshold(&grid.config) * random_real(0.3, 1));
+            field_draw_helix(&grid, grid.config.dim - 1, random_between(0, grid.config.size[1]));
+            require_ok(pair_sheared(&grid));
+        }
+        field_free(&grid);
+    }
+}
+
+static void ranks_must_agree_on_the_shear(void **state)
+{
+    field grid =
+        field_make((vf_tracker_config){.dim = 2, .size = {9, 9}, .periodic = {true, true}});
+    start_field(&grid);
+    grid.shear[0] = world->rank == 1;
+    require_error(pair_sheared(&grid), VF_ERROR_INPUT, "different shear");
+    grid.shear[0] = 1;
+    require_ok(pair_sheared(&grid));
+    field_free(&grid);
+}
+
+int run_segmentation_tests(void)
+{
+    const struct CMUnitTest segmentation[] = {TEST(sheared_seams_between_ranks),
+                                              TEST(ranks_must_agree_on_the_shear)};
+    return cmocka_run_group_tests(segmentation, NULL, NULL);
+}
