@@ -58,10 +58,11 @@ typedef struct {
     vf_sites sites;
     bool cuts[3]; /* the ends of these axes cut droplets */
     int64_t min_size, max_size;
+    bool keeps_percolating;
     vf_counts *counts;
 
     /* In labelled input and across sheared seams, runs are joined by runs.c, not by contacts. */
-    bool joins_runs, split;
+    bool labelled, joins_runs, split;
     uint32_t halo_layer;  /* after an empty one, if a sheared seam lies before it */
     const uint64_t *keys; /* of labelled input: one for each bit of lattice.starts */
     uint32_t *first_key;  /* for each word */
@@ -90,6 +91,13 @@ typedef struct {
 VF_INLINE uint32_t vf_cluster_of(const vf_label_args *a, uint32_t strand)
 {
     return a->cluster_at_root[vf_find(a->parents, strand)];
+}
+
+/* The index in the frame of the droplet that a cluster begins, or VF_NONE. */
+VF_INLINE uint32_t vf_droplet_at(const vf_label_args *a, uint32_t cluster)
+{
+    const uint32_t droplet = a->droplet_of[cluster];
+    return droplet == a->droplet_of[cluster + 1] ? VF_NONE : a->first_droplet + droplet;
 }
 
 /* The label of a set bit. */

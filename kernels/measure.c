@@ -1,5 +1,5 @@
 /* Sums the moments of clusters, and turns those that are droplets into centres and shapes. */
-#include "label.h"
+#include "centres.h"
 #include "launch.h"
 
 /* Six times the sum of the squares below k. */
@@ -76,79 +76,23 @@ VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t strand)
 }
 VF_KERNEL(sum_other_strands, vf_label_args, VF_HEAVY)
 
-/* The moments and marks of a cluster together with all that seams join to it. */
-VF_INLINE uint32_t whole_cluster(const vf_label_args *a, uint32_t cluster, vf_moments *moments)
-{
-    const vf_image own = {a->seams.node_of[cluster], {0, 0, 0}};
-    if (own.node == VF_NONE) {
-        *moments = vf_load_sums(&a->sums, cluster);
-        return a->marks[cluster];
-    }
-    const uint32_t root = vf_find_shifted(&a->seams.forest, own).node;
-    *moments = vf_load_sums(&a->seams.sums, root);
-    return ~a->seams.first[root] == cluster ? a->seams.marks[root] : (uint32_t)VF_ABSORBED;
-}
-
 VF_INLINE void choose_droplets(const vf_label_args *a, int64_t cluster)
 {
     vf_moments moments;
-    const uint32_t marks = whole_cluster(a, (uint32_t)cluster, &moments);
+    const uint32_t marks = vf_whole_cluster(a, (uint32_t)cluster, &moments);
     const int64_t size = (int64_t)moments.term[VF_N];
-    const uint32_t refused = marks & (VF_ABSORBED | VF_PERCOLATES);
+    const uint32_t refused = marks & (VF_ABSORBED | (a->keeps_percolating ? 0 : VF_PERCOLATES));
     if (refused == VF_PERCOLATES)
         vf_atomic_add64(&a->counts->percolating, 1);
     a->droplet_of[cluster] = !refused && size >= a->min_size && size <= a->max_size;
 }
 VF_KERNEL(choose_droplets, vf_label_args, VF_LIGHT)
 
-/* Rounds down, for a positive n. */
-VF_INLINE int64_t whole_part(vf_int128 sum, int64_t n)
-{
-    if (sum >= 0 && sum <= INT64_MAX)
-        return (int64_t)sum / n;
-    return (int64_t)((sum < 0 ? sum - (n - 1) : sum) / n);
-}
-
-/* whole + rest / n, rounded once. */
-VF_INLINE double rounded_once(int64_t whole, int64_t rest, int64_t n)
-{
-    if ((vf_int128)whole * n + rest < (vf_int128)1 << 53)
-        return (double)(whole * n + rest) / (double)n;
-    /* Keeps 62 bits, the last of which tells whether anything was left over. */
-    const int places = 61 - vf_highest_bit((uint64_t)whole);
-    const vf_int128 scaled = (vf_int128)rest << places;
-    return ldexp((double)(whole << places | (int64_t)(scaled / n) | (scaled % n != 0)), -places);
-}
-
 VF_INLINE double to_double(vf_int128 value)
 {
     if (value == (int64_t)value)
         return (double)(int64_t)value;
     return (double)(int64_t)(value >> 64) * 0x1p64 + (double)(uint64_t)value;
-}
-
-/* Puts the centre into the field. Returns in `shift` how far outside it lay. */
-VF_INLINE void find_centre(const vf_label_args *a, vf_moments *m, double centre[3],
-                           int32_t shift[3])
-{
-    const vf_tiling *tiling = &a->sites.tiling;
-    const int dim = a->sites.lattice.dim;
-    const int64_t n = (int64_t)m->term[VF_N];
-    int64_t whole[3] = {0, 0, 0};
-    VF_EACH_AXIS (k, dim)
-        whole[k] = whole_part(m->term[vf_first_moment(k)], n);
-    /* About the site below the centre, the sums are small and alike in every periodic frame. */
-    const int64_t back[3] = {-whole[0], -whole[1], -whole[2]};
-    vf_move_moments(m, dim, back);
-    vf_wrap_site(tiling, whole, shift);
-    VF_EACH_AXIS (k, dim) {
-        const double at = rounded_once(whole[k], (int64_t)m->term[vf_first_moment(k)], n);
-        const double size = (double)tiling->size[k];
-        /* Only an upright seam leads from `size` to 0 with nothing else changed. */
-        const bool wraps = at == size && (k == 0 || !vf_is_sheared(tiling));
-        shift[k] += wraps;
-        centre[k] = wraps ? 0 : vf_min(at, size * (1 - 0x1p-53));
-    }
 }
 
 /* `m` is taken about the site below the centre. */
@@ -172,10 +116,10 @@ VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
     if (!kept && own.node == VF_NONE)
         return;
     vf_moments m;
-    const uint32_t marks = whole_cluster(a, (uint32_t)cluster, &m);
+    const uint32_t marks = vf_whole_cluster(a, (uint32_t)cluster, &m);
     double centre[3];
     int32_t shift[3];
-    find_centre(a, &m, centre, shift);
+    vf_find_centre(&a->sites, &m, centre, shift);
     if (own.node != VF_NONE) {
         const vf_image root = vf_find_shifted(&a->seams.forest, own);
         VF_EACH_AXIS (k, 3)

@@ -27,6 +27,13 @@ VF_INLINE int vf_second_moment(int j, int k)
     return k == 2 ? VF_XZ + j : VF_XX + j + k;
 }
 
+VF_INLINE void vf_add_moments(vf_moments *total, const vf_moments *more)
+{
+    VF_UNROLL
+    for (int t = 0; t < VF_TERMS; t++)
+        total->term[t] += more->term[t];
+}
+
 /* Adds `by` to every coordinate that was summed. */
 VF_INLINE void vf_move_moments(vf_moments *m, int dim, const int64_t by[3])
 {

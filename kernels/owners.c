@@ -2,15 +2,9 @@
 #include "label.h"
 #include "launch.h"
 
-VF_INLINE uint32_t droplet_at(const vf_label_args *a, uint32_t cluster)
-{
-    const uint32_t droplet = a->droplet_of[cluster];
-    return droplet == a->droplet_of[cluster + 1] ? VF_NONE : a->first_droplet + droplet;
-}
-
 VF_INLINE void answer_for_pieces(const vf_label_args *a, int64_t index)
 {
-    a->answers[index] = droplet_at(a, (uint32_t)a->asked[index].key);
+    a->answers[index] = vf_droplet_at(a, (uint32_t)a->asked[index].key);
 }
 VF_KERNEL(answer_for_pieces, vf_label_args, VF_LIGHT)
 
@@ -24,11 +18,11 @@ VF_INLINE uint64_t owner_of(const vf_label_args *a, uint32_t cluster)
 {
     const vf_image own = {a->seams.node_of[cluster], {0, 0, 0}};
     if (own.node == VF_NONE)
-        return vf_link(droplet_at(a, cluster), VF_NO_SHIFT);
+        return vf_link(vf_droplet_at(a, cluster), VF_NO_SHIFT);
     const uint32_t root = vf_find_shifted(&a->seams.forest, own).node;
     const uint32_t droplet = a->seams.marks[root] & VF_ABSORBED
                                  ? a->seams.droplets[root]
-                                 : droplet_at(a, (uint32_t)~a->seams.first[root]);
+                                 : vf_droplet_at(a, (uint32_t)~a->seams.first[root]);
     return vf_link(droplet, droplet == VF_NONE ? (uint32_t)VF_NO_SHIFT : a->seams.shifts[own.node]);
 }
 

@@ -1,2 +1,3 @@
-target_sources(voroflip PRIVATE droplets.c flag.c label.c rank_seams.c shear.c slab.c)
-voroflip_add_kernels(voroflip label measure owners runs seams)
+target_sources(voroflip PRIVATE
+  droplets.c erode.c flag.c grow.c keys.c label.c margins.c parts.c rank_seams.c shear.c slab.c)
+voroflip_add_kernels(voroflip erode grow keys label measure owners parts runs seams)

@@ -2,7 +2,8 @@
 #ifndef VF_FIELD_H
 #define VF_FIELD_H
 
-#include "label.h"
+#include "keys.h"
+#include "separate.h"
 #include "tally.h"
 
 /* A field's rows as they come in, one bit a site. */
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     vf_sites sites;
     struct {
-        vf_buffer flags, first_strand, heads, owners;
+        vf_buffer flags, starts, first_strand, heads, owners;
     } buffers;
 } vf_field_frame;
 
@@ -23,6 +24,19 @@ typedef struct {
 typedef struct {
     double xy, xz, yz;
 } vf_shear;
+
+/* Labelled rows on their way in. */
+typedef struct {
+    vf_buffer starts, first_key, keys, fault;
+} vf_key_chunk;
+
+typedef struct {
+    vf_part_args args;
+    vf_range own;
+    struct {
+        vf_buffer parts, leaders, droplets, spread, owners;
+    } buffers;
+} vf_part_work;
 
 typedef struct {
     vf_shear shear;
@@ -32,7 +46,13 @@ typedef struct {
     uint64_t host_nans;
     vf_label_args clusters; /* of Now */
     int64_t pieces;         /* of those, the ones that ranks share */
+    size_t key_count;       /* of this rank's rows so far */
+    vf_key_chunk host_chunk;
+    vf_part_work parts;
     struct {
+        vf_key_chunk chunk;
+        vf_buffer keys, first_key;
+        vf_buffer phase, background, chords, labels, queued_in, queues[2], growth;
         vf_buffer first_contact, contacts, parents, cluster_at_root;
         vf_buffer sums, high_sums, marks, droplet_of, shape, cut;
         vf_buffer edges, node_of, hook_of, hooks, node_first, node_marks, node_sums, node_high_sums;
@@ -42,6 +62,9 @@ typedef struct {
 
 /* flag.c. Rows are not yet safe to change when vf_put_rows returns. */
 void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask);
+/* Returns how many rows the field has, or 0 if they are not the next ones or cannot be read. */
+int64_t vf_check_rows(vf_tracker *t, const vf_field *field, int64_t taken, const char *what);
+void vf_require_all_rows(vf_tracker *t, int64_t taken, const char *what);
 /* Checks that the frame is whole. Collective. */
 void vf_close_rows(vf_tracker *t);
 /* Readies the tracker for the next frame's rows, whether or not this one had all of its own. */
@@ -63,10 +86,14 @@ void vf_place_field(vf_tracker *t);
 vf_tiling vf_tiling_of(const vf_tracker *t);
 
 /* slab.c */
-vf_label_args vf_describe_slab(const vf_tracker *t);
+vf_label_args vf_describe_slab(const vf_tracker *t, bool labelled);
+void vf_choose_as_configured(const vf_tracker *t, vf_label_args *args);
 int64_t vf_words_with_halo(const vf_tracker *t);
 /* Puts the first layer of the next rank after this rank's last. Collective. */
-void vf_exchange_halo(vf_tracker *t, vf_label_args *args);
+void vf_exchange_layer(vf_tracker *t, const vf_label_args *args, uint64_t *bits);
+/* Sends `sent` values to the previous rank, and takes `received` from the next. Collective. */
+void vf_pass_back(vf_tracker *t, const vf_label_args *args, const uint64_t *from, int64_t sent,
+                  uint64_t *to, int64_t received);
 
 /* label.c, and rank_seams.c for clusters that several ranks share. Collective. */
 void vf_find_clusters(vf_tracker *t, vf_label_args *args);
@@ -74,5 +101,26 @@ void vf_keep_droplets(vf_tracker *t, vf_label_args *args, vf_range clusters);
 void vf_find_strand_owners(vf_tracker *t, vf_label_args *args);
 void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
 void vf_name_shared_pieces(vf_tracker *t, vf_label_args *args);
+/* `high` may be NULL; see vf_sums. Not collective. */
+vf_sums vf_reserve_sums(vf_tracker *t, vf_buffer *low, vf_buffer *high, int64_t count);
+
+/* keys.c. `worker` is the device that holds the rows and their flags. */
+void vf_take_keys(vf_tracker *t, vf_device *worker, const vf_flag_job *rows, int64_t first_row);
+/* Adds the halo's keys, and lets kernels find each run's. Collective. */
+void vf_index_keys(vf_tracker *t, vf_label_args *args);
+
+/* parts.c: before and after droplets are numbered. Collective. */
+void vf_join_parts(vf_tracker *t, const vf_label_args *connected);
+void vf_name_by_parts(vf_tracker *t);
+
+/* erode.c and grow.c. Both change the flags of Now. Collective. */
+void vf_erode_to_cores(vf_tracker *t, const vf_sites *sites);
+void vf_grow_cores(vf_tracker *t, const vf_sites *cores);
+
+/* margins.c. A plan lasts until Now's ghosts are next used. Plans and fetches are collective. */
+vf_margins vf_plan_margins(vf_tracker *t, const vf_sites *sites, int64_t depth);
+void *vf_reserve_with_margins(vf_tracker *t, const vf_margins *margins, vf_buffer *buffer,
+                              size_t row_bytes);
+void vf_fetch_margins(vf_tracker *t, const vf_margins *margins, void *rows, size_t row_bytes);
 
 #endif

@@ -68,8 +68,7 @@ static int64_t slab_rows(const vf_tracker *t)
     return t->layers * t->layer_rows;
 }
 
-/* Returns how many rows the field has, or 0 if they are not the next ones or cannot be read. */
-static int64_t check_rows(vf_tracker *t, const vf_field *field, int64_t taken, const char *what)
+int64_t vf_check_rows(vf_tracker *t, const vf_field *field, int64_t taken, const char *what)
 {
     vf_device *device = t->device;
     const int64_t next = t->first_layer * t->layer_rows + taken;
@@ -100,7 +99,7 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
     vf_device *device = t->device;
     int64_t *taken = is_mask ? &t->field.mask.rows : &t->field.rows;
     vf_buffer *buffer = is_mask ? &t->field.mask.bits : &t->now->field.buffers.flags;
-    const int64_t count = check_rows(t, field, *taken, is_mask ? "mask" : "field");
+    const int64_t count = vf_check_rows(t, field, *taken, is_mask ? "mask" : "field");
     const size_t row_bytes = (size_t)t->row_words * sizeof(uint64_t);
     const size_t slab_bytes = (size_t)vf_words_with_halo(t) * sizeof(uint64_t);
     uint64_t *bits = count > 0 ? vf_reserve_bytes(device, buffer, slab_bytes) : NULL;
@@ -131,12 +130,14 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
                        .flags = (crossing ? t->field.pinned_bits : bits) + at,
                        .nans = nans[is_mask][on_host]};
     vf_device *flagger = on_host ? &t->context->host : device;
-    if (set_limit(&job, is_mask ? 0 : t->config.threshold))
+    if (set_limit(&job, is_mask || t->config.labelled ? 0 : t->config.threshold))
         flagger->backend->flag(flagger, &job);
     else
         vf_fill(flagger, job.flags, 0, (size_t)count * row_bytes);
     if (crossing)
         vf_copy(device, bits + at, job.flags, (size_t)count * row_bytes);
+    if (t->config.labelled && !is_mask)
+        vf_take_keys(t, crossing ? flagger : device, &job, *taken);
     *taken += count;
 }
 
@@ -176,7 +177,7 @@ vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask)
     return put(tracker, mask, true);
 }
 
-static void require_all_rows(vf_tracker *t, int64_t taken, const char *what)
+void vf_require_all_rows(vf_tracker *t, int64_t taken, const char *what)
 {
     if (taken != slab_rows(t))
         VF_DEVICE_FAIL(t->device, VF_ERROR_INPUT,
@@ -186,7 +187,7 @@ static void require_all_rows(vf_tracker *t, int64_t taken, const char *what)
 
 void vf_close_rows(vf_tracker *t)
 {
-    require_all_rows(t, t->field.rows, "field");
+    vf_require_all_rows(t, t->field.rows, "field");
     if (t->frames > 0)
         return;
     const bool mine = t->field.mask.rows > 0, *all = vf_gather(&t->ranks, &mine, sizeof mine);
@@ -194,7 +195,7 @@ void vf_close_rows(vf_tracker *t)
     for (int r = 0; all && r < t->ranks.size; r++)
         t->has_mask |= all[r];
     if (t->has_mask)
-        require_all_rows(t, t->field.mask.rows, "mask");
+        vf_require_all_rows(t, t->field.mask.rows, "mask");
 }
 
 void vf_reset_rows(vf_tracker *t)
@@ -207,6 +208,8 @@ void vf_free_field(vf_tracker *t)
     vf_device *device = t->device;
     vf_release(device, &t->field.mask.bits);
     vf_release_all(device, &t->field.buffers, sizeof t->field.buffers);
+    vf_release_all(device, &t->field.parts.buffers, sizeof t->field.parts.buffers);
+    vf_release_all(&t->context->host, &t->field.host_chunk, sizeof t->field.host_chunk);
     for (vf_state *state = t->states; state < t->states + 2; state++)
         vf_release_all(device, &state->field.buffers, sizeof state->field.buffers);
     if (device->is_gpu)

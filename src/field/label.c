@@ -32,7 +32,7 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
     return strands;
 }
 
-static vf_sums reserve_sums(vf_tracker *t, vf_buffer *low, vf_buffer *high, int64_t count)
+vf_sums vf_reserve_sums(vf_tracker *t, vf_buffer *low, vf_buffer *high, int64_t count)
 {
     const int terms = vf_term_count(t->config.dim);
     return (vf_sums){VF_RESERVE(t->device, low, uint64_t, count * terms),
@@ -45,8 +45,8 @@ static void sum_clusters(vf_tracker *t, vf_label_args *a, vf_range strands, vf_r
                                           VF_MAX(a->sites.tiling.size[1], a->sites.tiling.size[2]));
     const double sites = (double)a->sites.tiling.size[0] * a->sites.own_rows * a->sites.own_planes;
     const bool wide = sites * longest * longest >= 0x1p63;
-    a->sums = reserve_sums(t, &t->field.buffers.sums, wide ? &t->field.buffers.high_sums : NULL,
-                           clusters.bound);
+    a->sums = vf_reserve_sums(t, &t->field.buffers.sums, wide ? &t->field.buffers.high_sums : NULL,
+                              clusters.bound);
     a->marks = VF_RESERVE(t->device, &t->field.buffers.marks, uint32_t, clusters.bound);
     a->seams.node_of = VF_RESERVE(t->device, &t->field.buffers.node_of, uint32_t, clusters.bound);
     vf_sum_root_strands(t->device, a, strands);
@@ -64,7 +64,7 @@ static void join_seams(vf_tracker *t, vf_label_args *a)
     seams->first = VF_RESERVE(device, &t->field.buffers.node_first, uint64_t, nodes);
     seams->marks = VF_RESERVE(device, &t->field.buffers.node_marks, uint32_t, nodes);
     seams->sums =
-        reserve_sums(t, &t->field.buffers.node_sums, &t->field.buffers.node_high_sums, nodes);
+        vf_reserve_sums(t, &t->field.buffers.node_sums, &t->field.buffers.node_high_sums, nodes);
     seams->shifts = VF_RESERVE(device, &t->field.buffers.node_shifts, uint32_t, nodes);
     vf_claim_nodes(device, a, edges);
     vf_join_nodes(device, a, edges);
@@ -92,7 +92,9 @@ void vf_keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
 void vf_find_clusters(vf_tracker *t, vf_label_args *a)
 {
     if (vf_is_split(t))
-        vf_exchange_halo(t, a);
+        vf_exchange_layer(t, a, a->masked);
+    if (a->labelled)
+        vf_index_keys(t, a);
     const vf_range strands = a->sites.strands = label_slab(t, a);
     const vf_range clusters = vf_scan_into(&t->tallies, a->cluster_at_root, strands, VF_CLUSTERS);
     vf_end_stage(t, VF_STAGE_LABEL);

@@ -180,8 +180,7 @@ static int64_t total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_
         const vf_image root = vf_find_shifted(&set->forest, (vf_image){.node = i});
         vf_piece *total = &totals[root.node];
         vf_shift_moments(&piece->moments, t->config.dim, root.shift, tiling);
-        for (int term = 0; term < VF_TERMS; term++)
-            total->moments.term[term] += piece->moments.term[term];
+        vf_add_moments(&total->moments, &piece->moments);
         total->marks |= piece->marks;
         if (piece->moments.term[VF_N] > 0)
             total->key = VF_MIN(total->key, piece->key);

@@ -37,12 +37,17 @@ static vf_sites describe_sites(const vf_tracker *t)
     return sites;
 }
 
-vf_label_args vf_describe_slab(const vf_tracker *t)
+void vf_choose_as_configured(const vf_tracker *t, vf_label_args *a)
+{
+    a->min_size = t->config.min_size;
+    a->max_size = t->config.max_size;
+    a->keeps_percolating = false;
+}
+
+vf_label_args vf_describe_slab(const vf_tracker *t, bool labelled)
 {
     const vf_tracker_config *c = &t->config;
     vf_label_args a = {.sites = describe_sites(t),
-                       .min_size = c->min_size,
-                       .max_size = c->max_size,
                        .counts = t->now->counts,
                        .masked = t->now->field.buffers.flags.data,
                        .fluid = t->field.mask.bits.data,
@@ -53,11 +58,14 @@ vf_label_args vf_describe_slab(const vf_tracker *t)
                        .layer_words = (uint32_t)(t->layer_rows * t->row_words)};
     for (int k = 0; k < c->dim; k++)
         a.cuts[k] = !c->periodic[k] && !c->walls[k];
-    a.joins_runs = vf_is_sheared(&a.sites.tiling);
+    a.sites.lattice.starts = labelled ? t->now->field.buffers.starts.data : NULL;
+    a.labelled = labelled;
+    a.joins_runs = labelled || vf_is_sheared(&a.sites.tiling);
     /* Strands and contacts must not run straight into a halo that lies askew. */
     const bool askew = a.joins_runs && a.next_rank >= 0 && a.next_rank <= a.rank;
     a.halo_layer = (uint32_t)t->layers + askew;
     a.sites.lattice.size[c->dim - 1] = a.halo_layer + (a.next_rank >= 0);
+    vf_choose_as_configured(t, &a);
     return a;
 }
 
@@ -66,9 +74,8 @@ int64_t vf_words_with_halo(const vf_tracker *t)
     return (t->layers + 2) * t->layer_rows * t->row_words;
 }
 
-/* Sends `sent` values to the previous rank, and takes `received` from the next. */
-static void pass_back(vf_tracker *t, const vf_label_args *a, const uint64_t *from, int64_t sent,
-                      uint64_t *to, int64_t received)
+void vf_pass_back(vf_tracker *t, const vf_label_args *a, const uint64_t *from, int64_t sent,
+                  uint64_t *to, int64_t received)
 {
     vf_route *route = &t->route;
     for (int r = 0; r <= t->ranks.size; r++) {
@@ -78,15 +85,10 @@ static void pass_back(vf_tracker *t, const vf_label_args *a, const uint64_t *fro
     vf_swap_items(&t->ranks, from, route->send_offsets, to, route->receive_offsets, sizeof *to);
 }
 
-static void exchange_layer(vf_tracker *t, const vf_label_args *a, uint64_t *bits)
+void vf_exchange_layer(vf_tracker *t, const vf_label_args *a, uint64_t *bits)
 {
     uint64_t *end = bits ? bits + a->sites.own_words : NULL;
     const size_t gap = (size_t)(a->halo_layer - t->layers) * a->layer_words;
     vf_fill(t->device, end, 0, gap * sizeof *end);
-    pass_back(t, a, bits, a->layer_words, end ? end + gap : NULL, a->layer_words);
-}
-
-void vf_exchange_halo(vf_tracker *t, vf_label_args *a)
-{
-    exchange_layer(t, a, a->masked);
+    vf_pass_back(t, a, bits, a->layer_words, end ? end + gap : NULL, a->layer_words);
 }

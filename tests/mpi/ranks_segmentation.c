@@ -36,6 +36,43 @@ static void sheared_seams_between_ranks(void **state)
     }
 }
 
+static void check_frames(field *grid)
+{
+    if (random_chance(0.2))
+        field_add_obstacles(grid);
+    start_field(grid);
+    for (int frame = 0; frame < 3; frame++) {
+        if (frame == 2 && !grid->mask)
+            field_shear_at_random(grid);
+        if (grid->config.labelled)
+            field_draw_labels(grid, frame == 0 ? 4 : 60);
+        else
+            field_draw_lumps(grid, grid->config.separate + random_real(0.5, 2));
+        require_ok(pair_sheared(grid));
+    }
+    field_free(grid);
+}
+
+static void labels_in_parts_on_several_ranks(void **state)
+{
+    for (int round = 0; more_rounds(round, 18); round++) {
+        field grid = field_make(geometry_for(round));
+        grid.config.labelled = true;
+        grid.config.min_size = random_between(0, 3);
+        check_frames(&grid);
+    }
+}
+
+static void radii_that_reach_over_several_slabs(void **state)
+{
+    for (int round = 0; more_rounds(round, 18); round++) {
+        field grid = field_make(geometry_for(round));
+        grid.config.separate = random_real(1, 3.5);
+        grid.config.min_size = random_between(0, 3);
+        check_frames(&grid);
+    }
+}
+
 static void ranks_must_agree_on_the_shear(void **state)
 {
     field grid =
@@ -50,7 +87,8 @@ static void ranks_must_agree_on_the_shear(void **state)
 
 int run_segmentation_tests(void)
 {
-    const struct CMUnitTest segmentation[] = {TEST(sheared_seams_between_ranks),
-                                              TEST(ranks_must_agree_on_the_shear)};
+    const struct CMUnitTest segmentation[] = {
+        TEST(sheared_seams_between_ranks), TEST(labels_in_parts_on_several_ranks),
+        TEST(radii_that_reach_over_several_slabs), TEST(ranks_must_agree_on_the_shear)};
     return cmocka_run_group_tests(segmentation, NULL, NULL);
 }

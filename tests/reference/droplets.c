@@ -1,50 +1,10 @@
 /* The droplets table: clusters by flood fill, or points in index order. */
+#include "clusters.h"
 #include "reference.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    bool seen;
-    int64_t unwrapped[3];
-} visit;
-
-static bool is_set(const field *grid, int64_t number)
-{
-    const double value = grid->values[number], threshold = grid->config.threshold;
-    if (grid->mask && !grid->mask[number])
-        return false;
-    return grid->config.below ? value < threshold : value > threshold;
-}
-
-/* Lists the sites joined to members[0]. A site met at two unwrapped places means percolation. */
-static int64_t flood(const field *grid, visit *visits, int64_t *members, bool *percolates)
-{
-    int64_t count = 1;
-    visits[members[0]].seen = true;
-    site_coordinates(&grid->config, members[0], visits[members[0]].unwrapped);
-    for (int64_t done = 0; done < count; done++)
-        for (int way = 0; way < 27; way++) {
-            const int step[3] = {way % 3 - 1, way / 3 % 3 - 1, way / 9 - 1};
-            if (grid->config.face_connectivity && abs(step[0]) + abs(step[1]) + abs(step[2]) > 1)
-                continue;
-            visit next = {.seen = true};
-            for (int k = 0; k < 3; k++)
-                next.unwrapped[k] = visits[members[done]].unwrapped[k] + step[k];
-            const int64_t *at = next.unwrapped;
-            const int64_t number = field_wrap(grid, (int64_t[3]){at[0], at[1], at[2]});
-            if (number < 0 || !is_set(grid, number))
-                continue;
-            if (!visits[number].seen) {
-                visits[number] = next;
-                members[count++] = number;
-            }
-            if (memcmp(visits[number].unwrapped, next.unwrapped, sizeof next.unwrapped) != 0)
-                *percolates = true;
-        }
-    return count;
-}
 
 static droplet_row measure(const field *grid, const visit *visits, const int64_t *members,
                            int64_t size)
@@ -90,28 +50,23 @@ static void append_droplet(results *expected, droplet_row droplet, const results
 void reference_droplets(const field *grid, const results *got, results *expected)
 {
     const vf_tracker_config *config = &grid->config;
-    visit *visits = allocate(grid->sites, sizeof *visits);
-    int64_t *members = allocate(grid->sites, sizeof *members);
+    clusters found = clusters_of(grid);
     expected->droplets = allocate(grid->sites, sizeof *expected->droplets);
     expected->sites = grid->sites;
     expected->labels = allocate(grid->sites, sizeof *expected->labels);
     for (int64_t first = 0; first < grid->sites; first++) {
         expected->frame.nans += isnan(grid->values[first]) != 0;
-        if (visits[first].seen || !is_set(grid, first))
-            continue;
         bool percolates = false;
-        members[0] = first;
-        const int64_t size = flood(grid, visits, members, &percolates);
-        if (percolates)
-            expected->frame.percolating++;
-        if (percolates || size < config->min_size || (config->max_size && size > config->max_size))
+        const int64_t size = gather_droplet(&found, first, &percolates);
+        expected->frame.percolating += percolates;
+        if (size == 0 || percolates || size < config->min_size ||
+            (config->max_size && size > config->max_size))
             continue;
-        append_droplet(expected, measure(grid, visits, members, size), got);
+        append_droplet(expected, measure(grid, found.visits, found.members, size), got);
         for (int64_t i = 0; i < size; i++)
-            expected->labels[members[i]] = (int32_t)expected->frame.droplets;
+            expected->labels[found.members[i]] = expected->frame.droplets;
     }
-    free(members);
-    free(visits);
+    clusters_free(&found);
 }
 
 static int compare_ids(const void *left, const void *right)

@@ -151,6 +151,43 @@ void field_draw_balls(field *grid, const cloud *centres, double radius)
         }
 }
 
+void field_draw_labels(field *grid, int most)
+{
+    const uint64_t salt = random_bits() | 1;
+    const double noise = random_chance(0.5) ? 0 : 0.05;
+    int64_t side[3], offset[3], site[3];
+    for (int k = 0; k < 3; k++) {
+        side[k] = random_between(1, (grid->config.size[k] + 1) / 2);
+        offset[k] = random_between(0, side[k]);
+    }
+    for (int64_t number = 0; number < grid->sites; number++) {
+        uint64_t block = 0;
+        site_coordinates(&grid->config, number, site);
+        for (int k = 0; k < 3; k++)
+            block =
+                (block + 1 + (site[k] + offset[k]) % grid->config.size[k] / side[k]) * salt >> 9;
+        grid->values[number] =
+            random_chance(noise) ? random_between(-1, most) : (int64_t)(block % (most + 1));
+    }
+}
+
+void field_draw_lumps(field *grid, double radius)
+{
+    const int dim = grid->config.dim;
+    cloud centres = {.dim = dim, .box = cube_box(dim, VF_AXIS_OPEN, 0, 1)};
+    for (double count = random_real(0.3, 1.5) * grid->sites / pow(2 * radius, dim); count > 0;
+         count--) {
+        double centre[3];
+        for (int k = 0; k < 3; k++)
+            centre[k] = random_real(0, grid->config.size[k]);
+        cloud_add(&centres, centre);
+    }
+    field_draw_balls(grid, &centres, radius);
+    for (int64_t holes = random_between(0, centres.count); holes > 0; holes--)
+        grid->values[random_between(0, grid->sites - 1)] = 0;
+    cloud_free(&centres);
+}
+
 void field_draw_helix(field *grid, int axis, int64_t length)
 {
     int64_t site[3], pitch[3] = {0};

@@ -38,6 +38,10 @@ void field_sprinkle(field *grid, double probability);
 double percolation_threshold(const vf_tracker_config *config);
 /* Clears the field and draws a ball round each point. */
 void field_draw_balls(field *grid, const cloud *centres, double radius);
+/* Fills blocks with labels from 1 to `most`, or with 0, and then changes a few single sites. */
+void field_draw_labels(field *grid, int most);
+/* Clears the field and draws balls that overlap, with a few holes. */
+void field_draw_lumps(field *grid, double radius);
 /* Adds a thread that advances along `axis` for `length` sites and winds round the other axes. */
 void field_draw_helix(field *grid, int axis, int64_t length);
 /* Makes a few random blocks and single sites solid. */
