@@ -72,7 +72,7 @@ VF_KERNEL(mark_linked_ends, vf_graph_args, VF_LIGHT)
 VF_INLINE double area_of(const vf_graph_args *a, const vf_link_end *end)
 {
     if (a->areas_given)
-        return vf_from_ordered_bits(end->lines[0]);
+        return vf_from_ordered_bits(end->lines[0] ? end->lines[0] : end->lines[1]);
     double sum = 0;
     VF_EACH_AXIS (k, 3) {
         const double shadow = (double)end->lines[k] * a->line_area[k];

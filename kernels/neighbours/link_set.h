@@ -36,8 +36,9 @@ VF_INLINE bool vf_claim_word(uint32_t *word, uint32_t value)
     return old == 0 || old == value + 1;
 }
 
-/* A key is claimed word by word, with no lock. Whoever sets the last has matched the others. */
-VF_INLINE void vf_add_link(const vf_link_set *set, vf_link_end end)
+/* A key is claimed word by word, with no lock. Whoever sets the last has matched the others.
+ * Returns whether the link is known to be `linked` by now. */
+VF_INLINE bool vf_add_link(const vf_link_set *set, vf_link_end end)
 {
     enum { MOST_PROBES = 128 };
     if (!vf_link_is_listed(end.own, vf_link(end.other, end.shift)))
@@ -54,11 +55,12 @@ VF_INLINE void vf_add_link(const vf_link_set *set, vf_link_end end)
             VF_EACH_AXIS (k, 3)
                 if (end.lines[k])
                     vf_atomic_add64(&slot->lines[k], end.lines[k]);
-            return;
+            return vf_atomic_load(&slot->linked);
         }
         at = at + 1 < set->room ? at + 1 : 0;
     }
     vf_atomic_store(set->full, 1);
+    return true;
 }
 
 typedef struct {
@@ -69,7 +71,7 @@ typedef struct {
     uint32_t first; /* of this rank's droplets */
     int index_bits;
     double line_area[3];
-    bool areas_given; /* as the bits of lines[0] */
+    bool areas_given; /* as ordered bits: in lines[0] from the listed end, or else in lines[1] */
 
     uint32_t *offsets;
     uint64_t *links;

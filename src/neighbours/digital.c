@@ -38,8 +38,7 @@ static vf_digital_args describe_lattice(vf_tracker *t)
                                        error * (double)t->config.size[1] * space->spacing[1]},
                              .tiling = tiling,
                              .rest_of_tilt = space->cell[1][0] - (double)tiling.xy,
-                             .lacking =
-                                 VF_RESERVE(t->device, &t->rule.buffers.lacking, uint32_t, 0),
+                             .lacking = VF_RESERVE(t->device, &t->rule.buffers.alarm, uint32_t, 0),
                              .slab = now->search.slab,
                              .indices = now->buffers.held_indices.data,
                              .stars = (vf_is_split(t) ? t->held_graph : now->graph).stars.data};

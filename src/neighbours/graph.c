@@ -67,10 +67,26 @@ static void sort_ends(vf_tracker *t, vf_graph_args *a, vf_range ends)
     vf_sort(device, &a->sort);
 }
 
+/* Matching goes by the links of the cells, whatever the rule. */
+static void set_cells_aside(vf_tracker *t)
+{
+    vf_state *now = t->now;
+    if (t->rule.cells_set_aside)
+        return;
+    const vf_graph spare = now->cells;
+    now->cells.offsets = now->graph.offsets;
+    now->cells.links = now->graph.links;
+    now->cell_link_ends = now->link_ends.bound;
+    now->graph.offsets = spare.offsets;
+    now->graph.links = spare.links;
+    t->rule.cells_set_aside = true;
+}
+
 void vf_graph_from_ends(vf_tracker *t, int64_t count, bool areas_given)
 {
     vf_device *device = t->device;
     vf_state *now = t->now;
+    set_cells_aside(t);
     const vf_range ends = vf_up_to(vf_is_split(t) ? send_ends_to_owners(t, count) : count);
     const double *spacing = now->search.space.spacing;
     const double depth = t->config.dim == 3 ? spacing[2] : 1;

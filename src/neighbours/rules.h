@@ -3,11 +3,16 @@
 #define VF_RULES_H
 
 #include "tally.h"
+#include "voroflip_rules.h"
 
 typedef struct {
-    int64_t found; /* links in the latest set */
+    vf_rule own; /* the user's, or NULL */
+    void *state;
+    bool cells_set_aside; /* in this frame */
+    int64_t found;        /* links in the latest set */
     struct {
-        vf_buffer slots, full, marks, ends, ways, lacking;
+        vf_buffer slots, full, marks, ends, alarm;
+        vf_buffer ways, reach, bits, starts, first_run, owners;
     } buffers;
 } vf_rule_work;
 

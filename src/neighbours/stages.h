@@ -14,6 +14,9 @@ bool vf_set_overflowed(vf_tracker *t, vf_link_set *set);
 void vf_graph_from_set(vf_tracker *t, vf_link_set set);
 void vf_graph_from_ends(vf_tracker *t, int64_t count, bool areas_given);
 
+/* digital.c, contact.c and own_rule.c. Each follows vf_build_cells. */
 void vf_link_digitally(vf_tracker *t);
+void vf_link_by_contact(vf_tracker *t);
+void vf_apply_own_rule(vf_tracker *t);
 
 #endif

@@ -8,36 +8,34 @@
 #include <string.h>
 
 typedef struct {
-    const tiled_field *tiled;
+    const field *grid;
     const results *got;
-    image *colours;
+    droplet_image *colours;
 } colouring;
 
-static double shift_along(const colouring *c, image of, int axis)
-{
-    const int64_t *size = c->tiled->grid->config.size;
-    return (double)(of.shift[axis] * size[axis] + (axis == 0 ? of.shift[1] * c->tiled->xy : 0));
-}
-
-static double rough_distance2(const colouring *c, image of, const double at[2])
+static double rough_distance2(const colouring *c, droplet_image of, const double at[2])
 {
     const double *centre = c->got->droplets[of.index].centre;
-    const double x = centre[0] + shift_along(c, of, 0) - at[0];
-    const double y =
-        (centre[1] + shift_along(c, of, 1) - at[1]) * relative_spacing(c->tiled->grid, 1);
+    const int64_t *size = c->grid->config.size;
+    const double x = centre[0] + of.shift[0] * size[0] + of.shift[1] * c->grid->shear[0] - at[0];
+    const double y = (centre[1] + of.shift[1] * size[1] - at[1]) * relative_spacing(c->grid, 1);
     return x * x + y * y;
 }
 
 /* The square of the distance, and then the way along x and y. */
-static void exact_rank(const colouring *c, image of, const double at[2], mpq_t rank[3])
+static void exact_rank(const colouring *c, droplet_image of, const double at[2], mpq_t rank[3])
 {
     mpq_t term;
     mpq_inits(term, rank[0], rank[1], rank[2], NULL);
+    mpq_set_d(rank[1], c->grid->shear[0]);
+    mpq_set_si(term, of.shift[1], 1);
+    mpq_mul(rank[1], rank[1], term);
     for (int k = 0; k < 2; k++) {
-        mpq_set_d(rank[k + 1], c->got->droplets[of.index].centre[k]);
-        mpq_set_d(term, shift_along(c, of, k) - at[k]);
+        mpq_set_d(term, c->got->droplets[of.index].centre[k]);
         mpq_add(rank[k + 1], rank[k + 1], term);
-        mpq_set_d(term, relative_spacing(c->tiled->grid, k));
+        mpq_set_d(term, (double)(of.shift[k] * c->grid->config.size[k]) - at[k]);
+        mpq_add(rank[k + 1], rank[k + 1], term);
+        mpq_set_d(term, relative_spacing(c->grid, k));
         mpq_mul(term, term, rank[k + 1]);
         mpq_mul(term, term, term);
         mpq_add(rank[0], rank[0], term);
@@ -45,7 +43,8 @@ static void exact_rank(const colouring *c, image of, const double at[2], mpq_t r
     mpq_clear(term);
 }
 
-static bool is_nearer(const colouring *c, image rival, image holder, const double at[2])
+static bool is_nearer(const colouring *c, droplet_image rival, droplet_image holder,
+                      const double at[2])
 {
     const double lead = rough_distance2(c, rival, at) - rough_distance2(c, holder, at);
     if (fabs(lead) > 1e-6)
@@ -61,17 +60,18 @@ static bool is_nearer(const colouring *c, image rival, image holder, const doubl
     return order < 0;
 }
 
-static image nearest_centre(const colouring *c, const double at[2])
+static droplet_image nearest_centre(const colouring *c, const double at[2])
 {
-    const vf_tracker_config *config = &c->tiled->grid->config;
-    const double height = (double)config->size[1] * relative_spacing(c->tiled->grid, 1);
-    const int64_t rows = c->tiled->xy ? 1 + (int64_t)ceil((double)config->size[0] / height) : 1;
-    image best = {0};
-    for (image of = {0}; of.index < c->got->rows[VF_TABLE_DROPLETS]; of.index++)
+    const vf_tracker_config *config = &c->grid->config;
+    const double tilt = c->grid->shear[0];
+    const double height = (double)config->size[1] * relative_spacing(c->grid, 1);
+    const int64_t rows = tilt != 0 ? 1 + (int64_t)ceil((double)config->size[0] / height) : 1;
+    droplet_image best = {0};
+    for (droplet_image of = {0}; of.index < c->got->rows[VF_TABLE_DROPLETS]; of.index++)
         for (of.shift[1] = -rows * config->periodic[1]; of.shift[1] <= rows * config->periodic[1];
              of.shift[1]++) {
-            const int64_t middle = -of.shift[1] * c->tiled->xy / config->size[0];
-            const int64_t reach = config->periodic[0] * (c->tiled->xy ? 2 : 1);
+            const int64_t middle = (int64_t)(-of.shift[1] * tilt / config->size[0]);
+            const int64_t reach = config->periodic[0] * (tilt != 0 ? 2 : 1);
             for (of.shift[0] = middle - reach; of.shift[0] <= middle + reach; of.shift[0]++)
                 best = is_nearer(c, of, best, at) ? of : best;
         }
@@ -79,11 +79,11 @@ static image nearest_centre(const colouring *c, const double at[2])
 }
 
 /* False for a site that is solid or beyond an end. */
-static bool colour_at(const colouring *c, int64_t x, int64_t y, image *found)
+static bool colour_at(const colouring *c, int64_t x, int64_t y, droplet_image *found)
 {
     int64_t shift[3];
-    const int64_t site = tiled_site(c->tiled, (int64_t[3]){x, y, 0}, shift);
-    if (site < 0 || (c->tiled->grid->mask && !c->tiled->grid->mask[site]))
+    const int64_t site = imaged_site(c->grid, (int64_t[3]){x, y, 0}, shift);
+    if (site < 0 || (c->grid->mask && !c->grid->mask[site]))
         return false;
     *found = c->colours[site];
     for (int k = 0; k < 3; k++)
@@ -93,7 +93,7 @@ static bool colour_at(const colouring *c, int64_t x, int64_t y, image *found)
 
 static void read_block(const colouring *c, int64_t x, int64_t y, sightings *list)
 {
-    image block[4];
+    droplet_image block[4];
     bool fluid[4], distinct = true;
     for (int i = 0; i < 4; i++) {
         fluid[i] = colour_at(c, x + i % 2, y + i / 2, &block[i]);
@@ -113,11 +113,10 @@ static void read_block(const colouring *c, int64_t x, int64_t y, sightings *list
     note_sighting(list, block[nearest], block[3 - nearest], true, -1);
 }
 
-void require_digital_links(const tiled_field *tiled, const results *got)
+void require_digital_links(const field *grid, const results *got)
 {
-    const field *grid = tiled->grid;
     const int64_t sites = got->rows[VF_TABLE_DROPLETS] > 0 ? grid->sites : 0;
-    const colouring c = {tiled, got, allocate(sites, sizeof(image))};
+    const colouring c = {grid, got, allocate(sites, sizeof(droplet_image))};
     int64_t at[3];
     for (int64_t site = 0; site < sites; site++) {
         site_coordinates(&grid->config, site, at);

@@ -5,20 +5,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-int64_t tiled_site(const tiled_field *tiled, const int64_t at[3], int64_t shift[3])
+int64_t imaged_site(const field *grid, const int64_t at[3], int64_t shift[3])
 {
-    const vf_tracker_config *config = &tiled->grid->config;
-    const int64_t lean[3][2] = {{0, 0}, {tiled->xy, 0}, {tiled->xz, tiled->yz}};
+    const int64_t *size = grid->config.size;
     int64_t site[3] = {at[0], at[1], at[2]};
-    for (int k = 2; k >= 0; k--) {
-        shift[k] = (int64_t)floor((double)site[k] / (double)config->size[k]);
-        if (shift[k] != 0 && !config->periodic[k])
-            return -1;
-        site[k] -= shift[k] * config->size[k];
-        for (int j = 0; j < k; j++)
-            site[j] -= shift[k] * lean[k][j];
-    }
-    return site_number(config, site);
+    const int64_t number = field_wrap(grid, site);
+    shift[2] = (at[2] - site[2]) / size[2];
+    shift[1] = (at[1] - site[1] - shift[2] * llrint(grid->shear[2])) / size[1];
+    shift[0] =
+        (at[0] - site[0] - shift[1] * llrint(grid->shear[0]) - shift[2] * llrint(grid->shear[1])) /
+        size[0];
+    return number;
 }
 
 double relative_spacing(const field *grid, int axis)
@@ -27,7 +24,7 @@ double relative_spacing(const field *grid, int axis)
     return spacing[axis] > 0 ? spacing[axis] / spacing[0] : 1;
 }
 
-void note_sighting(sightings *list, image from, image to, bool linked, int axis)
+void note_sighting(sightings *list, droplet_image from, droplet_image to, bool linked, int axis)
 {
     link_key key = {from.index, to.index, {0}};
     for (int k = 0; k < 3; k++)

@@ -5,19 +5,13 @@
 #include "support/fields.h"
 #include "support/results.h"
 
-/* A field whose periods are (size[0], 0, 0), (xy, size[1], 0) and (xz, yz, size[2]). */
-typedef struct {
-    const field *grid;
-    int64_t xy, xz, yz;
-} tiled_field;
-
 /* A droplet's image. */
 typedef struct {
     int64_t index, shift[3];
-} image;
+} droplet_image;
 
 /* The number of the site of which `at` is the image at `shift`, or -1 beyond an end. */
-int64_t tiled_site(const tiled_field *tiled, const int64_t at[3], int64_t shift[3]);
+int64_t imaged_site(const field *grid, const int64_t at[3], int64_t shift[3]);
 double relative_spacing(const field *grid, int axis);
 
 typedef struct {
@@ -31,11 +25,12 @@ typedef struct {
     int64_t count, room;
 } sightings;
 
-void note_sighting(sightings *list, image from, image to, bool linked, int axis);
+void note_sighting(sightings *list, droplet_image from, droplet_image to, bool linked, int axis);
 /* Fails the test unless `got` has just those links and their areas. Frees the list. */
 void require_sighted_links(const field *grid, sightings *list, const results *got);
 
 /* Each takes the droplets from `got`, and checks its links. */
-void require_digital_links(const tiled_field *tiled, const results *got);
+void require_digital_links(const field *grid, const results *got);
+void require_contact_links(const field *grid, const results *got);
 
 #endif

@@ -10,6 +10,9 @@ field random_rule_field(vf_neighbours rule, int dim, int64_t most)
     config.measure_cells = random_chance(0.8);
     if (random_chance(0.15))
         config.size[random_between(0, dim - 1)] = random_between(1, 3);
+    static const double gaps[] = {0, 0.5, 1, 1, 2, 2.1, 3, 4.5};
+    config.gap = rule == VF_NEIGHBOURS_CONTACT ? RANDOM_ITEM(gaps) / (dim - 1) : 0;
+    config.min_size = random_chance(0.2) ? 2 : 0;
     field grid = field_make(config);
     if (random_chance(0.35))
         field_add_obstacles(&grid);
@@ -71,4 +74,21 @@ results step_and_read(vf_tracker *tracker, const field *grid)
     require_ok(vf_tracker_step(tracker, &(vf_field){.data = grid->values}, &got.frame));
     require_ok(results_read(tracker, &got));
     return got;
+}
+
+void check_rule_on_patterns(vf_neighbours rule, int dim, int64_t most, int rounds)
+{
+    for (int round = 0; begin_round(round, rounds); round++) {
+        field grid = random_rule_field(rule, dim, most);
+        vf_tracker *tracker = field_tracker(test_context, &grid);
+        for (int frame = 0; frame < 4; frame++) {
+            draw_hard_pattern(&grid);
+            results got = step_and_read(tracker, &grid);
+            (rule == VF_NEIGHBOURS_DIGITAL ? require_digital_links : require_contact_links)(&grid,
+                                                                                            &got);
+            results_free(&got);
+        }
+        vf_tracker_destroy(tracker);
+        field_free(&grid);
+    }
 }

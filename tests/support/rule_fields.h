@@ -13,4 +13,7 @@ void draw_hard_pattern(field *grid);
 /* Runs the field as the next frame. Release with results_free. */
 results step_and_read(vf_tracker *tracker, const field *grid);
 
+/* Runs hard patterns in random fields of up to `most` sites along an axis against the reference. */
+void check_rule_on_patterns(vf_neighbours rule, int dim, int64_t most, int rounds);
+
 #endif
