@@ -1,6 +1,9 @@
 add_executable(embed embed.c)
 target_link_libraries(embed PRIVATE voroflip::voroflip m)
 
+add_executable(own_rule own_rule.c)
+target_link_libraries(own_rule PRIVATE voroflip::voroflip m)
+
 if(TARGET voroflip::mpi)
   add_executable(embed_mpi embed_mpi.c)
   target_link_libraries(embed_mpi PRIVATE voroflip::mpi)
