@@ -1,7 +1,7 @@
 /* The command `export`: one table of a run as CSV. */
 #include "cli/commands.h"
+#include "cli/run_info.h"
 #include "io/decimal.h"
-#include "io/run_reader.h"
 #include "io/source.h"
 #include "io/try.h"
 #include "io/values.h"
@@ -84,6 +84,7 @@ static vf_status print_table(export_job *job, const cli_arguments *arguments)
                            "events and lineage",
                            arguments->operands[1]);
     TRY(vf_run_open(arguments->operands[0], &job->run));
+    cli_note_if_unfinished(&job->run);
     TRY(choose_rows(job, frame, &first, &end));
 
     const vf_run_table *table = &job->run.tables[job->table];
@@ -91,8 +92,9 @@ static vf_status print_table(export_job *job, const cli_arguments *arguments)
         TRY(vf_run_code_names(&job->run, job->table, column, job->code_names[column]));
     for (int column = 0; column < table->column_count; column++)
         printf("%s%c", table->columns[column].name, column + 1 < table->column_count ? ',' : '\n');
-    for (; first < end && !ferror(stdout); first += BLOCK_ROWS) {
-        const int64_t rows = vf_least(BLOCK_ROWS, end - first);
+    for (int64_t rows = 0; first < end && !ferror(stdout); first += rows) {
+        rows = vf_least(vf_least(BLOCK_ROWS, end - first),
+                        vf_run_stretch(&job->run, job->table, first));
         for (int column = 0; column < table->column_count; column++)
             TRY(vf_run_read(&job->run, job->table, column, first, rows, job->values[column]));
         print_block(job, rows);

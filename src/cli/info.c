@@ -4,8 +4,8 @@
 #include "cli/messages.h"
 #include "cli/otsu.h"
 #include "cli/points.h"
+#include "cli/run_info.h"
 #include "io/decimal.h"
-#include "io/run_reader.h"
 #include "io/try.h"
 #include "io/values.h"
 
@@ -18,21 +18,6 @@ static void print_attribute(const char *name, const char *value)
 {
     if (*value)
         cli_print_fact(name, "%s", value);
-}
-
-static vf_status print_run(const vf_run *run)
-{
-    cli_print_fact("file", "%s", run->path);
-    TRY(vf_run_list_attributes(run, "/", print_attribute));
-    TRY(vf_run_list_attributes(run, "settings", print_attribute));
-    for (int index = 0; index < VF_RUN_TABLES; index++) {
-        const vf_run_table *table = &run->tables[index];
-        char names[VF_RUN_COLUMNS * (VF_RUN_NAME_BYTES + 1)] = "", *end = names;
-        for (int column = 0; column < table->column_count; column++)
-            end = stpcpy(stpcpy(end, column ? "," : ""), table->columns[column].name);
-        cli_print_fact(vf_run_table_name(index), "%" PRId64 " rows of %s", table->rows, names);
-    }
-    return VF_OK;
 }
 
 static void print_vector(const char *name, const double *values, int count)
@@ -134,12 +119,7 @@ static vf_status info(const cli_arguments *arguments, const vf_exchange *exchang
     if (arguments->operand_count > 1)
         return vf_fail(VF_ERROR_INPUT, "%s is a run; give one run at a time",
                        arguments->operands[0]);
-    vf_run run;
-    vf_status status = vf_run_open(arguments->operands[0], &run);
-    if (status == VF_OK)
-        status = print_run(&run);
-    vf_run_close(&run);
-    return status;
+    return cli_print_run(arguments->operands[0]);
 }
 
 static const cli_option options[] = {

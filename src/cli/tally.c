@@ -62,13 +62,15 @@ void cli_tally_warn(const cli_tally *tally, bool has_ids, const vf_exchange *exc
                 "warning: %" PRId64 " NaN value%s in %" PRId64 " frame%s, taken as background",
                 sum->nans, plural(sum->nans), tally->frames_with_nans,
                 plural(tally->frames_with_nans));
+    char pair[96] = ""; /* which a resumed run has not kept */
+    if (twins->coincident_pair[0] >= 0)
+        (void)snprintf(pair, sizeof pair, ", where droplets %" PRId64 " and %" PRId64 " coincide",
+                       twins->coincident_pair[0], twins->coincident_pair[1]);
     if (sum->coincident > 0)
         cli_say(exchange,
                 "warning: %" PRId64
-                " coincident centre%s left without links, first in frame %" PRId64
-                ", where droplets %" PRId64 " and %" PRId64 " coincide",
-                sum->coincident, plural(sum->coincident), twins->frame, twins->coincident_pair[0],
-                twins->coincident_pair[1]);
+                " coincident centre%s left without links, first in frame %" PRId64 "%s",
+                sum->coincident, plural(sum->coincident), twins->frame, pair);
     if (!has_ids)
         warn_of_broken_tracks(tally, exchange);
 }

@@ -77,19 +77,29 @@ vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool ov
     return vf_agree(exchange, first ? create_empty(output) : VF_OK);
 }
 
+static bool flush(const char *path, int flags)
+{
+    const int file = open(path, flags | O_CLOEXEC);
+    const bool flushed = file >= 0 && fsync(file) == 0;
+    return file >= 0 && close(file) == 0 && flushed;
+}
+
+/* Without the flushes, a power cut could leave the new name on a file with no data, or undo the
+ * renaming and keep what came after. Not every system can flush a folder. */
+vf_status vf_output_rename(const char *from, const char *to)
+{
+    char folder[PATH_MAX];
+    TRY(vf_format_path(folder, "%s", to));
+    if (!flush(from, O_WRONLY) || rename(from, to) != 0)
+        return cannot_write(VF_ERROR_IO, to);
+    (void)flush(dirname(folder), O_RDONLY);
+    return VF_OK;
+}
+
 static vf_status publish(const vf_output *output)
 {
-    /* Without the flush, a power cut could leave the new name on a file with no data. */
-    const int file = open(output->temporary, O_WRONLY | O_CLOEXEC);
-    if (file < 0)
-        return cannot_write(VF_ERROR_IO, output->path);
-    const bool flushed = fsync(file) == 0;
-    if (close(file) != 0 || !flushed)
-        return cannot_write(VF_ERROR_IO, output->path);
     TRY(vf_output_check(output->path, output->overwrite, NULL, 0));
-    if (rename(output->temporary, output->path) != 0)
-        return cannot_write(VF_ERROR_IO, output->path);
-    return VF_OK;
+    return vf_output_rename(output->temporary, output->path);
 }
 
 vf_status vf_output_finish(const vf_output *output, vf_status status)

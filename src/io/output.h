@@ -26,6 +26,9 @@ vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool ov
  *  Collective. */
 vf_status vf_output_finish(const vf_output *output, vf_status status);
 
+/** Flushes a closed file to the disk, and renames it. Not collective. */
+vf_status vf_output_rename(const char *from, const char *to);
+
 /** Formats a path into a buffer of PATH_MAX bytes, or fails if it is too long. */
 vf_status vf_format_path(char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

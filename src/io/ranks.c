@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Collects `bytes` from each rank into new memory, which the caller frees even on failure. */
 static vf_status gather_new(const vf_exchange *exchange, const void *mine, size_t bytes, void **all)
@@ -28,6 +29,18 @@ vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int co
             values[i] += all[rank * count + i];
         }
     }
+    free(gathered);
+    return status;
+}
+
+vf_status vf_share_text(const vf_exchange *exchange, char text[PATH_MAX])
+{
+    int64_t bytes = exchange->rank == 0 ? (int64_t)strlen(text) + 1 : 0;
+    TRY(vf_sum_over_ranks(exchange, &bytes, 1, NULL));
+    void *gathered = NULL;
+    const vf_status status = gather_new(exchange, text, (size_t)bytes, &gathered);
+    if (status == VF_OK)
+        memcpy(text, gathered, (size_t)bytes);
     free(gathered);
     return status;
 }

@@ -5,13 +5,15 @@
 #include "voroflip.h"
 
 #define VF_RUN_FORMAT "voroflip run"
+#define VF_STAMPS_ATTRIBUTE "input_stamps"
 
 enum {
     VF_RUN_VERSION = 2,
     VF_RUN_TABLES = 1 + VF_TABLES, /* `frames`, and then the library's tables */
     VF_RUN_COLUMNS = 64,
     VF_RUN_NAME_BYTES = 32,
-    VF_RUN_SETTINGS = 96
+    VF_RUN_SETTINGS = 96,
+    VF_GRID_SETTINGS = 3
 };
 
 typedef struct {
@@ -22,12 +24,19 @@ typedef struct {
     double numbers[3];
 } vf_setting;
 
+/** The inputs as they were when they were read; see run_stamps.h. */
+typedef struct {
+    int64_t earlier; /* a digest of all files but the last */
+    int64_t last, last_bytes;
+} vf_input_stamps;
+
 typedef struct {
     int dim;
     double spacing[3], origin[3];
     /* With a mask: the fluid sites in each layer along each axis. Borrowed, alike on all ranks. */
     const int64_t *fluid_layers[3];
     int64_t layers[3];
+    vf_input_stamps stamps; /* on rank 0; zeros on the others */
     int setting_count;
     vf_setting settings[VF_RUN_SETTINGS];
 } vf_run_header;
@@ -68,6 +77,18 @@ static inline void vf_run_set_whole(vf_run_header *header, const char *name, int
 {
     vf_run_set(header,
                (vf_setting){.name = name, .count = 1, .whole = true, .numbers = {(double)number}});
+}
+
+/** The attributes of the root that come from the header. */
+static inline void vf_run_grid_settings(const vf_run_header *header, vf_setting *settings)
+{
+    const double *spacing = header->spacing, *origin = header->origin;
+    const int dim = header->dim;
+    settings[0] = (vf_setting){"dim", .count = 1, .whole = true, .numbers = {dim}};
+    settings[1] =
+        (vf_setting){"spacing", .count = dim, .numbers = {spacing[0], spacing[1], spacing[2]}};
+    settings[2] =
+        (vf_setting){"origin", .count = dim, .numbers = {origin[0], origin[1], origin[2]}};
 }
 
 #endif

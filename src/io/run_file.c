@@ -2,6 +2,7 @@
 #include "io/run_file.h"
 
 #include "hdf5_access.h"
+#include "io/ranks.h"
 #include "io/try.h"
 
 #include <errno.h>
@@ -78,16 +79,16 @@ static void write_fluid_layers(vf_run_file *file, const vf_run_header *header)
     vf_hdf5_release(group);
 }
 
-static void write_header(vf_run_file *file, const vf_run_header *header)
+static void write_header(vf_run_file *file, const vf_run_header *header, const int64_t stamps[3])
 {
-    const double *spacing = header->spacing, *origin = header->origin;
-    const vf_setting root[] = {
+    enum { OWN = 4 };
+    vf_setting root[OWN + VF_GRID_SETTINGS] = {
         {"format", .text = VF_RUN_FORMAT},
         {"format_version", .count = 1, .whole = true, .numbers = {VF_RUN_VERSION}},
         {"voroflip_version", .text = vf_version()},
-        {"dim", .count = 1, .whole = true, .numbers = {header->dim}},
-        {"spacing", .count = header->dim, .numbers = {spacing[0], spacing[1], spacing[2]}},
-        {"origin", .count = header->dim, .numbers = {origin[0], origin[1], origin[2]}}};
+        {VF_STAMPS_ATTRIBUTE, .count = 3, .whole = true,
+         .numbers = {(double)stamps[0], (double)stamps[1], (double)stamps[2]}}};
+    vf_run_grid_settings(header, root + OWN);
     for (size_t i = 0; i < sizeof root / sizeof *root; i++)
         write_setting(file, file->file, &root[i]);
     const hid_t group = create_group(file, "settings");
@@ -137,6 +138,7 @@ static vf_status check_room(const char *path, const vf_run_table *tables)
     for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
         for (int i = 0; i < table->column_count; i++)
             bytes += table->rows * (int64_t)vf_type_size(table->columns[i].type);
+    unlink(path); /* ranks that outlive a killed writer may still hold its draft */
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     const bool fits = file >= 0 && (fallocate(file, 0, 0, bytes) == 0 ||
                                     (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
@@ -155,6 +157,8 @@ vf_status vf_run_file_create(const vf_exchange *exchange, const char *path,
 {
     *file = (vf_run_file){.exchange = exchange, .path = path};
     TRY(vf_agree(exchange, exchange->rank == 0 ? check_room(path, tables) : VF_OK));
+    int64_t stamps[] = {header->stamps.earlier, header->stamps.last, header->stamps.last_bytes};
+    TRY(vf_sum_over_ranks(exchange, stamps, 3, NULL));
     vf_hdf5_prepare();
     const hid_t creation = creation_list(H5P_FILE_CREATE), access = vf_hdf5_shared_access(exchange);
     file->file = check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
@@ -163,7 +167,7 @@ vf_status vf_run_file_create(const vf_exchange *exchange, const char *path,
     TRY(vf_agree(exchange, file->status));
 
     file->transfer = check(file, vf_hdf5_collective_transfer(exchange));
-    write_header(file, header);
+    write_header(file, header, stamps);
     for (int table = 0; table < VF_RUN_TABLES; table++)
         create_table(file, table, &tables[table]);
     const vf_status status = vf_agree(exchange, file->status);

@@ -1,188 +1,181 @@
-/* The folder of a run's parts, and the joining of them. */
+/* The folder of a run's parts. */
 #include "io/run_parts.h"
 
+#include "io/ranks.h"
+#include "io/run_join.h"
+#include "io/run_lock.h"
 #include "io/run_reader.h"
-#include "io/source.h"
 #include "io/try.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { COPY_ROWS = 1 << 19 }; /* that a rank holds of one column while joining */
-
-static vf_status part_path(const vf_run_parts *parts, int64_t part, char *path)
+static bool is_first_rank(const vf_run_parts *parts)
 {
-    return vf_format_path(path, "%s/%08" PRId64 ".h5", parts->folder, part);
+    return parts->exchange->rank == 0;
 }
 
-static vf_status move(const char *from, const char *to)
+static bool has_first_part(const vf_run_parts *parts)
 {
-    if (rename(from, to) != 0)
-        return vf_fail(VF_ERROR_IO, "cannot rename %s to %s: %s", from, to, strerror(errno));
+    char path[PATH_MAX];
+    return vf_part_path(parts->folder, 0, path) == VF_OK && access(path, F_OK) == 0;
+}
+
+static int is_part(const struct dirent *entry)
+{
+    const size_t digits = strspn(entry->d_name, "0123456789");
+    return digits >= 8 && strcmp(entry->d_name + digits, ".h5") == 0;
+}
+
+static vf_status remove_part(const vf_run_parts *parts, int64_t part)
+{
+    char path[PATH_MAX];
+    TRY(vf_part_path(parts->folder, part, path));
+    if (unlink(path) != 0 && errno != ENOENT)
+        return vf_fail(VF_ERROR_IO, "cannot remove %s: %s", path, strerror(errno));
     return VF_OK;
-}
-
-static bool has_part(const vf_run_parts *parts, int64_t part, char *path)
-{
-    return part_path(parts, part, path) == VF_OK && access(path, F_OK) == 0;
 }
 
 /* From the last one down, so that an interruption leaves no gap. */
-static void remove_parts(const vf_run_parts *parts)
+static vf_status remove_parts_from(const vf_run_parts *parts, int64_t first)
 {
-    char path[PATH_MAX];
-    int64_t count = 0;
-    while (has_part(parts, count, path))
-        count++;
-    while (count > 0 && has_part(parts, --count, path))
-        unlink(path);
-}
-
-/* The folder goes only if nothing is left in it. */
-static void release_folder(vf_run_parts *parts)
-{
-    if (parts->lock < 0)
-        return;
-    char lock[PATH_MAX];
-    unlink(parts->draft);
-    if (vf_format_path(lock, "%s/lock", parts->folder) == VF_OK)
-        unlink(lock);
-    close(parts->lock);
-    parts->lock = -1;
-    rmdir(parts->folder);
-}
-
-static vf_status claim_folder(vf_run_parts *parts)
-{
-    char path[PATH_MAX];
-    TRY(vf_format_path(path, "%s/lock", parts->folder));
-    const bool exists = mkdir(parts->folder, 0777) == 0 || errno == EEXIST;
-    const int lock = exists ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
-    if (lock < 0)
-        return vf_fail(VF_ERROR_IO, "cannot write in %s: %s", parts->folder, strerror(errno));
-    /* Some network file systems have no locks, which is no reason to stop. */
-    if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        close(lock);
-        return vf_fail(VF_ERROR_INPUT, "another run is writing %s", parts->path);
+    struct dirent **entries = NULL;
+    int count = scandir(parts->folder, &entries, is_part, alphasort);
+    if (count < 0)
+        return vf_fail(VF_ERROR_IO, "cannot list %s: %s", parts->folder, strerror(errno));
+    vf_status status = VF_OK;
+    while (count-- > 0) {
+        const int64_t part = strtoll(entries[count]->d_name, NULL, 10);
+        if (status == VF_OK && part >= first)
+            status = remove_part(parts, part);
+        free(entries[count]);
     }
-    parts->lock = lock;
-    if (has_part(parts, 0, path) && !parts->overwrite)
-        return vf_fail(VF_ERROR_INPUT, "%s holds an unfinished run; give --overwrite to replace it",
-                       parts->folder);
-    return VF_OK;
-}
-
-vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, bool overwrite,
-                            vf_run_parts *parts)
-{
-    *parts = (vf_run_parts){.exchange = exchange, .path = path, .overwrite = overwrite, .lock = -1};
-    TRY(vf_format_path(parts->folder, "%s.parts", path));
-    TRY(vf_format_path(parts->draft, "%s/draft.tmp", parts->folder));
-    const vf_status status = vf_agree(exchange, exchange->rank == 0 ? claim_folder(parts) : VF_OK);
-    if (status != VF_OK)
-        release_folder(parts);
+    free(entries);
     return status;
 }
 
+/* `found` gets the counts of parts and frames, and whether the first is the finished file. */
+static vf_status find_saved(const vf_run_parts *parts, int64_t found[3])
+{
+    vf_run run;
+    vf_status status = vf_run_open(parts->folder, &run);
+    if (status == VF_OK && run.version < VF_RUN_VERSION)
+        status = vf_fail(VF_ERROR_INPUT,
+                         "it has format %d, which lacks merges and splits and was matched by "
+                         "another method; it can still be read, but to add frames track them all "
+                         "again, under another name or with --overwrite",
+                         run.version);
+    if (status == VF_OK && run.chain->first_frame != 0)
+        status = vf_fail(VF_ERROR_INPUT, "it is a lone part, which lacks the first frames");
+    if (status == VF_OK) {
+        found[0] = run.chain->count;
+        found[1] = run.tables[0].rows;
+        found[2] = run.chain->from_finished;
+    }
+    vf_run_close(&run);
+    return status == VF_OK
+               ? VF_OK
+               : vf_fail(status, "cannot resume %s: %s", parts->path, vf_error_message());
+}
+
+static vf_status claim_folder(vf_run_parts *parts, int64_t found[3])
+{
+    TRY(vf_run_lock(parts->path, parts->folder, &parts->lock));
+    const bool unfinished = has_first_part(parts), finished = access(parts->path, F_OK) == 0;
+    if (parts->mode == VF_RUN_RESUME && (unfinished || finished))
+        return find_saved(parts, found);
+    if (parts->mode == VF_RUN_REFUSE && unfinished)
+        return vf_fail(VF_ERROR_INPUT,
+                       "%s holds an unfinished run; give --resume to go on with it, or --overwrite "
+                       "to replace it",
+                       parts->folder);
+    if (parts->mode == VF_RUN_REFUSE && finished)
+        return vf_fail(VF_ERROR_INPUT,
+                       "%s exists; give --overwrite to replace it, or --resume to add new frames",
+                       parts->path);
+    return VF_OK;
+}
+
+vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, vf_run_mode mode,
+                            vf_run_parts *parts)
+{
+    *parts = (vf_run_parts){.exchange = exchange, .path = path, .mode = mode, .lock = -1};
+    TRY(vf_format_path(parts->folder, "%s" VF_PARTS_SUFFIX, path));
+    TRY(vf_format_path(parts->draft, "%s/draft.tmp", parts->folder));
+    int64_t found[3] = {0};
+    vf_status status =
+        vf_agree(exchange, is_first_rank(parts) ? claim_folder(parts, found) : VF_OK);
+    if (status == VF_OK)
+        status = vf_sum_over_ranks(exchange, found, 3, NULL);
+    if (status != VF_OK)
+        return vf_run_parts_close(parts, status);
+    parts->saved = (vf_run_saved){found[0], found[1]};
+    parts->extends_finished = found[2];
+    return VF_OK;
+}
+
+/* The parts of a run that is being replaced stay until there is something newer. */
 static vf_status rename_draft(const vf_run_parts *parts)
 {
     char path[PATH_MAX];
-    if (parts->count == 0)
-        remove_parts(parts); /* of an earlier run, which stay until there is something newer */
-    TRY(part_path(parts, parts->count, path));
-    return move(parts->draft, path);
+    if (!parts->swept)
+        TRY(remove_parts_from(parts, parts->saved.parts));
+    TRY(vf_part_path(parts->folder, parts->saved.parts, path));
+    return vf_output_rename(parts->draft, path);
 }
 
-vf_status vf_run_parts_add(vf_run_parts *parts, const vf_run_table tables[VF_RUN_TABLES])
+vf_status vf_run_parts_add(vf_run_parts *parts, int64_t frames)
 {
-    TRY(vf_agree(parts->exchange, parts->exchange->rank == 0 ? rename_draft(parts) : VF_OK));
-    parts->count++;
-    for (int table = 0; table < VF_RUN_TABLES; table++) {
-        const int64_t before = parts->totals[table].rows;
-        parts->totals[table] = tables[table];
-        parts->totals[table].rows += before;
-    }
+    TRY(vf_agree(parts->exchange, is_first_rank(parts) ? rename_draft(parts) : VF_OK));
+    parts->swept = true;
+    parts->saved.parts++;
+    parts->saved.frames += frames;
     return VF_OK;
 }
 
-/* A rank that fails to read goes on writing, since the others wait for it. */
-static vf_status copy_table(const vf_run *part, int table, int64_t offset, vf_run_file *file,
-                            void *values)
+vf_status vf_run_parts_go_back(vf_run_parts *parts, vf_run_saved saved)
 {
-    const vf_exchange *exchange = file->exchange;
-    const int64_t rows = part->tables[table].rows, step = (int64_t)COPY_ROWS * exchange->size;
-    vf_status status = VF_OK;
-    for (int64_t at = 0; at < rows; at += step) {
-        int64_t first = 0, count = 0;
-        vf_even_slab(vf_least(step, rows - at), exchange->rank, exchange->size, &first, &count);
-        vf_run_file_select(file, table, &(vf_row_range){offset + at + first, count}, 1);
-        for (int column = 0; column < part->tables[table].column_count; column++) {
-            if (status == VF_OK)
-                status = vf_run_read(part, table, column, at + first, count, values);
-            vf_run_file_write(file, column, values);
-        }
-    }
-    return vf_agree(exchange, status == VF_OK ? file->status : VF_ERROR_IO);
+    parts->saved = saved;
+    const bool added = is_first_rank(parts) && parts->swept;
+    return vf_agree(parts->exchange, added ? remove_parts_from(parts, saved.parts) : VF_OK);
 }
 
-static vf_status copy_part(const vf_run_parts *parts, int64_t index, int64_t *offsets,
-                           vf_run_file *file, void *values)
-{
-    char path[PATH_MAX];
-    vf_run part;
-    TRY(part_path(parts, index, path));
-    vf_status status =
-        vf_agree(parts->exchange, vf_run_open(path, &part) == VF_OK ? VF_OK : VF_ERROR_IO);
-    for (int table = 0; status == VF_OK && table < VF_RUN_TABLES; table++) {
-        status = copy_table(&part, table, offsets[table], file, values);
-        offsets[table] += part.tables[table].rows;
-    }
-    vf_run_close(&part);
-    return status;
-}
-
-static vf_status join_into_draft(const vf_run_parts *parts, const vf_run_header *header)
-{
-    vf_run_file file;
-    TRY(vf_run_file_create(parts->exchange, parts->draft, header, parts->totals, &file));
-    int64_t offsets[VF_RUN_TABLES] = {0};
-    void *values = calloc(COPY_ROWS, sizeof(int64_t));
-    vf_status status = vf_agree(parts->exchange, values ? VF_OK : vf_out_of_memory());
-    for (int64_t part = 0; status == VF_OK && part < parts->count; part++)
-        status = copy_part(parts, part, offsets, &file, values);
-    free(values);
-    return vf_run_file_close(&file, status);
-}
-
-static vf_status publish(const vf_run_parts *parts, const vf_run_header *header)
+/* Once part 0 has gone, the finished file starts the chain, and no other part follows on. */
+static vf_status put_in_place(const vf_run_parts *parts)
 {
     char only[PATH_MAX];
-    vf_output output;
-    TRY(part_path(parts, 0, only));
-    if (parts->count > 1)
-        TRY(join_into_draft(parts, header));
-    TRY(vf_output_begin(parts->exchange, parts->path, parts->overwrite, &output));
-    const char *whole = parts->count > 1 ? parts->draft : only;
-    return vf_output_finish(&output, parts->exchange->rank ? VF_OK : move(whole, output.temporary));
+    TRY(vf_part_path(parts->folder, 0, only));
+    if (parts->saved.parts > 1 || !parts->extends_finished) {
+        TRY(vf_output_check(parts->path, parts->mode != VF_RUN_REFUSE, NULL, 0));
+        TRY(vf_output_rename(parts->saved.parts > 1 ? parts->draft : only, parts->path));
+    }
+    TRY(remove_part(parts, 0));
+    return remove_parts_from(parts, 1);
 }
 
-vf_status vf_run_parts_close(vf_run_parts *parts, const vf_run_header *header, vf_status status)
+vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header)
 {
-    char path[PATH_MAX];
-    if (status == VF_OK)
-        status = publish(parts, header);
-    if (status == VF_OK && parts->exchange->rank == 0)
-        remove_parts(parts);
-    if (status != VF_OK && parts->count > 0 && has_part(parts, 0, path))
+    if (parts->saved.parts > 1)
+        TRY(vf_run_join(parts->exchange, parts->folder, parts->saved.frames, header, parts->draft));
+    return vf_agree(parts->exchange, is_first_rank(parts) ? put_in_place(parts) : VF_OK);
+}
+
+vf_status vf_run_parts_close(vf_run_parts *parts, vf_status status)
+{
+    if (status != VF_OK && parts->saved.frames > 0) {
+        const bool in_parts = parts->saved.parts > 1 || !parts->extends_finished;
         (void)vf_fail(status, "%s (frames 0 to %" PRId64 " are kept in %s)", vf_error_message(),
-                      parts->totals[0].rows - 1, parts->folder);
-    release_folder(parts);
+                      parts->saved.frames - 1, in_parts ? parts->folder : parts->path);
+    }
+    if (parts->lock >= 0) {
+        unlink(parts->draft);
+        vf_run_unlock(parts->folder, parts->lock);
+    }
+    parts->lock = -1;
     return status;
 }

@@ -1,31 +1,48 @@
 /* The folder beside a run, RUN.h5.parts, that holds its finished frames while it is running. Each
- * part is a whole run file of consecutive frames. Every call is collective. */
+ * part is a whole run file of consecutive frames. Every call is collective.
+ *
+ * Each step is one rename or removal, and leaves a chain (run_chain.h) that holds a whole run. */
 #ifndef VF_IO_RUN_PARTS_H
 #define VF_IO_RUN_PARTS_H
 
 #include "io/output.h"
-#include "io/run_file.h"
+#include "io/run.h"
+
+/** What to do with an earlier run of the same name. */
+typedef enum { VF_RUN_REFUSE, VF_RUN_REPLACE, VF_RUN_RESUME } vf_run_mode;
+
+/** How much of a run is on disk. A finished file that is being extended counts as part 0. */
+typedef struct {
+    int64_t parts, frames;
+} vf_run_saved;
 
 typedef struct {
     const vf_exchange *exchange;
     const char *path; /* of the run; borrowed */
-    bool overwrite;
+    vf_run_mode mode;
     char folder[PATH_MAX];
     char draft[PATH_MAX]; /* the file that is being written */
     int lock;             /* held by rank 0; otherwise -1 */
-    int64_t count;
-    vf_run_table totals[VF_RUN_TABLES];
+    bool extends_finished;
+    bool swept; /* of the parts that an earlier writer left and that are not this run's */
+    vf_run_saved saved;
 } vf_run_parts;
 
-/** Makes and locks the folder. It needs no closing if this fails. */
-vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, bool overwrite,
+/** Makes and locks the folder, and finds what there is to resume. It needs no closing if this
+ *  fails. */
+vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, vf_run_mode mode,
                             vf_run_parts *parts);
 
-/** Makes the draft, which holds these tables and is closed, the next part. */
-vf_status vf_run_parts_add(vf_run_parts *parts, const vf_run_table tables[VF_RUN_TABLES]);
+/** Makes the draft, which holds so many frames and is closed, the next part. */
+vf_status vf_run_parts_add(vf_run_parts *parts, int64_t frames);
 
-/** With VF_OK, joins the parts into the run and removes the folder. After a failure, any parts
- *  stay and the message says where. */
-vf_status vf_run_parts_close(vf_run_parts *parts, const vf_run_header *header, vf_status status);
+/** Removes the parts that were added since `saved` was current. */
+vf_status vf_run_parts_go_back(vf_run_parts *parts, vf_run_saved saved);
+
+/** Joins the parts into the run, and removes them. */
+vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header);
+
+/** Gives up the folder. If `status` is a failure, adds to its message which frames are kept. */
+vf_status vf_run_parts_close(vf_run_parts *parts, vf_status status);
 
 #endif

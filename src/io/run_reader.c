@@ -1,198 +1,126 @@
-/* Reads a run file. */
+/* Reads the tables of a run, across its files. */
 #include "io/run_reader.h"
 
-#include "io/decimal.h"
+#include "io/source.h"
 #include "io/try.h"
-#include "io/values.h"
 
-#include <errno.h>
-#include <limits.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-static vf_status open_marked(const char *path, hid_t *file)
-{
-    struct stat about;
-    char format[VF_RUN_NAME_BYTES] = "";
-    if (stat(path, &about) != 0)
-        return vf_fail(VF_ERROR_INPUT, "%s", strerror(errno));
-    if (!S_ISREG(about.st_mode))
-        return vf_fail(VF_ERROR_INPUT, "this is not a plain file");
-    TRY(vf_hdf5_open_to_read(path, file));
-    if (!vf_hdf5_text(*file, "format", format, sizeof format) || strcmp(format, VF_RUN_FORMAT) != 0)
-        return vf_fail(VF_ERROR_INPUT, "this is not a run; 'voroflip track' makes one from it");
-    return VF_OK;
-}
+#include <unistd.h>
 
 bool vf_is_run(const char *path)
 {
-    hid_t file = H5I_INVALID_HID;
-    const bool marked = open_marked(path, &file) == VF_OK;
-    vf_hdf5_release(file);
-    return marked;
-}
-
-/* Names go into CSV as they are, so nothing else is let through. */
-static bool is_plain_name(const char *name)
-{
-    const size_t length =
-        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    return length > 0 && length < VF_RUN_NAME_BYTES && !name[length];
-}
-
-typedef struct {
-    vf_run_table *table;
-    hid_t *datasets;
-} table_in_reading;
-
-static herr_t open_column(hid_t group, const char *name, const H5L_info_t *link, void *state)
-{
-    (void)link;
-    const table_in_reading *reading = state;
-    vf_run_table *table = reading->table;
-    if (table->column_count == VF_RUN_COLUMNS || !is_plain_name(name))
-        return -1;
-    const hid_t dataset = reading->datasets[table->column_count] =
-        H5Dopen2(group, name, H5P_DEFAULT);
-    vf_run_column *column = &table->columns[table->column_count++];
-    (void)snprintf(column->name, sizeof column->name, "%s", name);
-    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
-    if (table->column_count == 1)
-        table->rows = H5Sget_simple_extent_npoints(space);
-    bool big_endian = false;
-    const bool sound = H5Sget_simple_extent_ndims(space) == 1 && table->rows >= 0 &&
-                       H5Sget_simple_extent_npoints(space) == table->rows &&
-                       (table->rows == 0 || H5Dget_storage_size(dataset) > 0) &&
-                       vf_hdf5_plain_type(type, &column->type, &big_endian) &&
-                       column->type != VF_FLOAT16;
-    vf_hdf5_release(type);
-    vf_hdf5_release(space);
-    return sound ? 0 : -1;
-}
-
-/* Format 1 knew no merges or splits. */
-static const vf_run_table no_lineage = {
-    .column_count = 4,
-    .columns = {
-        {"frame", VF_INT32}, {"event", VF_INT64}, {"parent", VF_INT64}, {"child", VF_INT64}}};
-
-static vf_status open_tables(vf_run *run)
-{
-    double version = 0;
-    TRY(open_marked(run->path, &run->file));
-    if (!vf_hdf5_numbers(run->file, "format_version", 1, &version) ||
-        !(version >= 1 && version <= VF_RUN_VERSION))
-        return vf_fail(VF_ERROR_INPUT,
-                       "the run has format version %g, but this voroflip reads 1 to %d", version,
-                       VF_RUN_VERSION);
-    for (int i = 0; i < VF_RUN_TABLES; i++) {
-        if (version == 1 && i == 1 + VF_TABLE_LINEAGE) {
-            run->tables[i] = no_lineage;
-            continue;
-        }
-        table_in_reading reading = {&run->tables[i], run->datasets[i]};
-        if (H5Literate_by_name(run->file, vf_run_table_name(i), H5_INDEX_CRT_ORDER, H5_ITER_INC,
-                               NULL, open_column, &reading, H5P_DEFAULT) < 0 ||
-            strcmp(run->tables[i].columns[0].name, "frame") != 0)
-            return vf_fail(VF_ERROR_INPUT, "the table '%s' is missing or damaged",
-                           vf_run_table_name(i));
-    }
-    return VF_OK;
+    if (vf_piece_is_marked(path))
+        return true;
+    vf_run_chain *chain = calloc(1, sizeof *chain);
+    const bool has_parts = chain && vf_chain_name(chain, path) == VF_OK &&
+                           (chain->prefers_parts || access(path, F_OK) != 0) &&
+                           access(chain->folder, F_OK) == 0;
+    free(chain);
+    /* The parts may have been joined since the first look. */
+    return has_parts || vf_piece_is_marked(path);
 }
 
 vf_status vf_run_open(const char *path, vf_run *run)
 {
-    *run = (vf_run){.path = path};
-    const vf_status status = open_tables(run);
-    return status == VF_OK ? VF_OK : vf_fail(status, "%s: %s", path, vf_error_message());
+    *run = (vf_run){.path = path, .chain = calloc(1, sizeof *run->chain)};
+    vf_run_chain *chain = run->chain;
+    if (!chain)
+        return vf_out_of_memory();
+    TRY(vf_chain_name(chain, path));
+    TRY(vf_chain_find(chain));
+    vf_run_piece *last = NULL;
+    const vf_chain_link *link = NULL;
+    TRY(vf_chain_open_at(chain, 0, INT64_MAX, &last, &link));
+    TRY(vf_chain_blame(chain, link, vf_piece_list(last, run->tables)));
+    for (int table = 0; table < VF_RUN_TABLES; table++)
+        run->tables[table].rows = link[1].first_rows[table];
+    H5Iinc_ref(run->file = last->file);
+    run->version = last->version;
+    run->unfinished = !chain->from_finished || chain->count > 1;
+    run->superseded = chain->passed_over_parts;
+    return VF_OK;
 }
 
 void vf_run_close(vf_run *run)
 {
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        for (int column = 0; column < run->tables[table].column_count; column++)
-            vf_hdf5_release(run->datasets[table][column]);
     vf_hdf5_release(run->file);
+    if (run->chain)
+        vf_chain_close(run->chain);
+    free(run->chain);
 }
 
-static vf_status read_as(const vf_run *run, hid_t dataset, vf_type type, int64_t first,
-                         int64_t count, void *values)
+int vf_run_find_column(const vf_run *run, int table, const char *name)
 {
-    if (count > 0 &&
-        vf_hdf5_read_box(dataset, vf_hdf5_native_type(type), &(hsize_t){(hsize_t)first},
-                         &(hsize_t){(hsize_t)count}, values) < 0)
-        return vf_hdf5_fail(VF_ERROR_INPUT, run->path);
-    return VF_OK;
+    int place = run->tables[table].column_count - 1;
+    while (place >= 0 && strcmp(run->tables[table].columns[place].name, name) != 0)
+        place--;
+    return place;
 }
 
 vf_status vf_run_read(const vf_run *run, int table, int column, int64_t first, int64_t count,
                       void *values)
 {
-    return read_as(run, run->datasets[table][column], run->tables[table].columns[column].type,
-                   first, count, values);
+    const vf_run_column *wanted = &run->tables[table].columns[column];
+    if (count > 0 && (first < 0 || count > run->tables[table].rows - first))
+        return vf_fail(VF_ERROR_INPUT, "%s: the table '%s' has only %" PRId64 " rows", run->path,
+                       vf_run_table_name(table), run->tables[table].rows);
+    for (int64_t done = 0, rows = 0; done < count; done += rows) {
+        vf_run_piece *piece = NULL;
+        const vf_chain_link *link = NULL;
+        const int64_t row = first + done;
+        TRY(vf_chain_open_at(run->chain, table, row, &piece, &link));
+        rows = vf_least(count - done, link[1].first_rows[table] - row);
+        TRY(vf_chain_blame(run->chain, link,
+                           vf_piece_read(piece, table, column, wanted,
+                                         row - link->first_rows[table], rows,
+                                         (char *)values + done * vf_type_size(wanted->type))));
+    }
+    return VF_OK;
+}
+
+int64_t vf_run_stretch(const vf_run *run, int table, int64_t first)
+{
+    const vf_chain_link *next = &run->chain->links[vf_chain_place(run->chain, table, first) + 1];
+    return vf_least(next->first_rows[table], run->tables[table].rows) - first;
 }
 
 vf_status vf_run_find_frame(const vf_run *run, int table, int64_t frame, int64_t *row)
 {
-    *row = 0;
-    for (int64_t end = run->tables[table].rows; *row < end;) {
-        const int64_t middle = *row + (end - *row) / 2;
-        int64_t found = 0;
-        TRY(read_as(run, run->datasets[table][0], VF_INT64, middle, 1, &found));
-        if (found < frame)
-            *row = middle + 1;
-        else
-            end = middle;
-    }
+    vf_run_piece *piece = NULL;
+    const vf_chain_link *link = NULL;
+    const int64_t frame_row = vf_most(frame, 0) - run->chain->first_frame;
+    TRY(vf_chain_open_at(run->chain, 0, frame_row, &piece, &link));
+    const int64_t first = link->first_rows[table], rows = link[1].first_rows[table] - first;
+    TRY(vf_chain_blame(run->chain, link, vf_piece_find_frame(piece, table, rows, frame, row)));
+    *row = vf_least(first + *row, run->tables[table].rows);
     return VF_OK;
 }
 
 vf_status vf_run_code_names(const vf_run *run, int table, int column,
                             char names[VF_RUN_CODES][VF_RUN_NAME_BYTES])
 {
-    const hid_t type = H5Dget_type(run->datasets[table][column]);
+    char path[2 * VF_RUN_NAME_BYTES];
+    const char *column_name = run->tables[table].columns[column].name;
+    (void)snprintf(path, sizeof path, "%s/%s", vf_run_table_name(table), column_name);
+    const hid_t dataset = H5Dopen2(run->file, path, H5P_DEFAULT), type = H5Dget_type(dataset);
     const bool coded = H5Tget_class(type) == H5T_ENUM && H5Tget_size(type) == 1;
     const int count = coded ? H5Tget_nmembers(type) : 0;
     bool sound = true;
     for (int i = 0; sound && i < count; i++) {
         uint8_t code = 0;
         char *name = H5Tget_member_name(type, (unsigned)i);
-        sound = name && is_plain_name(name) && H5Tget_member_value(type, (unsigned)i, &code) >= 0;
+        sound =
+            name && vf_is_plain_name(name) && H5Tget_member_value(type, (unsigned)i, &code) >= 0;
         if (sound)
             (void)snprintf(names[code], VF_RUN_NAME_BYTES, "%s", name);
         H5free_memory(name);
     }
     vf_hdf5_release(type);
-    return sound ? VF_OK
-                 : vf_fail(VF_ERROR_INPUT, "%s: the column '%s' is damaged", run->path,
-                           run->tables[table].columns[column].name);
-}
-
-typedef struct {
-    void (*visit)(const char *name, const char *value);
-} attribute_visitor;
-
-static herr_t visit_attribute(hid_t group, const char *name, const H5A_info_t *about, void *visitor)
-{
-    (void)about;
-    char text[PATH_MAX] = "";
-    double numbers[3];
-    int count = vf_hdf5_text(group, name, text, sizeof text) ? 0 : 3;
-    while (count > 0 && !vf_hdf5_numbers(group, name, count, numbers))
-        count--;
-    char *end = text;
-    for (int i = 0; i < count; i++)
-        end = vf_put_real(i ? stpcpy(end, ", ") : end, numbers[i]);
-    ((const attribute_visitor *)visitor)->visit(name, text);
-    return 0;
-}
-
-vf_status vf_run_list_attributes(const vf_run *run, const char *group,
-                                 void (*visit)(const char *name, const char *value))
-{
-    if (H5Aiterate_by_name(run->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL, visit_attribute,
-                           &(attribute_visitor){visit}, H5P_DEFAULT) < 0)
-        return vf_hdf5_fail(VF_ERROR_INPUT, run->path);
-    return VF_OK;
+    vf_hdf5_release(dataset);
+    return sound
+               ? VF_OK
+               : vf_fail(VF_ERROR_INPUT, "%s: the column '%s' is damaged", run->path, column_name);
 }

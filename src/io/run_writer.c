@@ -2,7 +2,7 @@
 #include "io/run_writer.h"
 
 #include "io/ranks.h"
-#include "io/run_parts.h"
+#include "io/run_file.h"
 #include "io/try.h"
 
 #include <omp.h>
@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A part is written when any rank reaches one of these. HDF5 slows with the number of ranges. */
-enum { PART_BYTES = 8 << 20, PART_SECONDS = 5, MAX_RANGES = 2048 };
+/* A part is written when any rank reaches one of these, or its time is up. HDF5 slows with the
+ * number of ranges. */
+enum { PART_BYTES = 8 << 20, MAX_RANGES = 2048 };
 enum { CAUSE_BYTES = 2048 };
 
 typedef struct {
@@ -25,29 +26,40 @@ struct vf_run_writer {
     const vf_exchange *exchange;
     const vf_run_header *header;
     vf_run_parts parts;
-    int32_t frame;
     bool damaged; /* by a failure of its own, so the rows that it holds cannot be written */
     int64_t held_bytes;
-    double part_started;
+    double part_seconds, part_started;
     vf_run_table tables[VF_RUN_TABLES]; /* of the next part, over all ranks */
     held_rows held[VF_RUN_TABLES];
 };
 
-vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, bool overwrite,
-                             const vf_run_header *header, vf_run_writer **writer)
+vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_run_mode mode,
+                             double part_seconds, const vf_run_header *header,
+                             vf_run_writer **writer)
 {
     vf_run_writer *made = calloc(1, sizeof *made);
     vf_status status = vf_agree(exchange, made ? VF_OK : vf_out_of_memory());
     if (made && status == VF_OK) {
         made->exchange = exchange;
         made->header = header;
+        made->part_seconds = part_seconds;
         made->part_started = omp_get_wtime();
-        status = vf_run_parts_open(exchange, path, overwrite, &made->parts);
+        status = vf_run_parts_open(exchange, path, mode, &made->parts);
     }
     if (status != VF_OK)
         free(made);
     *writer = status == VF_OK ? made : NULL;
     return status;
+}
+
+const vf_run_parts *vf_run_writer_parts(const vf_run_writer *writer)
+{
+    return &writer->parts;
+}
+
+int64_t vf_run_writer_frames(const vf_run_writer *writer)
+{
+    return writer->parts.saved.frames + writer->tables[0].rows;
 }
 
 static void take_columns(vf_run_table *table, const vf_run_rows *rows)
@@ -80,16 +92,17 @@ static vf_status hold(vf_run_writer *writer, int index, const vf_run_rows *rows)
 {
     vf_run_table *table = &writer->tables[index];
     held_rows *held = &writer->held[index];
-    if (writer->frame == 0 && rows->column_count < VF_RUN_COLUMNS)
+    const int32_t frame = (int32_t)vf_run_writer_frames(writer);
+    if (table->column_count == 0 && rows->column_count < VF_RUN_COLUMNS)
         take_columns(table, rows);
     if (1 + rows->column_count != table->column_count)
         return vf_fail(VF_ERROR_IO, "the table '%s' cannot take %d columns in frame %d",
-                       vf_run_table_name(index), rows->column_count, writer->frame);
+                       vf_run_table_name(index), rows->column_count, frame);
     if (rows->rows == 0)
         return VF_OK;
     TRY(make_room(held, table, held->rows + rows->rows));
     for (int64_t row = 0; row < rows->rows; row++)
-        ((int32_t *)held->values[0])[held->rows + row] = writer->frame;
+        ((int32_t *)held->values[0])[held->rows + row] = frame;
     for (int i = 1; i < table->column_count; i++) {
         const size_t size = vf_type_size(table->columns[i].type), bytes = rows->rows * size;
         memcpy(held->values[i] + held->rows * size, rows->columns[i - 1].data, bytes);
@@ -108,6 +121,19 @@ static void add_range(held_rows *held, vf_row_range range)
         held->ranges[held->range_count++] = range;
 }
 
+static void start_part(vf_run_writer *writer)
+{
+    for (int table = 0; table < VF_RUN_TABLES; table++)
+        writer->tables[table].rows = writer->held[table].rows = writer->held[table].range_count = 0;
+    writer->held_bytes = 0;
+    writer->part_started = omp_get_wtime();
+}
+
+static bool part_is_old(const vf_run_writer *writer)
+{
+    return omp_get_wtime() - writer->part_started >= writer->part_seconds;
+}
+
 static vf_status write_part(vf_run_writer *writer)
 {
     vf_run_file file;
@@ -122,12 +148,8 @@ static vf_status write_part(vf_run_writer *writer)
             vf_run_file_write(&file, column, held->values[column]);
     }
     TRY(vf_run_file_close(&file, VF_OK));
-    TRY(vf_run_parts_add(&writer->parts, writer->tables));
-
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        writer->tables[table].rows = writer->held[table].rows = writer->held[table].range_count = 0;
-    writer->held_bytes = 0;
-    writer->part_started = omp_get_wtime();
+    TRY(vf_run_parts_add(&writer->parts, writer->tables[0].rows));
+    start_part(writer);
     return VF_OK;
 }
 
@@ -141,8 +163,7 @@ static vf_status add_frame(vf_run_writer *writer, const vf_run_rows tables[VF_RU
         sums[table] = tables[table].rows;
         sums[DUE] |= writer->held[table].range_count + 1 == MAX_RANGES;
     }
-    sums[DUE] |=
-        writer->held_bytes >= PART_BYTES || omp_get_wtime() - writer->part_started >= PART_SECONDS;
+    sums[DUE] |= writer->held_bytes >= PART_BYTES || part_is_old(writer);
     TRY(vf_agree(writer->exchange, status));
     TRY(vf_sum_over_ranks(writer->exchange, sums, SUMS, before));
     for (int table = 0; table < VF_RUN_TABLES; table++) {
@@ -150,7 +171,6 @@ static vf_status add_frame(vf_run_writer *writer, const vf_run_rows tables[VF_RU
                   (vf_row_range){writer->tables[table].rows + before[table], tables[table].rows});
         writer->tables[table].rows += sums[table];
     }
-    writer->frame++;
     return sums[DUE] ? write_part(writer) : VF_OK;
 }
 
@@ -159,6 +179,23 @@ vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_R
     const vf_status status = add_frame(writer, tables);
     writer->damaged |= status != VF_OK;
     return status;
+}
+
+vf_status vf_run_writer_save(vf_run_writer *writer, bool now)
+{
+    if (writer->tables[0].rows == 0)
+        return VF_OK;
+    int64_t due = now || part_is_old(writer);
+    TRY(vf_sum_over_ranks(writer->exchange, &due, 1, NULL));
+    const vf_status status = due ? write_part(writer) : VF_OK;
+    writer->damaged |= status != VF_OK;
+    return status;
+}
+
+vf_status vf_run_writer_go_back(vf_run_writer *writer, vf_run_saved saved)
+{
+    start_part(writer);
+    return vf_run_parts_go_back(&writer->parts, saved);
 }
 
 /* Saves the frames that were finished before a failure, which stays the one to report. */
@@ -171,14 +208,16 @@ static vf_status write_after_failure(vf_run_writer *writer, vf_status status)
     return vf_fail(status, "%s", cause);
 }
 
-vf_status vf_run_writer_close(vf_run_writer *writer, vf_status status)
+vf_status vf_run_writer_close(vf_run_writer *writer, bool complete, vf_status status)
 {
     if (writer->tables[0].rows > 0)
         status = status == VF_OK ? write_part(writer) : write_after_failure(writer, status);
     for (int table = 0; table < VF_RUN_TABLES; table++)
         for (int column = 0; column < VF_RUN_COLUMNS; column++)
             free(writer->held[table].values[column]);
-    status = vf_run_parts_close(&writer->parts, writer->header, status);
+    if (status == VF_OK && complete)
+        status = vf_run_parts_publish(&writer->parts, writer->header);
+    status = vf_run_parts_close(&writer->parts, status);
     free(writer);
     return status;
 }

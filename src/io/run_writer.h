@@ -2,7 +2,7 @@
 #ifndef VF_IO_RUN_WRITER_H
 #define VF_IO_RUN_WRITER_H
 
-#include "io/run.h"
+#include "io/run_parts.h"
 
 /** This rank's rows of one table in one frame. The columns are the same in every frame, and the
  *  writer puts `frame` before them. */
@@ -14,14 +14,29 @@ typedef struct {
 
 typedef struct vf_run_writer vf_run_writer;
 
-/** `path` and `header` are borrowed. The header may still change until the first frame. */
-vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, bool overwrite,
-                             const vf_run_header *header, vf_run_writer **writer);
+/** `path` and `header` are borrowed. The header may still change until the first frame. When it
+ *  resumes, frames are numbered on from those that are saved. A part is due `part_seconds` after
+ * the last. */
+vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_run_mode mode,
+                             double part_seconds, const vf_run_header *header,
+                             vf_run_writer **writer);
+
+/** What is on disk, and where. Not collective. */
+const vf_run_parts *vf_run_writer_parts(const vf_run_writer *writer);
+
+/** The frames that are saved or held. Not collective. */
+int64_t vf_run_writer_frames(const vf_run_writer *writer);
 
 vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES]);
 
-/** Finishes the run if `status`, which all ranks share, is VF_OK, and otherwise leaves the frames
- *  added so far in parts. Frees the writer in any case. */
-vf_status vf_run_writer_close(vf_run_writer *writer, vf_status status);
+/** Writes the held frames as a part: `now`, or else only if the last part is old enough. */
+vf_status vf_run_writer_save(vf_run_writer *writer, bool now);
+
+/** Forgets every frame that was not yet on disk when `saved` was current. */
+vf_status vf_run_writer_go_back(vf_run_writer *writer, vf_run_saved saved);
+
+/** Saves the held frames, and joins the parts if the run is `complete` and `status`, which all
+ *  ranks share, is VF_OK. Frees the writer in any case. */
+vf_status vf_run_writer_close(vf_run_writer *writer, bool complete, vf_status status);
 
 #endif

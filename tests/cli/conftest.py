@@ -45,18 +45,21 @@ class Tool:
         prefix = [*launcher, "-n", ranks] if ranks > 1 else []
         return [str(word) for word in (*prefix, self.path, *words)]
 
-    def run(self, *words, ranks=1, status=0, **popen_options):
-        """Runs the tool, checks its exit status and returns the finished process."""
+    def environment(self, ranks):
         environment = dict(os.environ)
         if ranks > 1:
             environment = {**LAUNCHER_SETTINGS, **environment}
             # MPI itself leaks, which a sanitizer build would report.
             environment["ASAN_OPTIONS"] = environment.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        return environment
+
+    def run(self, *words, ranks=1, status=0, **popen_options):
+        """Runs the tool, checks its exit status and returns the finished process."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         done = subprocess.run(
             self.command(*words, ranks=ranks),
             cwd=self.folder,
-            env=environment,
+            env=self.environment(ranks),
             text=True,
             errors="replace",
             timeout=HANG_SECONDS,

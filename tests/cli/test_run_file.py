@@ -100,7 +100,8 @@ def test_a_run_of_format_1_opens_whole(tool):
 
 
 def test_equal_runs_give_equal_files(tool):
-    first, second = track_blobs(tool, output="a.h5"), track_blobs(tool, output="b.h5")
+    words = (tool.save("field.npy", specks((3, 30, 40))), "--dim", 2, *PLAIN)
+    first, second = tool.track(*words, output="a.h5"), tool.track(*words, output="b.h5")
     assert first.path.read_bytes() == second.path.read_bytes()
 
 

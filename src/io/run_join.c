@@ -1,0 +1,72 @@
+/* Copies the files of an unfinished run into one. */
+#include "io/run_join.h"
+
+#include "io/run_file.h"
+#include "io/run_reader.h"
+#include "io/source.h"
+#include "io/try.h"
+
+#include <stdlib.h>
+
+enum { COPY_ROWS = 1 << 19 }; /* that a rank holds of one column */
+
+/* A rank that fails to read goes on writing, since the others wait for it. */
+static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_run_file *file,
+                           void *values)
+{
+    const vf_exchange *exchange = file->exchange;
+    vf_row_range mine = {0};
+    vf_even_slab(rows.count, exchange->rank, exchange->size, &mine.first, &mine.count);
+    mine.first += rows.first;
+    vf_run_file_select(file, table, &mine, 1);
+    vf_status status = VF_OK;
+    for (int column = 0; column < run->tables[table].column_count; column++) {
+        if (status == VF_OK)
+            status = vf_run_read(run, table, column, mine.first, mine.count, values);
+        vf_run_file_write(file, column, values);
+    }
+    return vf_agree(exchange, status == VF_OK ? file->status : VF_ERROR_IO);
+}
+
+/* Piece by piece, so that each is opened once. */
+static vf_status copy_pieces(const vf_run *run, vf_run_file *file, void *values)
+{
+    const int64_t step = (int64_t)COPY_ROWS * file->exchange->size;
+    for (int64_t piece = 0; piece < run->chain->count; piece++) {
+        const vf_chain_link begin = run->chain->links[piece], end = run->chain->links[piece + 1];
+        for (int table = 0; table < VF_RUN_TABLES; table++)
+            for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step)
+                TRY(copy_rows(run, table,
+                              (vf_row_range){at, vf_least(step, end.first_rows[table] - at)}, file,
+                              values));
+    }
+    return VF_OK;
+}
+
+static vf_status copy_run(const vf_exchange *exchange, const vf_run *run,
+                          const vf_run_header *header, const char *path)
+{
+    vf_run_file file;
+    TRY(vf_run_file_create(exchange, path, header, run->tables, &file));
+    void *values = calloc(COPY_ROWS, sizeof(int64_t));
+    vf_status status = vf_agree(exchange, values ? VF_OK : vf_out_of_memory());
+    if (status == VF_OK)
+        status = copy_pieces(run, &file, values);
+    free(values);
+    return vf_run_file_close(&file, status);
+}
+
+vf_status vf_run_join(const vf_exchange *exchange, const char *folder, int64_t frames,
+                      const vf_run_header *header, const char *path)
+{
+    vf_run run;
+    vf_status status = vf_run_open(folder, &run) == VF_OK ? VF_OK : VF_ERROR_IO;
+    if (status == VF_OK && run.tables[0].rows != frames)
+        status =
+            vf_fail(VF_ERROR_IO, "rank %d finds parts missing from %s", exchange->rank, folder);
+    status = vf_agree(exchange, status);
+    if (status == VF_OK)
+        status = copy_run(exchange, &run, header, path);
+    vf_run_close(&run);
+    return status;
+}

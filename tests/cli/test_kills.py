@@ -1,0 +1,135 @@
+"""A run that is killed, or whose disk fills, is resumed to the tables of an unbroken one.
+
+VOROFLIP_TEST_KILLS  how many kills at random moments to make (default 8)
+"""
+
+import collections
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from conftest import Run
+from long_runs import (
+    OPTIONS,
+    PATIENCE,
+    Writer,
+    film,
+    resume,
+    save_frames,
+    saved_frames,
+    track_words,
+    wait_until,
+)
+
+KILLS = int(os.environ.get("VOROFLIP_TEST_KILLS", "8"))
+SHORT_PARTS = ("--checkpoint", 0.002)
+
+
+def clear(tool):
+    (tool.folder / "run.h5").unlink(missing_ok=True)
+    shutil.rmtree(tool.folder / "run.h5.parts", ignore_errors=True)
+
+
+def kill_at_random(tool, words, frames, rng):
+    """Kills a writer soon after it has saved a random number of frames. Returns whom, if it did."""
+    ranks = rng.choice([1, 1, 2, 3])
+    victim = rng.choice(["one rank", "one rank", "all ranks", "launcher"]) if ranks > 1 else "alone"
+    # Past the last frame, the moment falls in the join.
+    goal = min(frames, rng.randrange(frames * 3 // 2))
+    parts = tool.folder / "run.h5.parts"
+    with Writer(tool, *words, *SHORT_PARTS, "--resume", ranks=ranks) as writer:
+        wait_until(lambda: writer.process.poll() is not None or (parts / "lock").exists())
+        ids = writer.rank_ids()
+        wait_until(lambda: writer.process.poll() is not None or saved_frames(tool) >= goal)
+        time.sleep(rng.uniform(0, 0.02))
+        chosen = {"one rank": rng.sample(ids, min(1, len(ids))), "launcher": [writer.process.pid]}
+        if writer.process.poll() is None:
+            writer.send(signal.SIGKILL, chosen.get(victim, ids))
+        status = writer.process.wait(PATIENCE)
+        assert "voroflip: error" not in writer.said()
+    return victim if status and parts.exists() else None
+
+
+def test_kills_at_random_moments(tool):
+    names = save_frames(tool, film(40))
+    words = (*names, *OPTIONS)
+    whole = tool.track(*words, output="whole.h5")
+    rng, kills, in_join = random.Random(5), collections.Counter(), 0
+    while kills.total() < KILLS:
+        clear(tool)
+        if rng.random() < 0.3:  # the kill then falls on the extension of a finished run
+            resume(tool, *names[:5], *OPTIONS)
+        for _ in range(rng.choice([1, 1, 2])):  # a resumed run is killed too
+            before = saved_frames(tool)
+            victim = kill_at_random(tool, words, len(names), rng)
+            kills.update([victim] if victim else [])
+            assert saved_frames(tool) >= before
+            in_join += bool(victim) and saved_frames(tool) == len(names)
+        resume(tool, *words, ranks=rng.choice([1, 1, 1, 1, 2, 3])).assert_identical(whole)
+    print(f"{kills.total()} kills, {in_join} of them after the last frame: {dict(kills)}")
+
+
+def needs(*command):
+    if not shutil.which(command[0]) or subprocess.run(command, check=False).returncode:
+        pytest.skip(f"{command[0]} does not work here")
+
+
+@pytest.mark.parametrize("earlier", ["none", "extended", "replaced"])
+def test_a_kill_before_each_renaming_and_removal(tool, earlier):
+    needs("strace", "-o", os.devnull, "true")
+    names = save_frames(tool, film(4))
+    whole = tool.track(*names, *OPTIONS, output="whole.h5")
+    mode = "--overwrite" if earlier == "replaced" else "--resume"
+    command = tool.command(*track_words(tool, *names, *OPTIONS, "--checkpoint", 1e-9, mode))
+    for call in ("rename", "unlink"):
+        for count in range(1, 99):
+            clear(tool)
+            if earlier != "none":
+                resume(tool, *names[:2], *OPTIONS)
+            injection = f"inject=/^{call}:signal=KILL:when={count}"
+            done = subprocess.run(
+                ["strace", "-o", os.devnull, "-e", injection, *command],
+                cwd=tool.folder,
+                env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
+                capture_output=True,
+                check=False,
+            )
+            if done.returncode == 0:
+                break
+            assert done.returncode == -signal.SIGKILL
+            assert saved_frames(tool) >= (0 if earlier == "none" else 2)
+            resume(tool, *names, *OPTIONS).assert_identical(whole)
+        assert count > 3
+        Run(tool.folder / "run.h5").assert_identical(whole)
+
+
+# The smaller disk fills among the parts, and the larger one in the join.
+@pytest.mark.parametrize(("kilobytes", "ranks"), [(400, 1), (400, 3), (None, 2)])
+def test_a_full_disk(tool, kilobytes, ranks):
+    private = ("unshare", "--map-root-user", "--mount")
+    needs(*private, "mount", "-t", "tmpfs", "none", str(tool.folder))
+    words = (*save_frames(tool, film(12, (80, 96))), *OPTIONS)
+    whole = tool.track(*words, output="whole.h5")
+    part = tool.track(words[0], *OPTIONS, output="one.h5").path.stat().st_size // 1024
+    size = kilobytes or 12 * (part + 4) + 64
+    (tool.folder / "disk").mkdir()
+    script = f'mount -t tmpfs -o size={size}k none disk; "$@"; s=$?; cp -r disk/* .; exit $s'
+    command = track_words(tool, *words, "--checkpoint", 1e-9, "-o", "disk/run.h5")
+    done = subprocess.run(
+        [*private, "sh", "-c", script, "sh", *tool.command(*command, ranks=ranks)],
+        cwd=tool.folder,
+        env=tool.environment(ranks),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
+    )
+    kept = saved_frames(tool)
+    assert done.returncode == 1
+    assert f"No space left on device (frames 0 to {kept - 1} are kept" in done.stderr
+    assert 0 < kept < 12 if kilobytes else kept == 12
+    resume(tool, *words).assert_identical(whole)
