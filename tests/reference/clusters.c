@@ -85,7 +85,8 @@ int64_t gather_droplet(clusters *found, int64_t first, bool *percolates)
     const field *grid = found->grid;
     if (!grid->config.labelled || found->visits[first].seen || !found->keys[first])
         return flood(found, first, found->members, percolates);
-    int64_t *starts = allocate(grid->sites + 1, sizeof *starts), parts = 0, largest = 0, anchor[3];
+    int64_t *starts = allocate(grid->sites + 1, sizeof *starts), parts = 0, largest = 0;
+    int64_t anchor[3] = {0};
     for (int64_t site = first; site < grid->sites; site++) {
         if (found->keys[site] != found->keys[first] || found->visits[site].seen)
             continue;
