@@ -1,6 +1,8 @@
 /* The command `info`: what an input or a run holds. */
 #include "cli/commands.h"
 #include "cli/faces.h"
+#include "cli/field_view.h"
+#include "cli/input_options.h"
 #include "cli/messages.h"
 #include "cli/otsu.h"
 #include "cli/points.h"
@@ -38,6 +40,11 @@ static void print_layout(const vf_series *series, bool ambiguous)
                        series->files.paths[series->files.count - 1]);
     cli_print_fact("format", "%s, %s", source->format, source->storage);
     print_attribute("dataset", source->array);
+    print_attribute(source->options.has_channel ? "scalars" : "vectors", source->others);
+    if (source->channel == VF_LUMINANCE)
+        cli_print_fact("channel", "the luminance of %d", source->channels);
+    else if (source->channels > 1)
+        cli_print_fact("channel", "%d of 0 to %d", source->channel, source->channels - 1);
     cli_print_fact("type", "%s", vf_type_name(source->type));
     cli_print_fact("shape", "%s", vf_shape_text(source->shape, source->axes, text));
     if (ambiguous)
@@ -53,13 +60,27 @@ static void print_layout(const vf_series *series, bool ambiguous)
     print_vector("origin", series->origin, series->dim);
 }
 
-static vf_status print_field(cli_field *field, bool ambiguous)
+static vf_status print_times(const cli_arguments *arguments, vf_series *series)
+{
+    const int64_t frames = series->files.frames;
+    double first = 0, last = 0;
+    TRY(vf_series_seek(series, frames - 1, &last));
+    TRY(vf_series_seek(series, 0, &first));
+    cli_timing timing;
+    const vf_status status = cli_timing_open(arguments, &series->files, &timing);
+    if (status == VF_OK)
+        cli_print_fact("time", "%s to %s, from the %s",
+                       VF_REAL_TEXT(cli_time_of(&timing, 0, first)),
+                       VF_REAL_TEXT(cli_time_of(&timing, frames - 1, last)),
+                       cli_time_source(&timing, &series->files));
+    cli_timing_close(&timing);
+    return status;
+}
+
+static vf_status print_field(const cli_arguments *arguments, cli_field *field, bool ambiguous)
 {
     vf_series *series = &field->series;
-    double first = 0, last = 0;
-    TRY(vf_series_seek(series, series->files.frames - 1, &last));
     TRY(cli_field_prepare(field, omp_get_max_threads()));
-    TRY(vf_series_seek(series, 0, &first));
     cli_levels levels;
     bool lined_up[3] = {0};
     TRY(cli_find_levels(field, &levels));
@@ -67,8 +88,7 @@ static vf_status print_field(cli_field *field, bool ambiguous)
         TRY(cli_compare_faces(field, levels.threshold, false, lined_up));
 
     print_layout(series, ambiguous);
-    cli_print_fact("time", "%s to %s, from the %s", VF_REAL_TEXT(first), VF_REAL_TEXT(last),
-                   vf_time_origin_name(series->files.time_origin));
+    TRY(print_times(arguments, series));
     if (levels.low <= levels.high)
         cli_print_fact("range", "%s to %s in the first frame", VF_REAL_TEXT(levels.low),
                        VF_REAL_TEXT(levels.high));
@@ -84,30 +104,32 @@ static vf_status print_field(cli_field *field, bool ambiguous)
 /* Unlike `track`, this shows an array that needs --dim, and lists arrays that need --dataset. */
 static vf_status print_input(const cli_arguments *arguments, const vf_exchange *exchange)
 {
-    const vf_source_options options = {
-        .array = cli_text(arguments, "dataset"), .option = "--dataset", .threads = 1};
+    vf_source_options options;
+    vf_series_view view;
     const char *path = arguments->operands[0];
     bool points = false;
     TRY(cli_input_is_points(arguments, exchange, &points));
     if (points)
         return cli_print_points(arguments, exchange);
     vf_source *source = NULL;
-    char arrays[VF_LIST_BYTES];
-    if (!options.array && vf_source_count_arrays(path, arrays) > 1) {
+    char arrays[VF_LIST_BYTES], others[VF_LIST_BYTES];
+    TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
+    TRY(cli_parse_view(arguments, &view));
+    if (vf_source_needs_choice(path, &options, arrays, others)) {
         cli_print_fact("file", "%s", path);
         cli_print_fact("arrays", "%s", arrays);
+        print_attribute(options.has_channel ? "scalars" : "vectors", others);
         cli_print_fact("read as", "the one that --dataset names");
         return VF_OK;
     }
     TRY(vf_source_open(path, &options, &source));
-    const bool ambiguous =
-        arguments->operand_count == 1 && !vf_settled_dim(source) && !cli_given(arguments, "dim");
+    const bool ambiguous = arguments->operand_count == 1 && !vf_settled_dim(source) && !view.dim;
     vf_source_close(source);
 
     cli_field field;
     vf_status status = cli_field_open(arguments, exchange, ambiguous ? 3 : 0, &field);
     if (status == VF_OK)
-        status = print_field(&field, ambiguous);
+        status = print_field(arguments, &field, ambiguous);
     cli_field_close(&field);
     return status;
 }
@@ -122,11 +144,7 @@ static vf_status info(const cli_arguments *arguments, const vf_exchange *exchang
     return cli_print_run(arguments->operands[0]);
 }
 
-static const cli_option options[] = {
-    {"dim", "2|3", .help = "whether three axes are 2D frames or a volume; 2 drops the z of points"},
-    CLI_FIELD_OPTIONS,
-    CLI_POINT_OPTIONS,
-    {0}};
+static const cli_option options[] = {CLI_INPUT_OPTIONS, {0}};
 
 const cli_command cli_info_command = {
     .name = "info",

@@ -8,9 +8,12 @@ endif()
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET GLOBAL
+  libtiff-4>=4.5 libpng expat libzip libcjson libdeflate liblz4 liblzma)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(voroflip_io STATIC ${PROJECT_SOURCE_DIR}/mpi/hdf5_access.c ${sources})
 target_include_directories(voroflip_io PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/mpi)
-target_link_libraries(voroflip_io PUBLIC voroflip HDF5::HDF5 MPI::MPI_C OpenMP::OpenMP_C ZLIB::ZLIB m)
-target_compile_options(voroflip_io INTERFACE -Wno-missing-field-initializers)
+target_link_libraries(voroflip_io PUBLIC voroflip HDF5::HDF5 MPI::MPI_C OpenMP::OpenMP_C ZLIB::ZLIB
+  PkgConfig::FORMATS m)

@@ -1,5 +1,6 @@
-/* Opens a file with the reader of its format. */
+/* Opens, reads and closes a source, and the sources within it. */
 #include "io/fields/formats.h"
+#include "io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,54 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { SIGNATURE_BYTES = 16, FIRST_USER_BLOCK = 512 };
-
-#define HDF5_SIGNATURE "\211HDF\r\n\032\n"
-
-static const struct {
-    const char *signature, *name;
-    vf_status (*open)(vf_source *source); /* NULL for a format that we can only name */
-} formats[] = {
-    {HDF5_SIGNATURE, "HDF5", vf_hdf5_open},
-    {"\223NUMPY", "NPY", vf_npy_open},
-    {"# vtk DataFile", "legacy VTK", vf_vtk_open},
-    {"<VTKFile", "XML VTK", NULL},
-    {"<?xml", "XML", NULL},
-    {"PK\003\004", "NPZ or ZIP", NULL},
-    {"\037\213", "gzip", NULL},
-    {"\211PNG", "PNG", NULL},
-    {"II*", "TIFF", NULL},
-};
-
-static bool has_signature(const vf_source *source, int64_t offset, const char *signature)
-{
-    char found[SIGNATURE_BYTES];
-    const size_t length = strlen(signature);
-    return vf_read_at(source->file, offset, (int64_t)length, found) &&
-           memcmp(found, signature, length) == 0;
-}
-
-static vf_status open_format(vf_source *source)
-{
-    static const char readable[] = "fields are read from HDF5, NPY and legacy VTK";
-    /* An HDF5 file may start with a block of the user's, as MATLAB's do. */
-    int64_t offset = FIRST_USER_BLOCK;
-    while (offset < source->file_bytes && !has_signature(source, offset, HDF5_SIGNATURE))
-        offset *= 2;
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        if (!has_signature(source, 0, formats[i].signature))
-            continue;
-        source->format = formats[i].name;
-        if (!formats[i].open)
-            return vf_fail(VF_ERROR_INPUT, "this is %s, but %s", source->format, readable);
-        return formats[i].open(source);
-    }
-    if (offset >= source->file_bytes)
-        return vf_fail(VF_ERROR_INPUT, "unknown format; %s", readable);
-    source->format = "HDF5";
-    return vf_hdf5_open(source);
-}
 
 static vf_status open_file(vf_source *source)
 {
@@ -70,7 +23,7 @@ static vf_status open_file(vf_source *source)
                                            ? "this is a folder; name the files in it"
                                            : "this is not a plain file");
     source->file_bytes = about.st_size;
-    return about.st_size > 0 ? open_format(source) : vf_fail(VF_ERROR_INPUT, "the file is empty");
+    return about.st_size > 0 ? VF_OK : vf_fail(VF_ERROR_INPUT, "the file is empty");
 }
 
 static vf_status name_file(const char *path, vf_status status)
@@ -88,8 +41,10 @@ static void release(vf_source *source)
 {
     if (source->release)
         source->release(source->state);
-    if (source->file >= 0)
+    vf_source_close(source->inner);
+    if (source->file >= 0 && !source->borrows_file)
         close(source->file);
+    free(source->own_path);
     free(source->state);
     free(source->times);
 }
@@ -100,7 +55,9 @@ vf_status vf_source_open(const char *path, const vf_source_options *options, vf_
     if (!*source)
         return vf_out_of_memory();
     **source = unopened(path, options);
-    const vf_status status = open_file(*source);
+    vf_status status = open_file(*source);
+    if (status == VF_OK)
+        status = vf_open_any_format(*source);
     if (status != VF_OK) {
         vf_source_close(*source);
         *source = NULL;
@@ -118,18 +75,21 @@ void vf_source_close(vf_source *source)
 bool vf_is_array_file(const char *path)
 {
     vf_source source = unopened(path, &(vf_source_options){.option = "", .threads = 1});
-    (void)open_file(&source);
+    const bool is_array = open_file(&source) != VF_OK || vf_has_array_format(&source);
     release(&source);
-    return source.format || source.file_bytes == 0;
+    return is_array;
 }
 
-int vf_source_count_arrays(const char *path, char names[VF_LIST_BYTES])
+bool vf_source_needs_choice(const char *path, const vf_source_options *options,
+                            char arrays[VF_LIST_BYTES], char others[VF_LIST_BYTES])
 {
-    vf_source source = unopened(path, &(vf_source_options){.option = "", .threads = 1});
-    const bool listed = open_file(&source) == VF_OK || source.needs_choice;
+    vf_source source = unopened(path, options);
+    if (open_file(&source) == VF_OK)
+        (void)vf_open_any_format(&source);
     release(&source);
-    memcpy(names, source.arrays, VF_LIST_BYTES);
-    return listed ? source.candidates : 0;
+    memcpy(arrays, source.arrays, VF_LIST_BYTES);
+    memcpy(others, source.others, VF_LIST_BYTES);
+    return source.needs_choice;
 }
 
 vf_status vf_source_read(vf_source *source, int64_t first_row, int64_t rows, void *values)
@@ -160,47 +120,80 @@ void *vf_source_new_state(vf_source *source, size_t bytes)
     return source->state;
 }
 
-bool vf_source_offer(vf_source *source, const char *name)
+void *vf_grow_list(void *items, int64_t count, size_t item_bytes)
 {
-    const size_t used = strlen(source->arrays), room = sizeof source->arrays - used;
-    if (snprintf(source->arrays + used, room, "%s%s", used ? ", " : "", name) >= (int)room)
-        memcpy(source->arrays + sizeof source->arrays - sizeof "...", "...", sizeof "...");
-    const char *wanted = source->options.array;
-    source->candidates++;
-    if (source->array[0] || (wanted && strcmp(wanted, name) != 0))
-        return false;
-    (void)snprintf(source->array, sizeof source->array, "%s", name);
-    return true;
+    const bool full = (count & (count - 1)) == 0; /* the room is a power of two */
+    return full ? reallocarray(items, (size_t)vf_most(1, 2 * count), item_bytes) : items;
 }
 
-vf_status vf_source_check_choice(vf_source *source)
+vf_source *vf_source_new_part(const vf_source *parent)
 {
-    if (source->candidates == 0)
-        return vf_fail(VF_ERROR_INPUT, "the file holds no array that could be a field");
-    if (!source->array[0])
-        return vf_fail(VF_ERROR_INPUT, "there is no field '%s'; the file holds %s",
-                       source->options.array, source->arrays);
-    source->needs_choice = !source->options.array && source->candidates > 1;
-    if (source->needs_choice)
-        return vf_fail(VF_ERROR_INPUT, "choose one of its arrays with %s: %s",
-                       source->options.option, source->arrays);
+    vf_source *part = malloc(sizeof *part);
+    if (!part)
+        return NULL;
+    *part = unopened(parent->path, &parent->options);
+    part->type = parent->type;
+    part->is_image = parent->is_image;
+    part->file = parent->file;
+    part->file_bytes = parent->file_bytes;
+    part->borrows_file = true;
+    return part;
+}
+
+vf_status vf_path_beside(const vf_source *source, const char *name, char *path)
+{
+    const int folder = *name == '/' ? 0 : (int)(basename(source->path) - source->path);
+    return vf_format_path(path, "%.*s%s", folder, source->path, name);
+}
+
+vf_status vf_source_open_beside(const vf_source *parent, const char *name, vf_source **part)
+{
+    char path[PATH_MAX];
+    *part = NULL;
+    TRY(vf_path_beside(parent, name, path));
+    *part = vf_source_new_part(parent);
+    if (!*part || !((*part)->own_path = strdup(path)))
+        return vf_out_of_memory();
+    (*part)->path = (*part)->own_path;
+    (*part)->borrows_file = false;
+    return name_file(path, open_file(*part));
+}
+
+vf_status vf_name_part(const vf_source *part, vf_status status)
+{
+    return part && part->own_path ? name_file(part->path, status) : status;
+}
+
+vf_status vf_source_wrap(vf_source *source)
+{
+    vf_source *inner = malloc(sizeof *inner);
+    if (!inner)
+        return vf_out_of_memory();
+    *inner = *source;
+    inner->borrows_file = true;
+    inner->own_path = NULL;
+    inner->times = NULL;
+    inner->channels = 1;
+    inner->channel = 0;
+    source->inner = inner;
+    source->state = NULL;
+    source->release = NULL;
     return VF_OK;
 }
 
-vf_status vf_source_check_shape(const vf_source *source)
+vf_status vf_read_part(const vf_source *parent, vf_source *part, int64_t first_row, int64_t rows,
+                       void *values)
 {
-    char text[VF_SHAPE_TEXT_BYTES];
-    if (source->axes < 2 || source->axes > VF_MAX_AXES)
-        return vf_fail(VF_ERROR_INPUT, "a field has 2 to %d axes, but this array has %d",
-                       VF_MAX_AXES, source->axes);
-    double bytes = (double)vf_type_size(source->type);
-    for (int axis = 0; axis < source->axes; axis++) {
-        const int64_t length = source->shape[axis];
-        bytes *= (double)length;
-        if (length < 1 || length > INT32_MAX || bytes > 0x1p60)
-            return vf_fail(VF_ERROR_INPUT, "an array of shape %s is %s",
-                           vf_shape_text(source->shape, source->axes, text),
-                           length == 0 ? "empty" : "beyond what can be read");
-    }
-    return VF_OK;
+    part->options.threads = parent->options.threads;
+    part->leading_time = parent->leading_time && part->axes >= parent->axes;
+    return vf_name_part(part, part->read(part, first_row, rows, values));
+}
+
+void vf_source_replace_file(vf_source *source, int file, int64_t bytes)
+{
+    if (!source->borrows_file)
+        close(source->file);
+    source->file = file;
+    source->file_bytes = bytes;
+    source->borrows_file = false;
 }

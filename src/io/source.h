@@ -5,7 +5,10 @@
 
 #include "voroflip.h"
 
-enum { VF_MAX_AXES = 4, VF_NAME_BYTES = 256, VF_LIST_BYTES = 1024, VF_SHAPE_TEXT_BYTES = 96 };
+/* An open source has at most 4 axes. In its file, a fifth may hold channels. */
+enum { VF_MAX_AXES = 5, VF_NAME_BYTES = 256, VF_LIST_BYTES = 1024, VF_SHAPE_TEXT_BYTES = 128 };
+
+enum { VF_LUMINANCE = -1 };
 
 typedef struct {
     const char *array;  /* which array; NULL if the file should hold just one */
@@ -29,7 +32,10 @@ struct vf_source {
     const char *format, *storage; /* in words, for people */
     char array[VF_NAME_BYTES];    /* empty in formats without names */
     char arrays[VF_LIST_BYTES];   /* the names of all that the file offers */
+    char others[VF_LIST_BYTES];   /* its vectors, or with `has_channel` its scalars */
+    bool is_image;                /* the format holds fields only, never a list of points */
     const char *note;             /* what the user should know about the values, or NULL */
+    int channel;                  /* the one that is read, or VF_LUMINANCE */
     int channels;                 /* values at each site in the file, of which one is read */
     vf_type type;
     int axes;
@@ -42,7 +48,9 @@ struct vf_source {
 
     /* For the formats. */
     int file, candidates;
-    bool needs_choice;
+    bool needs_choice, borrows_file;
+    char *own_path;   /* set if another file named this one */
+    vf_source *inner; /* what `read` draws on, or NULL */
     int64_t file_bytes;
     void *state;
     vf_status (*read)(vf_source *source, int64_t first_row, int64_t rows, void *values);
@@ -60,8 +68,9 @@ bool vf_is_array_file(const char *path);
  *  and the later parts of its frames. Goes by the names alone. Returns how many are left. */
 int vf_drop_companion_files(const char **paths, int count);
 
-/** Counts the arrays that a file offers as fields and lists their names. 0 for a bad file. */
-int vf_source_count_arrays(const char *path, char names[VF_LIST_BYTES]);
+/** Whether the options leave several arrays to choose from. Then gives the source's two lists. */
+bool vf_source_needs_choice(const char *path, const vf_source_options *options,
+                            char arrays[VF_LIST_BYTES], char others[VF_LIST_BYTES]);
 
 /** Reads rows, numbered through all axes but the last, in native byte order. Forward is fastest. */
 vf_status vf_source_read(vf_source *source, int64_t first_row, int64_t rows, void *values);

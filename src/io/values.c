@@ -83,3 +83,35 @@ void vf_widen(vf_type type, const void *values, int64_t first, int64_t count, do
         WIDEN_CASE(VF_UINT64, uint64_t, (double))
     }
 }
+
+static inline void gather(char *to, const char *from, int64_t count, size_t stride, size_t size)
+{
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * size, from + i * stride, size);
+}
+
+/* Each branch has a constant size, which turns memcpy into one move. */
+void vf_pack_strided(void *to, const void *from, int64_t count, size_t stride, size_t size)
+{
+    if (size == 1)
+        gather(to, from, count, stride, 1);
+    else if (size == 2)
+        gather(to, from, count, stride, 2);
+    else if (size == 4)
+        gather(to, from, count, stride, 4);
+    else
+        gather(to, from, count, stride, 8);
+}
+
+void vf_unpack_bits(const uint8_t *packed, int64_t first, int64_t count, uint8_t *values)
+{
+    int64_t i = 0;
+    /* The product holds copies of the byte, each shifted to bring one bit to the top of a byte. */
+    for (; first % 8 == 0 && !VF_HOST_IS_BIG_ENDIAN && i + 8 <= count; i += 8) {
+        const uint64_t eight = packed[(first + i) / 8] * UINT64_C(0x8040201008040201) >> 7 &
+                               UINT64_C(0x0101010101010101);
+        memcpy(values + i, &eight, sizeof eight);
+    }
+    for (; i < count; i++)
+        values[i] = packed[(first + i) / 8] >> (7 - (first + i) % 8) & 1;
+}

@@ -4,12 +4,13 @@
  * A row has the same place in every column. */
 #include "io/fields/formats.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    WINDOW_BYTES = 64 << 20,
+    LEAST_WINDOW_BYTES = 64 << 20,
+    MOST_WINDOW_BYTES = 512 << 20,
+    WINDOWS = 8, /* each takes a pass over the file, so a large array gets a larger one */
     MAX_WINDOW_ROWS = 1 << 20,
     TILE = 16,                  /* columns transposed together, so that writes fill cache lines */
     RUN_BYTES = 16 << 10,       /* most bytes of a column in one read */
@@ -25,7 +26,7 @@ typedef struct {
     int64_t offset;
     bool swap;
     int64_t first, rows, capacity; /* of the window */
-    char *window, *runs;
+    char *window;
     row_place *places;
 } fortran_values;
 
@@ -36,7 +37,7 @@ static int64_t place_of_row(const vf_source *source, int64_t row)
         place = place * source->shape[axis] + row % source->shape[axis];
         row /= source->shape[axis];
     }
-    return place;
+    return place * source->channels + source->channel;
 }
 
 static int by_place(const void *left, const void *right)
@@ -45,30 +46,13 @@ static int by_place(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static inline void copy_across(char *to, const char *from, int64_t columns, size_t size)
+static bool fill_tile(const vf_source *source, int64_t x)
 {
-    for (int64_t column = 0; column < columns; column++)
-        memcpy(to + column * size, from + column * RUN_STRIDE, size);
-}
-
-/* Each branch has a constant size, which turns memcpy into one move. */
-static void transpose_row(char *to, const char *from, int64_t columns, int64_t size)
-{
-    if (size == 1)
-        copy_across(to, from, columns, 1);
-    else if (size == 2)
-        copy_across(to, from, columns, 2);
-    else if (size == 4)
-        copy_across(to, from, columns, 4);
-    else
-        copy_across(to, from, columns, 8);
-}
-
-static bool fill_tile(const vf_source *source, int64_t x, char *runs)
-{
+    char runs[TILE * RUN_STRIDE];
     const fortran_values *state = source->state;
     const row_place *places = state->places;
-    const int64_t size = (int64_t)vf_type_size(source->type), height = vf_source_rows(source);
+    const int64_t size = (int64_t)vf_type_size(source->type);
+    const int64_t height = vf_source_rows(source) * source->channels;
     const int64_t width = vf_source_width(source), columns = vf_least(TILE, width - x);
     for (int64_t begin = 0, end = 1; begin < state->rows; begin = end++) {
         const int64_t start = places[begin].place;
@@ -80,8 +64,9 @@ static bool fill_tile(const vf_source *source, int64_t x, char *runs)
                             (places[end - 1].place - start + 1) * size, runs + column * RUN_STRIDE))
                 return false;
         for (int64_t i = begin; i < end; i++)
-            transpose_row(state->window + (places[i].row * width + x) * size,
-                          runs + (places[i].place - start) * size, columns, size);
+            vf_pack_strided(state->window + (places[i].row * width + x) * size,
+                            runs + (places[i].place - start) * size, columns, RUN_STRIDE,
+                            (size_t)size);
     }
     return true;
 }
@@ -91,12 +76,13 @@ static vf_status fill_window(const vf_source *source, int64_t first)
     fortran_values *state = source->state;
     const int64_t row_bytes = vf_source_row_bytes(source), height = vf_source_rows(source);
     if (!state->capacity) {
-        state->capacity = vf_least(vf_least(height, MAX_WINDOW_ROWS), 1 + WINDOW_BYTES / row_bytes);
+        const int64_t bytes = vf_least(
+            vf_most(LEAST_WINDOW_BYTES, vf_source_bytes(source) / WINDOWS), MOST_WINDOW_BYTES);
+        state->capacity = vf_least(vf_least(height, MAX_WINDOW_ROWS), 1 + bytes / row_bytes);
         state->window = malloc((size_t)(state->capacity * row_bytes));
         state->places = malloc((size_t)state->capacity * sizeof *state->places);
-        state->runs = malloc((size_t)source->options.threads * TILE * RUN_STRIDE);
     }
-    if (!state->window || !state->places || !state->runs)
+    if (!state->window || !state->places)
         return vf_out_of_memory();
     state->first = first;
     state->rows = vf_least(state->capacity, height - first);
@@ -107,7 +93,7 @@ static vf_status fill_window(const vf_source *source, int64_t first)
     bool failed = false;
 #pragma omp parallel for num_threads(source->options.threads) reduction(|| : failed)
     for (int64_t x = 0; x < vf_source_width(source); x += TILE)
-        if (!fill_tile(source, x, state->runs + (size_t)omp_get_thread_num() * TILE * RUN_STRIDE))
+        if (!fill_tile(source, x))
             failed = true;
     if (failed)
         state->rows = 0;
@@ -137,12 +123,11 @@ static void release_fortran(void *memory)
     fortran_values *state = memory;
     free(state->window);
     free(state->places);
-    free(state->runs);
 }
 
 vf_status vf_use_fortran_values(vf_source *source, int64_t offset, bool big_endian)
 {
-    TRY(vf_source_check_extent(source, offset, vf_source_bytes(source)));
+    TRY(vf_source_check_extent(source, offset, vf_source_bytes(source) * source->channels));
     fortran_values *state = vf_source_new_state(source, sizeof *state);
     if (!state)
         return vf_out_of_memory();

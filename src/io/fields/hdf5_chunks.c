@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     SPARE_BYTES = 256 << 20, /* most to spend on chunks that only later frames need */
@@ -176,12 +175,10 @@ static vf_status decode(const chunk_cache *cache, chunk_slot *slot, size_t size)
     char *inflated = shuffled ? malloc((size_t)cache->chunk_bytes) : slot->values;
     if (!inflated)
         return VF_ERROR_MEMORY;
-    uLongf bytes = (uLongf)cache->chunk_bytes;
+    const size_t bytes = (size_t)cache->chunk_bytes;
     bool whole = slot->stored_bytes == bytes;
     if (cache->deflate_bit & ~slot->skipped)
-        whole = uncompress((Bytef *)inflated, &bytes, (const Bytef *)slot->stored,
-                           slot->stored_bytes) == Z_OK &&
-                bytes == (uLongf)cache->chunk_bytes;
+        whole = vf_inflate(slot->stored, slot->stored_bytes, inflated, bytes);
     else if (whole)
         memcpy(inflated, slot->stored, bytes);
     if (shuffled && whole)

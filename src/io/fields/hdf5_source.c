@@ -1,4 +1,4 @@
-/* Finds the field in an HDF5 file and the fastest way to read its layout. */
+/* Opens an HDF5 dataset, and finds the fastest way to read its layout. */
 #include "io/fields/hdf5_source.h"
 
 #include "io/output.h"
@@ -20,40 +20,10 @@ static hid_t open_dataset(hid_t file, const char *name, size_t cache_bytes)
     return dataset;
 }
 
-static bool is_numeric(hid_t type)
+bool vf_hdf5_is_numeric(hid_t type)
 {
     const H5T_class_t class = H5Tget_class(type);
     return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM;
-}
-
-static herr_t offer_link(hid_t file, const char *name, const H5L_info_t *link, void *source)
-{
-    (void)link;
-    const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
-    if (dataset < 0)
-        return 0;
-    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
-    if (H5Sget_simple_extent_ndims(space) >= 2 && is_numeric(type))
-        vf_source_offer(source, name);
-    vf_hdf5_release(type);
-    vf_hdf5_release(space);
-    vf_hdf5_release(dataset);
-    return 0;
-}
-
-static vf_status choose_dataset(vf_source *source, vf_hdf5_dataset *input)
-{
-    const char *wanted = source->options.array;
-    input->dataset = wanted ? open_dataset(input->file, wanted, 0) : H5I_INVALID_HID;
-    if (input->dataset >= 0) {
-        vf_source_offer(source, wanted);
-        return VF_OK;
-    }
-    if (H5Lvisit(input->file, H5_INDEX_NAME, H5_ITER_INC, offer_link, source) < 0)
-        return vf_hdf5_fail(VF_ERROR_INPUT, "the file is damaged");
-    TRY(vf_source_check_choice(source));
-    input->dataset = open_dataset(input->file, source->array, 0);
-    return input->dataset >= 0 ? VF_OK : vf_hdf5_fail(VF_ERROR_INPUT, source->array);
 }
 
 static vf_status find_type(vf_source *source, vf_hdf5_dataset *input)
@@ -64,7 +34,7 @@ static vf_status find_type(vf_source *source, vf_hdf5_dataset *input)
     input->swap = input->plain && big_endian != VF_HOST_IS_BIG_ENDIAN;
     if (input->plain)
         return VF_OK;
-    if (!is_numeric(stored) || H5Tget_precision(stored) > 64)
+    if (!vf_hdf5_is_numeric(stored) || H5Tget_precision(stored) > 64)
         return vf_fail(VF_ERROR_INPUT, "'%s' does not hold integers or floats of up to 64 bits",
                        source->array);
     /* Such as 12-bit integers or bfloat16, which these wider types hold exactly. */
@@ -98,7 +68,7 @@ static vf_status read_any_layout(vf_source *source, int64_t first_row, int64_t r
 {
     const vf_hdf5_dataset *input = source->state;
     const int y = source->axes - 2;
-    hsize_t start[VF_MAX_AXES], count[VF_MAX_AXES] = {1, 1, 1, 1};
+    hsize_t start[VF_MAX_AXES], count[VF_MAX_AXES] = {1, 1, 1, 1, 1};
     count[y + 1] = (hsize_t)vf_source_width(source);
     for (int64_t done = 0; done < rows; done += (int64_t)count[y]) {
         vf_hdf5_locate_row(source, first_row + done, start);
@@ -190,16 +160,24 @@ static vf_status choose_reader(vf_source *source, vf_hdf5_dataset *input)
     return vf_use_plain_values(source, (int64_t)offset, big_endian);
 }
 
-vf_status vf_hdf5_open(vf_source *source)
+vf_status vf_hdf5_open_dataset(vf_source *source, const char *name)
 {
     vf_hdf5_dataset *input = vf_source_new_state(source, sizeof *input);
     if (!input)
         return vf_out_of_memory();
     source->release = release_dataset;
+    if (name != source->array)
+        (void)snprintf(source->array, sizeof source->array, "%s", name);
     TRY(vf_hdf5_open_to_read(source->path, &input->file));
-    TRY(choose_dataset(source, input));
+    input->dataset = open_dataset(input->file, name, 0);
+    if (input->dataset < 0)
+        return vf_hdf5_fail(VF_ERROR_INPUT, name);
+    vf_source *stored = NULL;
     TRY(find_type(source, input));
     TRY(find_shape(source, input));
+    TRY(vf_split_last_axis(source, &stored));
     TRY(vf_hdf5_find_time(source, input));
-    return choose_reader(source, input);
+    TRY(choose_reader(stored, input));
+    source->storage = stored->storage;
+    return VF_OK;
 }

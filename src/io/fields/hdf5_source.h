@@ -13,11 +13,18 @@ typedef struct {
     struct vf_chunk_cache *chunks;
 } vf_hdf5_dataset;
 
+/** Makes the source read one dataset of its file. */
+vf_status vf_hdf5_open_dataset(vf_source *source, const char *name);
+bool vf_hdf5_is_numeric(hid_t type);
+
 /** Splits a row's number into its place along each axis. The last is 0. */
 void vf_hdf5_locate_row(const vf_source *source, int64_t row, hsize_t *place);
 
 /** Sets the source's `dim` and its times, where the file gives them. */
 vf_status vf_hdf5_find_time(vf_source *source, const vf_hdf5_dataset *input);
+
+/** The time of a dataset that is one frame. False if the file gives none. */
+bool vf_hdf5_time_of(hid_t file, const char *name, double *time);
 
 /** The `read` of a chunked dataset. */
 vf_status vf_hdf5_read_chunked(vf_source *source, int64_t first_row, int64_t rows, void *values);

@@ -2,6 +2,7 @@
 #include "io/fields/hdf5_source.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,23 @@ static int stated_dim(const vf_hdf5_dataset *input)
     return strcasecmp(label, "z") == 0 ? 3 : 0;
 }
 
+static hid_t open_group_of(hid_t file, const char *name)
+{
+    char parent[VF_NAME_BYTES + 1];
+    (void)snprintf(parent, sizeof parent, "/%.*s", (int)(basename(name) - name), name);
+    return H5Gopen2(file, parent, H5P_DEFAULT);
+}
+
+bool vf_hdf5_time_of(hid_t file, const char *name, double *time)
+{
+    const vf_hdf5_dataset input = {.file = file, .dataset = H5Dopen2(file, name, H5P_DEFAULT)};
+    const hid_t group = open_group_of(file, name);
+    const bool found = read_times(&input, group, 1, time);
+    vf_hdf5_release(group);
+    vf_hdf5_release(input.dataset);
+    return found;
+}
+
 vf_status vf_hdf5_find_time(vf_source *source, const vf_hdf5_dataset *input)
 {
     const int64_t layers = source->shape[0];
@@ -61,9 +79,7 @@ vf_status vf_hdf5_find_time(vf_source *source, const vf_hdf5_dataset *input)
         if (!source->times)
             return vf_out_of_memory();
     }
-    char parent[VF_NAME_BYTES + 1] = "/";
-    memcpy(parent + 1, source->array, (size_t)(basename(source->array) - source->array));
-    const hid_t group = H5Gopen2(input->file, parent, H5P_DEFAULT);
+    const hid_t group = open_group_of(input->file, source->array);
     source->has_time = read_times(input, group, 1, &source->time);
     if (source->times && !read_times(input, group, layers, source->times)) {
         free(source->times);

@@ -1,5 +1,5 @@
 /* Reads the header of a NumPy .npy file, which is a Python dictionary in text. */
-#include "io/fields/formats.h"
+#include "io/fields/npy.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -50,37 +50,52 @@ static vf_status parse_shape(const char *text, vf_source *source)
             source->shape[source->axes] = length;
         text = end + strspn(end, "L, "); /* Python 2 wrote long integers as 5L */
     }
-    return *text == ')' ? vf_source_check_shape(source) : damaged();
+    return *text == ')' ? VF_OK : damaged();
 }
 
-vf_status vf_npy_open(vf_source *source)
+vf_status vf_npy_read_header(vf_source *source, vf_npy_fetch *fetch, void *from,
+                             vf_npy_header *found)
 {
     unsigned char start[LENGTH_AT + 4];
-    if (!vf_read_at(source->file, 0, sizeof start, start))
+    if (!fetch(from, 0, LENGTH_AT, start) || memcmp(start, "\223NUMPY", VERSION_AT) != 0)
         return damaged();
     const int version = start[VERSION_AT], length_bytes = version == 1 ? 2 : 4;
     if (version < 1 || version > 3)
         return vf_fail(VF_ERROR_INPUT, "NPY version %d is unknown; 1 to 3 are read", version);
+    if (!fetch(from, LENGTH_AT, length_bytes, start + LENGTH_AT))
+        return damaged();
     int64_t length = 0;
     for (int i = 0; i < length_bytes; i++)
         length |= (int64_t)start[LENGTH_AT + i] << 8 * i;
     char header[MAX_HEADER_BYTES];
-    if (length >= MAX_HEADER_BYTES ||
-        !vf_read_at(source->file, LENGTH_AT + length_bytes, length, header))
+    if (length >= MAX_HEADER_BYTES || !fetch(from, LENGTH_AT + length_bytes, length, header))
         return damaged();
     header[length] = 0;
 
-    bool big_endian = false;
     const char *order = value_of(header, "fortran_order");
-    const bool fortran = strncmp(order, "True", strlen("True")) == 0;
-    if (!fortran && strncmp(order, "False", strlen("False")) != 0)
+    found->offset = LENGTH_AT + length_bytes + length;
+    found->fortran = strncmp(order, "True", strlen("True")) == 0;
+    if (!found->fortran && strncmp(order, "False", strlen("False")) != 0)
         return damaged();
-    TRY(parse_type(value_of(header, "descr"), &source->type, &big_endian));
-    TRY(parse_shape(value_of(header, "shape"), source));
-    if (source->options.array)
-        return vf_fail(VF_ERROR_INPUT, "an NPY file holds one array with no name; leave out %s",
-                       source->options.option);
-    source->storage = fortran ? "Fortran order" : "C order";
-    const int64_t offset = LENGTH_AT + length_bytes + length;
-    return (fortran ? vf_use_fortran_values : vf_use_plain_values)(source, offset, big_endian);
+    source->storage = found->fortran ? "Fortran order" : "C order";
+    source->axes = 0;
+    TRY(parse_type(value_of(header, "descr"), &source->type, &found->big_endian));
+    return parse_shape(value_of(header, "shape"), source);
+}
+
+static bool fetch_from_file(void *source, int64_t offset, int64_t bytes, void *to)
+{
+    return vf_read_at(((const vf_source *)source)->file, offset, bytes, to);
+}
+
+vf_status vf_npy_open(vf_source *source)
+{
+    vf_npy_header header = {0};
+    vf_source *stored = NULL;
+    TRY(vf_npy_read_header(source, fetch_from_file, source, &header));
+    TRY(vf_source_check_shape(source));
+    TRY(vf_source_refuse_name(source));
+    TRY(vf_split_last_axis(source, &stored));
+    return (header.fortran ? vf_use_fortran_values : vf_use_plain_values)(stored, header.offset,
+                                                                          header.big_endian);
 }

@@ -2,7 +2,6 @@
 #include "io/fields/formats.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,7 +10,7 @@ enum { PIECE_BYTES = 128 << 10 };
 
 typedef struct {
     int64_t offset;
-    bool swap;
+    bool big_endian;
 } plain_values;
 
 bool vf_read_at(int file, int64_t offset, int64_t bytes, void *to)
@@ -31,22 +30,10 @@ vf_status vf_read_failed(void)
                    "reading failed; the file was cut short, or the disk gave an error");
 }
 
-vf_status vf_source_check_extent(const vf_source *source, int64_t offset, int64_t bytes)
+vf_status vf_read_values(const vf_source *source, int64_t offset, int64_t bytes, bool big_endian,
+                         void *values)
 {
-    if (offset < 0 || bytes > source->file_bytes - offset)
-        return vf_fail(VF_ERROR_INPUT,
-                       "the file is truncated: it has %" PRId64 " bytes, but its header promises "
-                       "%" PRId64 " from byte %" PRId64,
-                       source->file_bytes, bytes, offset);
-    return VF_OK;
-}
-
-static vf_status read_plain(vf_source *source, int64_t first_row, int64_t rows, void *values)
-{
-    const plain_values *plain = source->state;
     const int64_t size = (int64_t)vf_type_size(source->type);
-    const int64_t start = plain->offset + first_row * vf_source_row_bytes(source);
-    const int64_t bytes = rows * vf_source_row_bytes(source);
     bool failed = false;
     /* One core cannot copy out of the page cache as fast as the others can threshold. */
 #pragma omp parallel for num_threads(source->options.threads) reduction(||                         \
@@ -54,12 +41,20 @@ static vf_status read_plain(vf_source *source, int64_t first_row, int64_t rows, 
     schedule(static) if (bytes > 2 * PIECE_BYTES)
     for (int64_t at = 0; at < bytes; at += PIECE_BYTES) {
         const int64_t length = vf_least(PIECE_BYTES, bytes - at);
-        if (!vf_read_at(source->file, start + at, length, (char *)values + at))
+        if (!vf_read_at(source->file, offset + at, length, (char *)values + at))
             failed = true;
-        else if (plain->swap)
+        else if (big_endian != VF_HOST_IS_BIG_ENDIAN)
             vf_swap_bytes((char *)values + at, (size_t)size, length / size);
     }
     return failed ? vf_read_failed() : VF_OK;
+}
+
+static vf_status read_plain(vf_source *source, int64_t first_row, int64_t rows, void *values)
+{
+    const plain_values *plain = source->state;
+    const int64_t row_bytes = vf_source_row_bytes(source);
+    return vf_read_values(source, plain->offset + first_row * row_bytes, rows * row_bytes,
+                          plain->big_endian, values);
 }
 
 vf_status vf_use_plain_values(vf_source *source, int64_t offset, bool big_endian)
@@ -68,7 +63,7 @@ vf_status vf_use_plain_values(vf_source *source, int64_t offset, bool big_endian
     plain_values *plain = vf_source_new_state(source, sizeof *plain);
     if (!plain)
         return vf_out_of_memory();
-    *plain = (plain_values){offset, big_endian != VF_HOST_IS_BIG_ENDIAN};
+    *plain = (plain_values){offset, big_endian};
     source->read = read_plain;
     return VF_OK;
 }

@@ -3,6 +3,8 @@
 
 #include "io/fields/formats.h"
 
+#include <string.h>
+
 /* Headers are short, so the first read after a jump is too. */
 enum { FIRST_READ_BYTES = 4 << 10 };
 
@@ -38,6 +40,17 @@ int vf_scanner_byte(vf_scanner *scanner)
     if (scanner->at == scanner->length && !refill(scanner))
         return -1;
     return (unsigned char)scanner->text[scanner->at++];
+}
+
+int64_t vf_scanner_until(vf_scanner *scanner, char last, const char **text)
+{
+    if (scanner->at == scanner->length)
+        refill(scanner);
+    *text = scanner->text + scanner->at;
+    const char *found = memchr(*text, last, (size_t)(scanner->length - scanner->at));
+    const int64_t bytes = found ? found + 1 - *text : scanner->length - scanner->at;
+    scanner->at += bytes;
+    return bytes;
 }
 
 bool vf_scanner_line(vf_scanner *scanner, char *line, size_t capacity)

@@ -20,6 +20,10 @@ void vf_scanner_seek(vf_scanner *scanner, int64_t offset);
 /** The next byte, or -1 at the end. */
 int vf_scanner_byte(vf_scanner *scanner);
 
+/** Passes bytes up to and with the next `last`, or fewer, and returns how many: 0 only at the end.
+ *  `text` gets where they start, until the next call. */
+int64_t vf_scanner_until(vf_scanner *scanner, char last, const char **text);
+
 /** Copies the rest of the line, cut to fit, and passes its end. False at the end of the file. */
 bool vf_scanner_line(vf_scanner *scanner, char *line, size_t capacity);
 

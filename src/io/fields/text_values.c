@@ -68,6 +68,11 @@ static vf_status convert_batch(const vf_source *source, int64_t count, char *val
                    vf_type_name(source->type));
 }
 
+static vf_status too_few(const vf_source *source)
+{
+    return vf_fail(VF_ERROR_INPUT, "the file is truncated: '%s' has too few values", source->array);
+}
+
 static vf_status read_text(vf_source *source, int64_t first_row, int64_t rows, void *values)
 {
     text_values *text = source->state;
@@ -78,13 +83,13 @@ static vf_status read_text(vf_source *source, int64_t first_row, int64_t rows, v
         text->next = 0;
     }
     if (!vf_scanner_skip_words(&text->scanner, first - text->next))
-        return vf_read_failed();
+        return too_few(source);
     for (text->next = first; text->next < end;) {
         char *to = (char *)values + (text->next - first) * vf_type_size(source->type);
         const int64_t count =
             vf_scanner_words(&text->scanner, vf_least(BATCH, end - text->next), text->words);
         text->next += count;
-        TRY(count > 0 ? convert_batch(source, count, to) : vf_read_failed());
+        TRY(count > 0 ? convert_batch(source, count, to) : too_few(source));
     }
     return VF_OK;
 }

@@ -1,7 +1,7 @@
 /* Finds the grid and the arrays of a legacy VTK file of STRUCTURED_POINTS. */
-#include "io/fields/formats.h"
 #include "io/fields/scanner.h"
 #include "io/fields/text_values.h"
+#include "io/fields/vtk_grid.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -24,7 +24,7 @@ typedef struct {
     int64_t points[3];
     int64_t tuples; /* of the open POINT_DATA or CELL_DATA section; 0 before the first */
     struct {
-        int64_t offset;
+        int64_t offset, components;
         bool on_cells, colours, bits;
     } chosen;
     char line[LINE_BYTES];
@@ -94,18 +94,13 @@ static vf_status parse_grid_size(vtk_parser *parser)
     return VF_OK;
 }
 
-static int64_t sites_along(const vtk_parser *parser, int axis, bool on_cells)
-{
-    return parser->points[axis] - (on_cells && parser->points[axis] > 1);
-}
-
 static vf_status open_section(vtk_parser *parser)
 {
     parser->on_cells = is(parser->words[0], "CELL_DATA");
     parser->tuples = count_at(parser, 1);
     double sites = 1;
     for (int axis = 0; axis < 3; axis++)
-        sites *= (double)sites_along(parser, axis, parser->on_cells);
+        sites *= (double)vf_vtk_sites(parser->points[axis], parser->on_cells);
     if (sites == 0 || sites != (double)parser->tuples)
         return vf_fail(VF_ERROR_INPUT, "%s counts %.40s values, but DIMENSIONS gives %.0f",
                        parser->words[0], parser->words[1], sites);
@@ -167,7 +162,7 @@ static bool skip_string(vtk_parser *parser)
 static void note_time(vtk_parser *parser, const char *name, vf_type type)
 {
     vf_source *source = parser->source;
-    if (!is(name, "TIME") && !is(name, "TimeValue") && !(is(name, "CYCLE") && !source->has_time))
+    if (!vf_vtk_names_time(name, source->has_time))
         return;
     const int64_t offset = vf_scanner_offset(&parser->scanner);
     const char *word = NULL;
@@ -205,8 +200,9 @@ static vf_status pass_array(vtk_parser *parser, vtk_array array)
     TRY(find_type(array.type_name, &type));
     if (parser->tuples == 0 && count == 1)
         note_time(parser, name, type);
-    if (array.on_grid && parser->tuples > 0 && array.components == 1 &&
-        vf_source_offer(parser->source, name)) {
+    if (array.on_grid && parser->tuples > 0 &&
+        vf_source_offer_channels(parser->source, name, array.components)) {
+        parser->chosen.components = array.components;
         parser->source->type = type;
         parser->chosen.offset = offset;
         parser->chosen.on_cells = parser->on_cells;
@@ -328,20 +324,10 @@ static vf_status parse_header(vtk_parser *parser)
 static vf_status describe_grid(const vtk_parser *parser, vf_source *source)
 {
     const bool on_cells = parser->chosen.on_cells;
-    source->dim = source->axes = sites_along(parser, 2, on_cells) > 1 ? 3 : 2;
-    if (source->dim == 2)
-        source->spacing[2] = 1;
-    for (int axis = 0; axis < source->dim; axis++) {
-        source->shape[source->dim - 1 - axis] = sites_along(parser, axis, on_cells);
-        if (source->spacing[axis] <= 0)
-            return vf_fail(VF_ERROR_INPUT, "the spacing along %c is %g, but it must be positive",
-                           'x' + axis, source->spacing[axis]);
-        if (on_cells && parser->points[axis] > 1)
-            source->origin[axis] += source->spacing[axis] / 2;
-    }
+    TRY(vf_choose_channel(source, parser->chosen.components, VF_VECTOR));
     source->storage = parser->binary ? (on_cells ? "binary cell data" : "binary point data")
                                      : (on_cells ? "ASCII cell data" : "ASCII point data");
-    return vf_source_check_shape(source);
+    return vf_vtk_describe_grid(source, parser->points, on_cells);
 }
 
 /* Binary bits are packed from the top of each byte, with no padding between rows. */
@@ -354,8 +340,8 @@ static vf_status read_bits(vf_source *source, int64_t first_row, int64_t rows, v
         return vf_out_of_memory();
     const bool read =
         vf_read_at(source->file, *(int64_t *)source->state + first / 8, bytes, packed);
-    for (int64_t i = 0; read && i < count; i++)
-        ((uint8_t *)values)[i] = packed[(skipped + i) / 8] >> (7 - (skipped + i) % 8) & 1;
+    if (read)
+        vf_unpack_bits(packed, skipped, count, values);
     free(packed);
     return read ? VF_OK : vf_read_failed();
 }
@@ -367,6 +353,7 @@ static vf_status parse(vtk_parser *parser, vf_source *source)
         TRY(parse_line(parser));
     TRY(vf_source_check_choice(source));
     TRY(describe_grid(parser, source));
+    TRY(vf_split_channels(source, &source));
     if (!parser->binary)
         return vf_use_text_values(source, parser->chosen.offset, parser->chosen.colours);
     if (!parser->chosen.bits)
