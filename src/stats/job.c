@@ -41,8 +41,7 @@ static void name_units(vf_stats_job *job, hid_t settings)
     char text[SETTING_BYTES];
     double dt = 1;
     (void)vf_hdf5_numbers(settings, "dt", 1, &dt);
-    const bool given = dt != 1 || *setting_text(settings, "times", text);
-    const char *from = given ? "" : setting_text(settings, "time_from", text);
+    const char *from = dt != 1 ? "" : setting_text(settings, "time_from", text);
     job->time_unit = strcmp(from, "position") == 0 ? "frame"
                      : strcmp(from, "name") == 0   ? "file_number"
                                                    : "time";
