@@ -72,6 +72,7 @@ static void a_sheared_foam_has_no_invented_events(void **state)
     checked_run run = checked_field_run(&grid);
     run.droplets_only = true;
     vf_tracker *upright = field_tracker(test_context, &grid);
+    vf_tracker *by_flow = field_tracker(test_context, &grid);
     int64_t invented = 0;
     for (int frame = 0; frame < 24; frame++) {
         draw_sheared_foam(&grid, 1.7 * frame, 8 - 0.45 * frame);
@@ -81,12 +82,16 @@ static void a_sheared_foam_has_no_invented_events(void **state)
         assert_int_equal(got->frame.tracks, ROWS * COLUMNS);
         assert_int_equal(got->frame.events, 0);
         assert_true(vf_tracker_box(run.tracker).xy == grid.shear[0]);
-        vf_frame wrong;
+        vf_frame right, wrong;
+        field_give_shear(&grid, by_flow);
+        require_ok(vf_tracker_step(by_flow, &(vf_field){.data = grid.values}, &right));
+        assert_int_equal(right.events, 0);
         require_ok(vf_tracker_step(upright, &(vf_field){.data = grid.values}, &wrong));
         invented += wrong.events;
     }
     assert_true(grid.shear[0] < 0 && invented > 0);
     vf_tracker_destroy(upright);
+    vf_tracker_destroy(by_flow);
     checked_run_free(&run);
     field_free(&grid);
 }

@@ -73,6 +73,37 @@ static void radii_that_reach_over_several_slabs(void **state)
     }
 }
 
+/* Each limit binds one rank, a little later in the frame than the one before. */
+static void too_little_memory_fails_all_ranks(void **state)
+{
+    if (over_nccl) {
+        print_message("the test through MPI covers this, in a fraction of the time\n");
+        skip();
+    }
+    for (int round = 0; more_rounds(round, 48); round++) {
+        field grid =
+            field_make((vf_tracker_config){.dim = 2, .size = {70, 40}, .periodic = {true, true}});
+        grid.config.labelled = round % 2;
+        grid.config.separate = round % 2 ? 0 : 2;
+        if (grid.config.labelled)
+            field_draw_labels(&grid, 9);
+        else
+            field_draw_lumps(&grid, 4);
+        const bool bound = round % world->size == world->rank;
+        const size_t limit = 2000 + (size_t)round * 1200;
+        paired_run tight;
+        require_ok(paired_run_open(
+            &tight, (vf_context_config){.exchange = world, .memory_limit = bound ? limit : 0}));
+        vf_status status = pair_for_field(&tight, &grid);
+        status = status == VF_OK ? pair_field(&tight, &grid) : status;
+        require(status == VF_ERROR_MEMORY || (status == VF_OK && round > 0), "status %d: %s",
+                status, vf_error_message());
+        assert_int_equal(vf_agree(world, status), status);
+        paired_run_close(&tight);
+        field_free(&grid);
+    }
+}
+
 static void ranks_must_agree_on_the_shear(void **state)
 {
     field grid =
@@ -89,6 +120,7 @@ int run_segmentation_tests(void)
 {
     const struct CMUnitTest segmentation[] = {
         TEST(sheared_seams_between_ranks), TEST(labels_in_parts_on_several_ranks),
-        TEST(radii_that_reach_over_several_slabs), TEST(ranks_must_agree_on_the_shear)};
+        TEST(radii_that_reach_over_several_slabs), TEST(too_little_memory_fails_all_ranks),
+        TEST(ranks_must_agree_on_the_shear)};
     return cmocka_run_group_tests(segmentation, NULL, NULL);
 }

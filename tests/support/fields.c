@@ -175,8 +175,8 @@ void field_draw_lumps(field *grid, double radius)
 {
     const int dim = grid->config.dim;
     cloud centres = {.dim = dim, .box = cube_box(dim, VF_AXIS_OPEN, 0, 1)};
-    for (double count = random_real(0.3, 1.5) * grid->sites / pow(2 * radius, dim); count > 0;
-         count--) {
+    const double count = random_real(0.3, 1.5) * grid->sites / pow(2 * radius, dim);
+    while (centres.count < count) {
         double centre[3];
         for (int k = 0; k < 3; k++)
             centre[k] = random_real(0, grid->config.size[k]);
