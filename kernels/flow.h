@@ -36,7 +36,7 @@ typedef enum {
 
 /* Of the latest kernel, on this rank. */
 typedef struct {
-    uint64_t count;      /* of crowds of doubts or of seeds; not 0 if any droplet has settled */
+    uint64_t count;      /* of crowds of doubts, of seeds, or the weight of some droplets */
     uint64_t mismatches; /* the sum over the seeds, in sixteenths */
     uint64_t best_seed;  /* ~ the ordered bits of the least cost */
 } vf_flow_sums;
@@ -46,7 +46,7 @@ typedef struct {
     vf_basis_change change;
     vf_counts *counts;
     vf_flow_sums *sums;
-    double farthest, max_move;
+    double farthest, max_move, mean_spacing;
 
     /* By the slots that this rank holds. Sizes are NULL for points. */
     const int64_t *past_sizes, *now_sizes;
@@ -59,6 +59,7 @@ typedef struct {
     vf_growth growth;
     double tolerance; /* of a sure match's mismatch */
     double seed_bound;
+    uint32_t far_probes; /* if not 0, one patch in so many is probed, and farther out */
 } vf_flow_args;
 
 /* flow_seeds.c and flow_growth.c: for each slot of Past. */
@@ -78,6 +79,7 @@ typedef struct {
     vf_flow_sums *sums;
     uint32_t *doubts; /* vf_doubt */
     bool trusts_nearest;
+    bool gives_up; /* nothing is known of the flow, so no droplet can be said to be born or dead */
     vf_course *courses;
     const vf_course *proposals;
     vf_letter *letters;
@@ -85,9 +87,10 @@ typedef struct {
     uint32_t *claims; /* for each droplet of Now */
 } vf_claim_args;
 
-/* flow_claims.c: six for each droplet of Past, one for each of Now, and two for each letter. */
+/* flow_claims.c: seven for each droplet of Past, one for each of Now, and two for each letter. */
 VF_DECLARE_KERNEL(mark_doubts, vf_claim_args)
 VF_DECLARE_KERNEL(count_crowded_doubts, vf_claim_args)
+VF_DECLARE_KERNEL(add_weight, vf_claim_args)
 VF_DECLARE_KERNEL(start_courses, vf_claim_args)
 VF_DECLARE_KERNEL(write_letters, vf_claim_args)
 VF_DECLARE_KERNEL(settle_courses, vf_claim_args)

@@ -18,24 +18,33 @@ VF_INLINE void mark_doubts(const vf_claim_args *a, int64_t own)
 }
 VF_KERNEL(mark_doubts, vf_claim_args, VF_LIGHT)
 
-/* How many of a droplet's neighbours have moves in doubt. */
-VF_INLINE uint32_t doubts_round(const vf_claim_args *a, int64_t own)
+/* How many of a droplet's neighbours are in this much doubt, or more. */
+VF_INLINE uint32_t doubts_round(const vf_claim_args *a, int64_t own, vf_doubt least)
 {
     const vf_pair_args *p = &a->pairs;
     uint32_t count = 0;
     for (uint32_t i = p->past_offsets[own]; i < p->past_offsets[own + 1]; i++)
-        count += a->doubts[vf_position(&p->own.directory, vf_link_droplet(p->past_links[i]))] ==
-                 VF_DOUBT_MOVE;
+        count +=
+            a->doubts[vf_position(&p->own.directory, vf_link_droplet(p->past_links[i]))] >= least;
     return count;
 }
 
 VF_INLINE void count_crowded_doubts(const vf_claim_args *a, int64_t own)
 {
     const uint32_t *offsets = a->pairs.past_offsets + own;
-    if (a->doubts[own] == VF_DOUBT_MOVE && 2 * doubts_round(a, own) >= offsets[1] - offsets[0])
+    if (a->doubts[own] == VF_DOUBT_MOVE &&
+        3 * doubts_round(a, own, VF_DOUBT_SIZE) >= offsets[1] - offsets[0])
         vf_atomic_add64(&a->sums->count, 1);
 }
 VF_KERNEL(count_crowded_doubts, vf_claim_args, VF_LIGHT)
+
+/* Specks count for less, and a giant not for everything. */
+VF_INLINE void add_weight(const vf_claim_args *a, int64_t own)
+{
+    const int64_t *sizes = a->pairs.own.sizes;
+    vf_atomic_add64(&a->sums->count, sizes ? (uint64_t)sqrt((double)sizes[own]) : 1);
+}
+VF_KERNEL(add_weight, vf_claim_args, VF_LIGHT)
 
 VF_INLINE void start_courses(const vf_claim_args *a, int64_t own)
 {
@@ -45,7 +54,7 @@ VF_INLINE void start_courses(const vf_claim_args *a, int64_t own)
     if (p->own.stars[own].twin != VF_NONE) {
         course.state = VF_COURSE_SHUT;
     } else if (a->trusts_nearest && fate.partner != VF_NONE && !a->doubts[own] &&
-               !doubts_round(a, own)) {
+               !doubts_round(a, own, VF_DOUBT_MOVE)) {
         double from[3];
         vf_load_point(p->own.centres, p->dim, (size_t)own, from);
         const size_t partner = vf_position(&p->other.directory, fate.partner);
@@ -79,7 +88,8 @@ VF_INLINE void clear_fates(const vf_claim_args *a, int64_t own)
 {
     const bool has_twin = a->pairs.other.stars[own].twin != VF_NONE;
     const bool tied = has_twin && a->pairs.other.fates[own].shift == VF_EVENT_UNMATCHED;
-    const vf_fate fate = {VF_NONE, (uint32_t)(tied ? VF_EVENT_UNMATCHED : VF_EVENT_BIRTH)};
+    const vf_fate fate = {VF_NONE,
+                          (uint32_t)(tied || a->gives_up ? VF_EVENT_UNMATCHED : VF_EVENT_BIRTH)};
     a->pairs.other.fates[own] = fate;
 }
 VF_KERNEL(clear_fates, vf_claim_args, VF_LIGHT)
@@ -117,7 +127,7 @@ VF_INLINE void settle_courses(const vf_claim_args *a, int64_t own)
         return;
     a->courses[own] = a->proposals[own];
     a->courses[own].state = VF_COURSE_SETTLED;
-    vf_atomic_max64(&a->sums->count, 1);
+    add_weight(a, own);
 }
 VF_KERNEL(settle_courses, vf_claim_args, VF_LIGHT)
 
@@ -129,7 +139,8 @@ VF_INLINE void write_fates(const vf_claim_args *a, int64_t own)
         return;
     if (course->state == VF_COURSE_OPEN) {
         fate.partner = VF_NONE;
-        fate.shift = a->proposals[own].choices[0] == VF_NONE ? VF_EVENT_DEATH : VF_EVENT_UNMATCHED;
+        fate.shift = a->proposals[own].choices[0] == VF_NONE && !a->gives_up ? VF_EVENT_DEATH
+                                                                             : VF_EVENT_UNMATCHED;
     }
     a->pairs.own.fates[own] = fate;
 }

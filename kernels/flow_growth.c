@@ -13,25 +13,53 @@ typedef struct {
     double slack2; /* the square of its likely error */
 } prediction;
 
+typedef struct {
+    double move[3], weight;
+} witness;
+
+/* Lists the settled neighbours, less those that move quite unlike the most typical of them, as
+ * beyond a line of slip. Returns their number. */
+VF_INLINE int call_witnesses(const vf_flow_args *a, const star *s, witness *witnesses)
+{
+    int count = 0, typical = 0, kept = 0;
+    for (int j = 0; j < s->count; j++)
+        if (is_settled(a, s->neighbours[j].slot)) {
+            witnesses[count].weight =
+                1 / (s->neighbours[j].distance2 + s->spacing * s->spacing / 4);
+            move_of(a, a->courses, &s->neighbours[j], witnesses[count++].move);
+        }
+    double least = INFINITY;
+    for (int i = 0; i < count; i++) {
+        double dissent = 0;
+        for (int j = 0; j < count; j++)
+            dissent += witnesses[j].weight * sqrt(gap2(witnesses[i].move, witnesses[j].move));
+        typical = dissent < least ? i : typical;
+        least = vf_min(least, dissent);
+    }
+    if (count == 0)
+        return 0;
+    const witness model = witnesses[typical];
+    for (int j = 0; j < count; j++)
+        if (gap2(witnesses[j].move, model.move) <= s->spacing * s->spacing)
+            witnesses[kept++] = witnesses[j];
+    return kept;
+}
+
 VF_INLINE prediction predict(const vf_flow_args *a, const star *s)
 {
-    double moves[MOST_NEIGHBOURS][3], weights = 0, scatter = 0;
+    witness witnesses[MOST_NEIGHBOURS];
+    const int count = call_witnesses(a, s, witnesses);
+    double weights = 0, scatter = 0;
     prediction p = {{0, 0, 0}, 0};
-    int count = 0;
-    for (int j = 0; j < s->count; j++) {
-        if (!is_settled(a, s->neighbours[j].slot))
-            continue;
-        const double weight = 1 / (s->neighbours[j].distance2 + s->spacing * s->spacing / 4);
-        move_of(a, a->courses, &s->neighbours[j], moves[count]);
+    for (int j = 0; j < count; j++) {
         VF_EACH_AXIS (k, 3)
-            p.move[k] += weight * moves[count][k];
-        weights += weight;
-        count++;
+            p.move[k] += witnesses[j].weight * witnesses[j].move[k];
+        weights += witnesses[j].weight;
     }
     VF_EACH_AXIS (k, 3)
         p.move[k] = count > 0 ? p.move[k] / weights : 0;
     for (int j = 0; j < count; j++)
-        scatter += gap2(moves[j], p.move);
+        scatter += gap2(witnesses[j].move, p.move);
     const double slack = (count < 3 ? LONE_SLACK : LEAST_SLACK) * s->spacing;
     p.slack2 = vf_max(slack * slack, count > 1 ? scatter / (count - 1) : 0);
     return p;

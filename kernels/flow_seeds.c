@@ -3,34 +3,66 @@
 #include "launch.h"
 
 #define CANDIDATES(dim) ((dim) == 2 ? 20 : 48)
+enum { FAR_CANDIDATES = 128, PATCH_SPACINGS = 8, SPECK_RATIO = 6 };
 
 #define DECISIVE_RATIO 2 /* of the second cost to the best */
+
+/* Specks come and go, and tell nothing of how a large droplet moves. They are passed over if
+ * enough larger droplets lie within a few diameters. */
+VF_INLINE int find_peers(const vf_flow_args *a, bool in_past, int64_t slot, int wanted,
+                         vf_near *nearest)
+{
+    const vf_search *search = in_past ? &a->past : &a->now;
+    const vf_filter any = {in_past ? a->farthest : vf_min(a->farthest, a->max_move),
+                           in_past ? (uint32_t)slot : VF_NONE, NULL, 0};
+    double centre[3];
+    vf_load_point(a->past.points, a->past.space.dim, (size_t)slot, centre);
+    if (a->past_sizes) {
+        const double root = sqrt((double)a->past_sizes[slot]);
+        const double width = a->past.space.dim == 2 ? root : sqrt(root * sqrt(root)); /* roughly */
+        const vf_filter peers = {
+            vf_min(any.farthest, sqrt((double)wanted) * (a->mean_spacing + 2 * width)),
+            any.left_out, in_past ? a->past_sizes : a->now_sizes,
+            a->past_sizes[slot] / SPECK_RATIO};
+        if (vf_nearest_few(search, a->counts, centre, peers, wanted, nearest) == wanted)
+            return wanted;
+    }
+    return vf_nearest_few(search, a->counts, centre, any, wanted, nearest);
+}
 
 VF_INLINE void find_flow_neighbours(const vf_flow_args *a, int64_t slot)
 {
     if (!is_open_here(a, slot))
         return;
     const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
-    double centre[3];
     vf_near nearest[MOST_NEIGHBOURS];
-    vf_load_point(a->past.points, a->past.space.dim, (size_t)slot, centre);
-    const int count =
-        vf_nearest_few(&a->past, a->counts, centre, a->farthest, (uint32_t)slot, wanted, nearest);
+    const int count = find_peers(a, true, slot, wanted, nearest);
     for (int j = 0; j < wanted; j++)
         a->neighbours[slot * wanted + j] = j < count ? nearest[j].link : UINT64_MAX;
 }
 VF_KERNEL(find_flow_neighbours, vf_flow_args, VF_HEAVY)
 
+VF_INLINE bool is_in_probed_patch(const vf_flow_args *a, int64_t slot)
+{
+    const vf_space *space = &a->past.space;
+    uint64_t hash = 0;
+    VF_EACH_AXIS (k, space->dim)
+        hash = vf_scramble(
+            hash ^ vf_ordered_bits(floor(a->past.points[slot * space->dim + k] * space->spacing[k] /
+                                         (PATCH_SPACINGS * a->mean_spacing))));
+    return a->far_probes == 0 || hash % a->far_probes == 0;
+}
+
 VF_INLINE void probe_stars(const vf_flow_args *a, int64_t slot)
 {
     ranking r = {no_course(), INFINITY};
-    if (is_open_here(a, slot) && settled_neighbours(a, slot) == 0) {
+    if (is_open_here(a, slot) && settled_neighbours(a, slot) == 0 && is_in_probed_patch(a, slot)) {
         star s;
-        vf_near nearest[CANDIDATES(3)];
+        vf_near nearest[FAR_CANDIDATES];
         load_star(a, slot, &s);
         const int count =
-            vf_nearest_few(&a->now, a->counts, s.centre, vf_min(a->farthest, a->max_move), VF_NONE,
-                           CANDIDATES(a->past.space.dim), nearest);
+            find_peers(a, false, slot,
+                       a->far_probes ? FAR_CANDIDATES : CANDIDATES(a->past.space.dim), nearest);
         for (int c = 0; c < count; c++) {
             const vf_found target = vf_way_to_link(&a->now, s.centre, nearest[c].link);
             const double own =

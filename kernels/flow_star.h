@@ -53,7 +53,7 @@ VF_INLINE void load_star(const vf_flow_args *a, int64_t slot, star *s)
         s->neighbours[s->count] = vf_way_to_link(&a->past, s->centre, links[s->count]);
         sum += sqrt(s->neighbours[s->count].distance2);
     }
-    s->spacing = sum > 0 ? sum / s->count : a->past.bins.spacing;
+    s->spacing = sum > 0 ? sum / s->count : a->mean_spacing;
 }
 
 VF_INLINE double gap2(const double a[3], const double b[3])
@@ -136,7 +136,7 @@ VF_OUTLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found
         for (int j = 0; j < s->count && found.slot != target->slot; j++) {
             const double off2 = gap2(found.way, s->neighbours[j].way);
             if (off2 < reach2)
-                costs[j] = vf_min(costs[j], fma(off2, per_slack2, 1) *
+                costs[j] = vf_min(costs[j], fma(off2, per_slack2, 1.0) *
                                                 size_cost(a, s->neighbours[j].slot, found.slot));
         }
     for (int j = 0; j < s->count; j++)

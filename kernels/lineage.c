@@ -2,9 +2,6 @@
 #include "lineage.h"
 #include "launch.h"
 
-/* A speck must not end the track of a droplet this many times its size. */
-enum { MOST_SIZE_RATIO = 50 };
-
 VF_INLINE void add_overlap(const vf_lineage_args *a, uint32_t own, uint32_t other, uint32_t sites)
 {
     if (other == VF_NONE)
@@ -79,7 +76,8 @@ VF_INLINE void gather_families(const vf_lineage_args *a, int64_t i)
         return;
     const size_t hub = letter->to - a->other.directory.first;
     const uint64_t size = letter->value / 2;
-    if (letter->value % 2 == 0 && MOST_SIZE_RATIO * size < (uint64_t)a->other.sizes[hub]) {
+    /* A speck, lost in the noise of the hub's size, must not end its track. */
+    if (letter->value % 2 == 0 && 3 * (double)size * (double)size < (double)a->other.sizes[hub]) {
         letter->value = 0;
         return;
     }

@@ -117,21 +117,30 @@ typedef struct {
     uint64_t link; /* the slot and the shift, which also break ties */
 } vf_near;
 
-/* Lists the `wanted` nearest points within `farthest`, but for the slot `left_out`, in order.
- * Returns how many there are. */
+/* Which points count. Without sizes, any size does. */
+typedef struct {
+    double farthest;
+    uint32_t left_out; /* a slot */
+    const int64_t *sizes;
+    int64_t least_size;
+} vf_filter;
+
+/* Lists the `wanted` nearest points that count, in order. Returns how many there are. */
 VF_OUTLINE int vf_nearest_few(const vf_search *search, vf_counts *counts, const double centre[3],
-                              double farthest, uint32_t left_out, int wanted, vf_near *nearest)
+                              vf_filter filter, int wanted, vf_near *nearest)
 {
     vf_sweep sweep;
     vf_found found;
     int count = 0;
-    for (double radius = (1.4 + wanted / 16.0) * search->bins.spacing; count < wanted;
-         radius *= 2) {
+    double radius = (search->space.dim == 2 ? 0.7 * sqrt((double)wanted) : 1.5 + wanted / 45.0) *
+                    search->bins.spacing;
+    for (;;) {
         count = 0;
-        vf_start_sweep(&sweep, search, centre, vf_min(radius, farthest));
+        vf_start_sweep(&sweep, search, centre, vf_min(radius, filter.farthest));
         while (vf_next_found(&sweep, &found)) {
             const vf_near near = {found.distance2, vf_link(found.slot, found.shift)};
-            if (found.slot == left_out)
+            if (found.slot == filter.left_out ||
+                (filter.sizes && filter.sizes[found.slot] < filter.least_size))
                 continue;
             int at = count;
             for (; at > 0 && (nearest[at - 1].distance2 != near.distance2
@@ -147,8 +156,9 @@ VF_OUTLINE int vf_nearest_few(const vf_search *search, vf_counts *counts, const 
                 sweep.radius =
                     vf_min(sweep.radius, sqrt(nearest[count - 1].distance2) * (1 + 0x1p-40));
         }
-        if (radius >= farthest)
+        if (count == wanted || radius >= filter.farthest)
             break;
+        radius *= 2;
     }
     vf_depend_on_ball(search, counts, centre, sweep.radius);
     return count;

@@ -1,160 +1,85 @@
-/* Matches by the flow where nearest centres are in doubt: finds seeds, and grows from them.
- *
- * The rank whose slab holds a droplet of Past proposes its match; the owners keep the books. */
-#include "flow.h"
-#include "tracker.h"
+/* Matches by the flow where nearest centres are in doubt: finds seeds, and grows from them. */
+#include "rounds.h"
 
-typedef struct {
-    vf_tracker *t;
-    vf_flow_args held;
-    vf_claim_args own;
-    int64_t rounds_left; /* each visits all droplets, so their number is bounded */
-} job;
+/* If no seed proves good, about this many droplets look farther out. */
+enum { FAR_PROBES = 8192 };
+enum { FEW_DROPLETS = 24 };
 
-typedef void flow_kernel(vf_device *, const vf_flow_args *, vf_range);
-
-/* Sums over the ranks, and clears them for the next kernel. All are 0 after a failure. */
-static vf_flow_sums take_sums(job *j)
-{
-    vf_flow_sums mine, total = {0};
-    vf_download(j->t->device, &mine, j->own.sums, sizeof mine);
-    vf_fill(j->t->device, j->own.sums, 0, sizeof mine);
-    const vf_flow_sums *all = vf_gather(&j->t->ranks, &mine, sizeof mine);
-    for (int r = 0; all && r < j->t->ranks.size; r++) {
-        total.count += all[r].count;
-        total.mismatches += all[r].mismatches;
-        total.best_seed = VF_MAX(total.best_seed, all[r].best_seed);
-    }
-    return total;
-}
-
-static const void *spread(vf_tracker *t, const vf_state *state, const vf_buffer *own, size_t size,
-                          vf_buffer *held)
-{
-    return vf_is_split(t) ? vf_send(&t->router, &state->spread, own->data, size, held) : own->data;
-}
-
-static void look_at(job *j, vf_state *state)
-{
-    vf_tracker *t = j->t;
-    const bool past = state == t->past;
-    if (state->search.bins.crowded)
-        vf_build_tree(t, state);
-    *(past ? &j->held.past : &j->held.now) = state->search;
-    j->held.now_indices = t->now->buffers.held_indices.data;
-    if (!t->of_points)
-        *(past ? &j->held.past_sizes : &j->held.now_sizes) =
-            spread(t, state, &state->buffers.sizes, sizeof(int64_t), &t->track.held_sizes[past]);
-}
-
-/* Runs a kernel until the band of the frame that it searches is wide enough. */
-static void run_on_slab(job *j, flow_kernel *kernel, vf_state *searched)
-{
-    vf_tracker *t = j->t;
-    vf_track_buffers *b = &t->track;
-    vf_flow_args *a = &j->held;
-    for (double reach;; look_at(j, searched)) {
-        const int64_t held = t->past->held.bound;
-        a->courses = spread(t, t->past, &b->courses, sizeof(vf_course), &b->held_courses);
-        a->now_fates = spread(t, t->now, &t->now->buffers.fates, sizeof(vf_fate), &b->held_fates);
-        a->neighbours = VF_RESERVE(t->device, &b->neighbours, uint64_t,
-                                   held * VF_FLOW_NEIGHBOURS(t->config.dim));
-        a->proposals = VF_RESERVE(t->device, vf_is_split(t) ? &b->held_proposals : &b->proposals,
-                                  vf_course, held);
-        vf_forget_reach(t);
-        kernel(t->device, a, t->past->held);
-        if (!vf_widen_bands(t, searched, &reach))
-            break;
-        vf_hold_points(t, searched);
-        vf_build_bins(t, searched);
-    }
-}
-
-static void propose(job *j, flow_kernel *kernel)
-{
-    vf_tracker *t = j->t;
-    run_on_slab(j, kernel, t->now);
-    if (vf_is_split(t))
-        vf_answer(&t->router, &t->past->spread, j->held.proposals, sizeof(vf_course),
-                  &t->track.proposals);
-    j->own.proposals = t->track.proposals.data;
-}
-
-static void post(job *j, vf_post what)
-{
-    vf_tracker *t = j->t;
-    vf_claim_args *a = &j->own;
-    a->post = what;
-    a->letters = VF_RESERVE(t->device, &t->track.letters, vf_letter, t->past->own.bound);
-    vf_write_letters(t->device, a, t->past->own);
-    const vf_range delivered = vf_deliver(t, t->now, &a->letters, t->past->own);
-    if (what == VF_POST_CLAIMS) {
-        vf_fill(t->device, a->claims, 0, (size_t)t->now->own.bound * sizeof *a->claims);
-        vf_count_claims(t->device, a, delivered);
-    }
-    vf_read_letters(t->device, a, delivered);
-}
-
-/* Returns true if any proposal has become a match. */
-static bool settle(job *j)
-{
-    post(j, VF_POST_CLAIMS);
-    j->own.letters = vf_reply(j->t, j->own.letters);
-    vf_settle_courses(j->t->device, &j->own, j->t->past->own);
-    return take_sums(j).count > 0;
-}
-
-static bool grow_once(job *j, vf_growth growth)
+static bool grow_once(vf_flow_job *j, vf_growth growth)
 {
     j->held.growth = growth;
-    propose(j, vf_propose_growth);
-    return settle(j);
+    vf_propose(j, vf_propose_growth);
+    return vf_settle_proposals(j);
 }
 
 /* A less sure step is taken only when no surer one is left. */
-static void grow(job *j, vf_growth least_sure)
+static void grow(vf_flow_job *j, vf_growth least_sure)
 {
     for (vf_growth growth = VF_GROW_SURELY; growth <= least_sure && j->rounds_left-- > 0;)
         growth = grow_once(j, growth) ? VF_GROW_SURELY : growth + 1;
 }
 
-static vf_flow_sums propose_seeds(job *j, double bound)
+static vf_flow_sums propose_seeds(vf_flow_job *j, double bound)
 {
     j->held.seed_bound = bound;
-    propose(j, vf_propose_seeds);
-    return take_sums(j);
+    vf_propose(j, vf_propose_seeds);
+    return vf_take_flow_sums(j);
 }
 
-/* The best seeds go first, and tell how well sizes keep. Worse ones get what those cannot reach. */
-static void grow_from_seeds(job *j)
+/* Returns the cost of the best seed, or 0 if there is none. */
+static double probe(vf_flow_job *j)
 {
     vf_tracker *t = j->t;
     vf_track_buffers *b = &t->track;
-    propose(j, vf_probe_stars);
+    vf_propose(j, vf_probe_stars);
     const vf_buffer probes = b->proposals;
     b->proposals = b->probes;
     b->probes = probes;
-    j->held.probes = spread(t, t->past, &b->probes, sizeof(vf_course), &b->held_probes);
+    j->held.probes = vf_spread(t, t->past, &b->probes, sizeof(vf_course), &b->held_probes);
     const uint64_t best = propose_seeds(j, 0).best_seed;
-    if (!best)
-        return;
-    /* A third more, for each droplet of a star. */
-    const double step = t->config.dim == 2 ? 8 : 48, least = vf_from_ordered_bits(~best);
-    const double bounds[] = {least * step, least * step * step * step,
-                             least * step * step * step * step * step * step};
-    for (int tier = 0; tier < 3; tier++) {
-        const vf_flow_sums seeds = propose_seeds(j, bounds[tier]);
-        if (seeds.count == 0)
-            continue;
-        if (tier == 0)
-            j->held.tolerance = fmax(4, 6 * (double)seeds.mismatches / 16 / (double)seeds.count);
-        settle(j);
-        grow(j, tier == 0 ? VF_GROW_BOLDLY : VF_GROW_INTO_GAPS);
+    return best ? vf_from_ordered_bits(~best) : 0;
+}
+
+static void open_courses(vf_flow_job *j)
+{
+    vf_tracker *t = j->t;
+    vf_start_courses(t->device, &j->own, t->past->own);
+    vf_clear_fates(t->device, &j->own, t->now->own);
+    vf_post_letters(j, VF_POST_MATCHES);
+    j->settled = 0;
+    j->held.tolerance = VF_USUAL_TOLERANCE;
+}
+
+/* The best seeds go first, and tell how well sizes keep. Dearer ones get what those cannot reach.
+ * Returns false if the best were mere chance, as growth from them soon stalled. */
+static bool grow_from_seeds(vf_flow_job *j)
+{
+    const double step =
+        j->t->config.dim == 2 ? 8 : 48; /* a third more for each droplet of a star */
+    const double least = probe(j);
+    double bound = least * step;
+    if (bound == 0)
+        return false;
+    const vf_flow_sums best = propose_seeds(j, bound);
+    j->held.tolerance = fmax(4, 6 * (double)best.mismatches / 16 / (double)VF_MAX(best.count, 1));
+    vf_settle_proposals(j);
+    grow(j, VF_GROW_BOLDLY);
+    /* Chance gives a star about 10 for each of its droplets. */
+    const bool surely_good = least < (j->t->config.dim == 2 ? 5e4 : 5e8);
+    if (!j->own.trusts_nearest && !surely_good && 5 * j->settled < 2 * j->weight) {
+        open_courses(j);
+        return false;
     }
+    for (int tier = 1; tier < 3; tier++) {
+        bound *= step * step * (tier == 2 ? step : 1);
+        if (propose_seeds(j, bound).count > 0 && vf_settle_proposals(j))
+            grow(j, VF_GROW_INTO_GAPS);
+    }
+    return true;
 }
 
 /* Nearest centres stand where no doubt is near, unless doubts come in crowds. */
-static void start_courses(job *j, bool sizes_disagree)
+static void start_courses(vf_flow_job *j, bool sizes_disagree)
 {
     enum { DROPLETS_PER_CROWD = 500 };
     vf_tracker *t = j->t;
@@ -170,12 +95,12 @@ static void start_courses(job *j, bool sizes_disagree)
     a->doubts = t->track.doubts.data;
     vf_count_crowded_doubts(device, a, past->own);
     a->trusts_nearest =
-        take_sums(j).count * DROPLETS_PER_CROWD < (uint64_t)past->total && !sizes_disagree;
+        vf_take_flow_sums(j).count * DROPLETS_PER_CROWD < (uint64_t)past->total && !sizes_disagree;
     a->courses = VF_RESERVE(device, &t->track.courses, vf_course, past->own.bound);
     a->claims = VF_RESERVE(device, &t->track.claims, uint32_t, now->own.bound);
-    vf_start_courses(device, a, past->own);
-    vf_clear_fates(device, a, now->own);
-    post(j, VF_POST_MATCHES);
+    open_courses(j);
+    vf_add_weight(device, a, vf_up_to(a->trusts_nearest ? 0 : past->own.bound));
+    j->weight = vf_take_flow_sums(j).count;
 }
 
 /* No two centres of the frames, or their nearest images, are farther apart. */
@@ -210,41 +135,56 @@ static omens read_omens(vf_tracker *t)
     return total;
 }
 
-bool vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
+static void match_open_droplets(vf_flow_job *j, bool mostly_still)
+{
+    if (j->own.trusts_nearest)
+        grow(j, VF_GROW_BOLDLY);
+    bool understood = grow_from_seeds(j) || j->own.trusts_nearest;
+    if (!understood) {
+        j->held.far_probes = 1 + (uint32_t)(j->t->past->total / FAR_PROBES);
+        understood = grow_from_seeds(j);
+    }
+    j->own.gives_up = !understood && !mostly_still;
+    if (j->own.gives_up)
+        open_courses(j);
+    grow(j, VF_GROW_INTO_GAPS);
+    if (mostly_still && grow_once(j, VF_GROW_FROM_REST))
+        grow(j, VF_GROW_INTO_GAPS);
+}
+
+vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
 {
     vf_state *past = t->past, *now = t->now;
     const omens seen = read_omens(t);
     if (!vf_flow_is_needed(&seen.signs))
-        return false;
+        return VF_NEAREST_STANDS;
     vf_flow_sums *sums = VF_RESERVE(t->device, &t->track.sums, vf_flow_sums, 0);
-    job j = {t,
-             {.change = vf_change_of_basis(&past->search.space, &now->search.space),
-              .counts = now->counts,
-              .sums = sums,
-              .farthest = widest_way(t),
-              .max_move = t->config.max_move,
-              .tolerance = VF_USUAL_TOLERANCE},
-             {.pairs = *pairs, .space = now->search.space, .sums = sums},
-             256 + 4 * (int64_t)sqrt((double)past->total)};
+    vf_flow_job j = {t,
+                     {.change = vf_change_of_basis(&past->search.space, &now->search.space),
+                      .counts = now->counts,
+                      .sums = sums,
+                      .farthest = widest_way(t),
+                      .max_move = t->config.max_move,
+                      .mean_spacing = vf_mean_spacing(past, past->total)},
+                     {.pairs = *pairs, .space = now->search.space, .sums = sums},
+                     0,
+                     0,
+                     256 + 4 * (int64_t)sqrt((double)past->total)};
     vf_fill(t->device, sums, 0, sizeof *sums);
     start_courses(&j, vf_sizes_disagree(&seen.signs));
-    look_at(&j, past);
-    look_at(&j, now);
-    run_on_slab(&j, vf_find_flow_neighbours, past);
-    if (j.own.trusts_nearest)
-        grow(&j, VF_GROW_BOLDLY);
-    grow_from_seeds(&j);
-    grow(&j, VF_GROW_INTO_GAPS);
-
-    /* Unrelated frames leave a quarter or more without a mutual nearest. */
-    const bool mostly_still = seen.lone <= (past->total + now->total) / 8 + 12;
-    if (mostly_still && grow_once(&j, VF_GROW_FROM_REST))
-        grow(&j, VF_GROW_INTO_GAPS);
+    vf_look_at(&j, past);
+    vf_look_at(&j, now);
+    vf_run_on_slab(&j, vf_find_flow_neighbours, past);
+    /* Unrelated frames leave a quarter or more without a mutual nearest. A few droplets tell
+     * nothing. */
+    const int64_t both = past->total + now->total;
+    match_open_droplets(&j, both <= FEW_DROPLETS || (seen.lone <= both / 8 + FEW_DROPLETS / 2 &&
+                                                     !vf_sizes_disagree(&seen.signs)));
 
     j.held.growth = VF_GROW_NO_MORE;
-    propose(&j, vf_propose_growth);
-    post(&j, VF_POST_FIRST_DOUBT);
-    post(&j, VF_POST_SECOND_DOUBT);
+    vf_propose(&j, vf_propose_growth);
+    vf_post_letters(&j, VF_POST_FIRST_DOUBT);
+    vf_post_letters(&j, VF_POST_SECOND_DOUBT);
     vf_write_fates(t->device, &j.own, past->own);
-    return true;
+    return j.own.gives_up ? VF_FLOW_UNKNOWN : VF_FLOW_FOLLOWED;
 }

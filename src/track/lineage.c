@@ -79,7 +79,6 @@ static void find_hubs(vf_tracker *t, bool past)
 
 bool vf_trace_lineage(vf_tracker *t)
 {
-    t->has_kin = false;
     if (t->of_points || !on_any_rank(t, vf_settle(&t->tallies, VF_LONE).bound > 0))
         return false;
     const bool of_past = find_most_overlap(t, true), of_now = find_most_overlap(t, false);

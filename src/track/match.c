@@ -30,8 +30,9 @@ static void plan_past_ghosts(vf_tracker *t, vf_mentions partners)
     vf_state *past = t->past;
     const vf_mentions of_past[] = {partners,
                                    VF_LINK_MENTIONS(past->graph.links.data, past->link_ends.bound),
-VF_LINK_MENTIONS(past->cells.links.data, past->cell_link_ends)};
-    vf_plan_ghosts(&t->router, past->ends, of_past, past->cell_link_ends > 0 ? 3 : 2, &past->ghosts);
+                                   VF_LINK_MENTIONS(past->cells.links.data, past->cell_link_ends)};
+    vf_plan_ghosts(&t->router, past->ends, of_past, past->cell_link_ends > 0 ? 3 : 2,
+                   &past->ghosts);
 }
 
 static void fetch_chosen(vf_tracker *t, bool with_sizes)
@@ -103,13 +104,15 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
     vf_device *device = t->device;
     vf_state *past = t->past, *now = t->now;
     pair_first_choices(t, a);
-    const bool followed = a->seeks_doubts && !device->recording && vf_follow_flow(t, a);
-    if (followed)
+    const vf_flow_outcome flow =
+        a->seeks_doubts && !device->recording ? vf_follow_flow(t, a) : VF_NEAREST_STANDS;
+    if (flow != VF_NEAREST_STANDS)
         enlist_again(t, a);
-    const bool traced = vf_trace_lineage(t);
+    t->has_kin = false;
+    const bool traced = flow != VF_FLOW_UNKNOWN && vf_trace_lineage(t);
     if (t->has_kin)
         enlist_again(t, a);
-    if (followed || traced)
+    if (flow != VF_NEAREST_STANDS || traced)
         plan_past_ghosts(t, partners_of(now));
     vf_fetch(&t->router, &past->ghosts, &past->buffers.tracks, sizeof(int64_t));
     vf_fetch(&t->router, &past->ghosts, &past->graph.stars, sizeof(vf_star));

@@ -21,8 +21,9 @@ vf_droplets vf_droplets_of(const vf_state *state);
 /* Points `own` at one frame and `other` at the other. */
 void vf_face(const vf_tracker *t, vf_pair_args *a, bool own_is_past);
 
-/* flow.c. Returns true if nearest centres could not be trusted, and the fates have changed. */
-bool vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs);
+/* flow.c. Changes the fates if nearest centres cannot be trusted. */
+typedef enum { VF_NEAREST_STANDS, VF_FLOW_FOLLOWED, VF_FLOW_UNKNOWN } vf_flow_outcome;
+vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs);
 
 /* lineage.c. Sets has_kin if fates may have changed. Returns true if it has planned other ghosts.
  */

@@ -1,6 +1,7 @@
 /* Matching by the flow, against planted moves. */
 #include "support/flows.h"
 #include "support/paired_run.h"
+#include "voroflip_synth.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +15,19 @@ static results step_points(vf_tracker *tracker, const cloud *points)
     return got;
 }
 
-static void require_planted_tracks(int dim, flow_kind kind, bool as_field)
+/* Single sites, new in each frame, that touch nothing. */
+static void add_specks(field *grid, int64_t count)
+{
+    const int64_t width = grid->config.size[0];
+    for (int64_t i = 0; i < count; i++) {
+        float *site =
+            grid->values + random_between(1, width - 2) * width + random_between(1, width - 2);
+        if (site[-1] + site[1] + site[-width] + site[width] == 0)
+            *site = 1;
+    }
+}
+
+static void require_planted_tracks(int dim, flow_kind kind, bool as_field, int specks_each)
 {
     flow_scene scene = flow_scene_make(dim, kind);
     paired_run run;
@@ -23,12 +36,15 @@ static void require_planted_tracks(int dim, flow_kind kind, bool as_field)
     int64_t *tracks = allocate(scene.start.count, sizeof *tracks);
     for (int frame = 0; frame < 3; frame++) {
         flow_scene_draw(&scene, frame);
+        add_specks(&scene.grid, specks_each * scene.start.count);
         require_ok(as_field ? pair_field(&run, &scene.grid) : pair_points(&run, &scene.centres));
         results got = {.frame = run.frame};
         require_ok(results_read(run.tracker, &got));
-        assert_int_equal(got.frame.droplets, scene.start.count);
+        assert_true(got.frame.droplets >= scene.start.count);
         for (const droplet_row *row = got.droplets; row < got.droplets + got.frame.droplets;
              row++) {
+            if (row->size == 1)
+                continue;
             int64_t *track = &tracks[flow_scene_find(&scene, row->centre)];
             require(frame == 0 || *track == row->track, "flow %d in %dD lost track %lld", kind, dim,
                     (long long)*track);
@@ -45,14 +61,79 @@ static void droplets_keep_their_tracks_over_long_moves(void **state)
 {
     for (int round = 0; begin_round(round, 4); round++)
         for (flow_kind kind = 0; kind < FLOWS; kind++)
-            require_planted_tracks(round == 1 ? 3 : 2, kind, true);
+            require_planted_tracks(round == 1 ? 3 : 2, kind, true, round == 2 ? 3 : 0);
 }
 
 static void points_keep_their_tracks_over_long_moves(void **state)
 {
     for (int round = 0; begin_round(round, 4); round++)
         for (flow_kind kind = 0; kind < FLOWS; kind++)
-            require_planted_tracks(round == 1 ? 3 : 2, kind, false);
+            require_planted_tracks(round == 1 ? 3 : 2, kind, false, 0);
+}
+
+/* The planted droplet at a place, or -1 if they lie on either side of a sheared seam. */
+static int64_t planted_at(const double (*centres)[3], int64_t count, const double *place,
+                          int64_t side)
+{
+    for (int64_t id = 0; id < count; id++) {
+        bool near = true;
+        for (int k = 2; near && k >= 0; k--)
+            near =
+                fabs(centres[id][k] - place[k]) < 1 || fabs(centres[id][k] - place[k]) > side - 1;
+        if (near)
+            return id;
+    }
+    return -1;
+}
+
+static void follow_fast_foam(const vf_foam_config *config)
+{
+    const int64_t side = config->size[0];
+    field grid = field_make((vf_tracker_config){
+        .dim = config->dim, .size = {side, side, side}, .periodic = {true, true, true}});
+    vf_foam *foam = NULL;
+    require_ok(vf_foam_create(test_context, config, &foam));
+    const int64_t count = vf_foam_counts(foam, 0).droplets;
+    double(*centres)[3] = allocate(count, sizeof *centres);
+    int64_t *ids = allocate(count, sizeof *ids); /* by track */
+    vf_tracker *tracker = field_tracker(test_context, &grid);
+    for (int frame = 0; frame < 4; frame++) {
+        results got = {0};
+        require_ok(vf_foam_render(foam, frame, 0, grid.sites / side, grid.values, VF_MEMORY_HOST));
+        require_ok(vf_tracker_shear(tracker, vf_foam_shear(foam, frame), 0, 0));
+        require_ok(vf_tracker_step(tracker, &(vf_field){.data = grid.values}, &got.frame));
+        require_ok(results_read(tracker, &got));
+        assert_int_equal(got.frame.tracks, count);
+        vf_foam_centres(foam, frame, centres);
+        for (const droplet_row *row = got.droplets; row < got.droplets + count; row++) {
+            const int64_t id = planted_at((const double(*)[3])centres, count, row->centre, side);
+            if (frame == 0)
+                ids[row->track] = id;
+            assert_true(id < 0 || ids[row->track] < 0 || ids[row->track] == id);
+        }
+        results_free(&got);
+    }
+    vf_tracker_destroy(tracker);
+    vf_foam_destroy(foam);
+    field_free(&grid);
+    free(centres);
+    free(ids);
+}
+
+static void fast_foams(void **state)
+{
+    static const vf_flow flows[] = {VF_FLOW_DRIFT, VF_FLOW_SHEAR, VF_FLOW_ROTATE, VF_FLOW_WAVE,
+                                    VF_FLOW_VORTEX};
+    for (int round = 0; begin_round(round, 4); round++)
+        for (int i = 0; i < COUNT(flows); i++) {
+            const int dim = round == 1 ? 3 : 2, side = dim == 2 ? 640 : 160;
+            follow_fast_foam(&(vf_foam_config){.dim = dim,
+                                               .size = {side, side, side},
+                                               .spacing = 16,
+                                               .seed = (uint64_t)round,
+                                               .flow = flows[i],
+                                               .move = dim == 2 ? (i == 0 ? 4 : 1.5) : 0.6});
+        }
 }
 
 static void a_dense_lattice_that_drifts(void **state)
@@ -165,6 +246,7 @@ int run_flow_tests(void)
 {
     const struct CMUnitTest flow[] = {TEST(droplets_keep_their_tracks_over_long_moves),
                                       TEST(points_keep_their_tracks_over_long_moves),
+                                      TEST(fast_foams),
                                       TEST(a_dense_lattice_that_drifts),
                                       TEST(the_closest_pair_is_not_taken_first),
                                       TEST(a_tie_is_not_guessed),

@@ -20,7 +20,7 @@ static void judge_hub(const results *frame, match *kin, int64_t hub, int64_t siz
     int64_t count = 0, sum = 0, smallest = INT64_MAX;
     for (int64_t i = 0; i < frame->frame.droplets; i++) {
         const int64_t own = frame->droplets[i].size;
-        if (kin[i].hub == hub && kin[i].partner < 0 && 50 * own < size)
+        if (kin[i].hub == hub && kin[i].partner < 0 && 3 * own * own < size)
             kin[i].hub = -1;
         if (kin[i].hub != hub)
             continue;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SPACING = 16 };
 
@@ -70,8 +71,7 @@ void flow_scene_draw(flow_scene *scene, int frame)
     for (int64_t i = 0; i < scene->start.count; i++) {
         double centre[3] = {0, 0, 0};
         move(scene, frame, cloud_point(&scene->start, i), centre);
-        for (int k = 0; k < dim; k++)
-            cloud_point(&scene->centres, i)[k] = centre[k];
+        memcpy(cloud_point(&scene->centres, i), centre, (size_t)dim * sizeof *centre);
         for (int64_t z = lround(centre[2]) - deep; z <= lround(centre[2]) + deep; z++)
             for (int64_t y = lround(centre[1]) - 5; y <= lround(centre[1]) + 5; y++)
                 for (int64_t x = lround(centre[0]) - 5; x <= lround(centre[0]) + 5; x++) {
