@@ -33,7 +33,8 @@ struct cli_feed {
     const char *(*path_of)(const cli_feed *feed, int64_t position);
     /** Warns if the first frame's droplets suggest a wrong option. May be NULL. */
     vf_status (*review)(cli_feed *feed, const vf_frame *frame, const vf_table *droplets);
-    /** Completes the files that the feed writes, if `status` is VF_OK. Returns the first failure.
+    /** Completes the files that the feed writes, if `status` is VF_OK, which says that every
+     *  frame has been tracked. Returns the first failure.
      */
     vf_status (*finish)(cli_feed *feed, vf_status status);
     /** Frees the feed. */

@@ -2,6 +2,10 @@
 #include "cli/feed.h"
 #include "cli/field_droplets.h"
 #include "cli/field_fluid.h"
+#include "cli/field_labels.h"
+#include "cli/field_samples.h"
+#include "cli/field_shear.h"
+#include "cli/field_view.h"
 #include "cli/messages.h"
 #include "cli/method.h"
 #include "cli/timing.h"
@@ -10,6 +14,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Measured on one idle core. */
 static const double cpu_seconds_per_byte = 0.15e-9;
@@ -23,49 +28,26 @@ typedef struct {
     cli_field field;
     cli_fluid fluid;
     cli_timing timing;
+    cli_shear shear;
+    cli_samples samples;
+    cli_labels labels;
     vf_context *context;
     vf_tracker_config config;
+    int64_t every, position; /* --every, and where the latest frame was */
+    double time;
     int64_t nans;
+    vf_box box;
 } field_feed;
-
-static vf_setting along_axes(const char *name, const int64_t *values, int dim)
-{
-    return (vf_setting){name, .count = dim, .whole = true,
-                        .numbers = {(double)values[0], (double)values[1], (double)values[2]}};
-}
 
 static void describe(const field_feed *self, vf_run_header *header)
 {
-    static const char *const as_typed[][2] = {{"dataset", "dataset"},
-                                              {"channel", "channel"},
-                                              {"raw", "raw"},
-                                              {"text", "text"},
-                                              {"mask", "mask"},
-                                              {"mask_dataset", "mask-dataset"},
-                                              {"mask_channel", "mask-channel"},
-                                              {"mask_raw", "mask-raw"},
-                                              {"mask_text", "mask-text"},
-                                              {"fluid_values", "fluid-values"}};
     const vf_series *series = &self->field.series;
-    header->dim = series->dim;
-    for (int axis = 0; axis < 3; axis++) {
-        header->spacing[axis] = series->spacing[axis];
-        header->origin[axis] = series->origin[axis];
-        header->fluid_layers[axis] = axis < series->dim ? self->fluid.layers[axis] : NULL;
-        header->layers[axis] = series->size[axis];
-    }
-    vf_run_set_text(header, "input_kind", "field");
-    for (size_t at = 0; at < sizeof as_typed / sizeof *as_typed; at++)
-        vf_run_set_text(header, as_typed[at][0], cli_text(self->arguments, as_typed[at][1]));
-    vf_run_set(header, along_axes("size", series->size, series->dim));
-    vf_run_set(header, along_axes("crop", series->corner, series->dim));
-    const double *spacing = series->spacing;
-    vf_run_set(header, (vf_setting){"voxel", .count = series->dim,
-                                    .numbers = {spacing[0], spacing[1], spacing[2]}});
-    vf_run_set_whole(header, "fluid_sites", self->fluid.sites);
-    vf_run_set_whole(header, "mask_digest", self->fluid.digest);
+    cli_describe_view(self->arguments, series, header);
+    cli_describe_fluid(&self->fluid, series, header);
     cli_describe_droplets(self->arguments, &self->config, header);
+    cli_describe_shear(&self->shear, header);
     cli_describe_method(&self->config, header);
+    cli_describe_samples(&self->samples, header);
     cli_describe_timing(&self->timing, &series->files, header);
 }
 
@@ -106,11 +88,26 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     return make_tracker(self, tracker);
 }
 
-static vf_status put_frame(field_feed *self, vf_tracker *tracker, int64_t position, double *time)
+static vf_status put_frame(field_feed *self, vf_tracker *tracker, int64_t position)
 {
-    TRY(vf_series_seek(&self->field.series, position, time));
-    *time = cli_time_of(&self->timing, position, *time);
+    const bool successive = self->position >= 0 && position == self->position + self->every;
+    const double before = self->time;
+    TRY(vf_series_seek(&self->field.series, position, &self->time));
+    self->time = cli_time_of(&self->timing, position, self->time);
+    self->position = position;
+    TRY(cli_check_shear_step(&self->shear, successive ? self->time - before : 0));
+    TRY(cli_apply_shear(&self->shear, tracker, position, self->time));
     return cli_field_scan(&self->field, CLI_READ_VALUES, put_block, tracker);
+}
+
+static vf_status find_droplets(field_feed *self, vf_tracker *tracker, int64_t position,
+                               vf_frame *frame)
+{
+    TRY(vf_agree(self->field.exchange, put_frame(self, tracker, position)));
+    TRY(vf_tracker_step(tracker, NULL, frame));
+    if (position != cli_labels_wanted(&self->labels, self->every))
+        return VF_OK;
+    return cli_labels_add(&self->labels, &self->field, tracker, self->time);
 }
 
 static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,
@@ -118,18 +115,22 @@ static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, dou
 {
     field_feed *self = (field_feed *)feed;
     cli_field *field = &self->field;
-    TRY(vf_agree(field->exchange, put_frame(self, tracker, position, time)));
-    TRY(vf_tracker_step(tracker, NULL, frame));
+    TRY(find_droplets(self, tracker, position, frame));
     if (field->phase.count)
         TRY(vf_sum_over_ranks(field->exchange, &field->phase_nans, 1, NULL));
     self->nans = frame->nans += field->phase_nans;
-    return VF_OK;
+    self->box = vf_tracker_box(tracker);
+    *time = self->time;
+    return cli_samples_measure(&self->samples, tracker, position);
 }
 
 /* Fails unless all that goes with a frame is there for each. */
 static vf_status cover_frames(field_feed *self)
 {
-    return cli_timing_cover(&self->timing, &self->field.series.files);
+    const vf_file_list *files = &self->field.series.files;
+    TRY(cli_timing_cover(&self->timing, files));
+    TRY(cli_frame_list_cover(&self->shear.offsets, files->exchange, files->frames));
+    return cli_samples_extend(&self->samples);
 }
 
 static vf_status extend(cli_feed *feed, const char *path)
@@ -138,8 +139,10 @@ static vf_status extend(cli_feed *feed, const char *path)
     vf_series *series = &self->field.series;
     TRY(vf_series_extend(series, path));
     const vf_status status = cover_frames(self);
-    if (status != VF_OK)
+    if (status != VF_OK) {
         vf_series_retract(series);
+        cli_samples_retract(&self->samples);
+    }
     feed->frames = series->files.frames;
     return status;
 }
@@ -155,19 +158,49 @@ static vf_status review(cli_feed *feed, const vf_frame *frame, const vf_table *d
     return cli_review_droplets(&self->field, &self->config, self->fluid.sites, frame, droplets);
 }
 
+/* A resumed run has passed over frames, whose labels are still to be found. */
+static vf_status label_the_rest(field_feed *self)
+{
+    int64_t position = cli_labels_wanted(&self->labels, self->every);
+    if (position < 0 || position >= self->feed.frames)
+        return VF_OK;
+    cli_say(self->field.exchange, "labelling the frames again, for %s", self->labels.path);
+    vf_tracker *tracker = NULL;
+    vf_status status = make_tracker(self, &tracker);
+    for (; status == VF_OK && position < self->feed.frames; position += self->every)
+        status = find_droplets(self, tracker, position, NULL);
+    if (tracker)
+        vf_tracker_destroy(tracker);
+    return status;
+}
+
 static vf_status finish(cli_feed *feed, vf_status status)
 {
-    (void)feed;
-    return status;
+    field_feed *self = (field_feed *)feed;
+    return vf_label_file_finish(&self->labels.file,
+                                status == VF_OK ? label_the_rest(self) : status);
 }
 
 static void close_feed(cli_feed *feed)
 {
     field_feed *self = (field_feed *)feed;
+    vf_label_file_abandon(&self->labels.file);
+    cli_samples_close(&self->samples);
+    cli_frame_list_close(&self->shear.offsets);
     cli_timing_close(&self->timing);
     cli_fluid_close(&self->fluid);
     cli_field_close(&self->field);
     free(self);
+}
+
+static void add_columns(field_feed *self)
+{
+    const vf_column columns[] = {{"nans", VF_INT64, &self->nans},
+                                 {"xy", VF_FLOAT64, &self->box.xy},
+                                 {"xz", VF_FLOAT64, &self->box.xz},
+                                 {"yz", VF_FLOAT64, &self->box.yz}};
+    memcpy(self->feed.columns, columns, sizeof columns);
+    self->feed.column_count = !self->shear.sheared ? 1 : self->config.dim == 2 ? 2 : 4;
 }
 
 static double cpu_seconds(const cli_field *field)
@@ -189,7 +222,12 @@ static vf_status open_inputs(field_feed *self, const vf_exchange *exchange)
         config->spacing[axis] = series->spacing[axis];
     }
     TRY(cli_parse_method(self->arguments, false, config));
-    return cli_timing_open(self->arguments, &series->files, &self->timing);
+    TRY(cli_parse_shear(self->arguments, config, &self->shear));
+    TRY(cli_integer(self->arguments, "every", 1, INT32_MAX, &self->every));
+    TRY(cli_labels_open(self->arguments, exchange, &self->labels));
+    TRY(cli_timing_open(self->arguments, &series->files, &self->timing));
+    TRY(cli_frame_list_cover(&self->shear.offsets, exchange, series->files.frames));
+    return cli_samples_open(self->arguments, &self->field, &self->samples);
 }
 
 vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange *exchange,
@@ -198,9 +236,7 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
     field_feed *self = calloc(1, sizeof *self);
     if (!self)
         return vf_agree(exchange, vf_out_of_memory());
-    self->feed = (cli_feed){.column_count = 1,
-                            .columns = {{"nans", VF_INT64, &self->nans}},
-                            .start = start,
+    self->feed = (cli_feed){.start = start,
                             .step = step,
                             .extend = extend,
                             .path_of = path_of,
@@ -208,9 +244,12 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
                             .finish = finish,
                             .close = close_feed};
     self->arguments = arguments;
+    self->every = 1;
+    self->position = -1;
     *feed = &self->feed;
     TRY(vf_agree(exchange, cli_parse_droplets(arguments, &self->config)));
     TRY(open_inputs(self, exchange));
+    add_columns(self);
     self->feed.frames = self->field.series.files.frames;
     self->feed.cpu_seconds = cpu_seconds(&self->field);
     return VF_OK;

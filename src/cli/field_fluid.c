@@ -70,3 +70,13 @@ void cli_fluid_close(cli_fluid *fluid)
     for (int axis = 0; axis < 3; axis++)
         free(fluid->layers[axis]);
 }
+
+void cli_describe_fluid(const cli_fluid *fluid, const vf_series *series, vf_run_header *header)
+{
+    for (int axis = 0; axis < series->dim; axis++) {
+        header->fluid_layers[axis] = fluid->layers[axis];
+        header->layers[axis] = series->size[axis];
+    }
+    vf_run_set_whole(header, "fluid_sites", fluid->sites);
+    vf_run_set_whole(header, "mask_digest", fluid->digest);
+}

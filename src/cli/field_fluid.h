@@ -3,6 +3,7 @@
 #define VF_CLI_FIELD_FLUID_H
 
 #include "cli/field.h"
+#include "io/run.h"
 
 typedef struct {
     int64_t sites;
@@ -14,5 +15,7 @@ typedef struct {
  *  Collective. */
 vf_status cli_measure_fluid(cli_field *field, cli_fluid *fluid);
 void cli_fluid_close(cli_fluid *fluid);
+
+void cli_describe_fluid(const cli_fluid *fluid, const vf_series *series, vf_run_header *header);
 
 #endif

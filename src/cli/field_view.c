@@ -100,3 +100,37 @@ vf_status cli_check_view(const cli_arguments *arguments, const vf_series *series
                 'x' + axis, 'x' + axis);
     return VF_OK;
 }
+
+static vf_setting along_axes(const char *name, const int64_t *values, int dim)
+{
+    return (vf_setting){name, .count = dim, .whole = true,
+                        .numbers = {(double)values[0], (double)values[1], (double)values[2]}};
+}
+
+void cli_describe_view(const cli_arguments *arguments, const vf_series *series,
+                       vf_run_header *header)
+{
+    static const char *const as_typed[][2] = {{"dataset", "dataset"},
+                                              {"channel", "channel"},
+                                              {"raw", "raw"},
+                                              {"text", "text"},
+                                              {"mask", "mask"},
+                                              {"mask_dataset", "mask-dataset"},
+                                              {"mask_channel", "mask-channel"},
+                                              {"mask_raw", "mask-raw"},
+                                              {"mask_text", "mask-text"},
+                                              {"fluid_values", "fluid-values"}};
+    header->dim = series->dim;
+    for (int axis = 0; axis < 3; axis++) {
+        header->spacing[axis] = series->spacing[axis];
+        header->origin[axis] = series->origin[axis];
+    }
+    vf_run_set_text(header, "input_kind", "field");
+    for (size_t at = 0; at < sizeof as_typed / sizeof *as_typed; at++)
+        vf_run_set_text(header, as_typed[at][0], cli_text(arguments, as_typed[at][1]));
+    vf_run_set(header, along_axes("size", series->size, series->dim));
+    vf_run_set(header, along_axes("crop", series->corner, series->dim));
+    const double *spacing = series->spacing;
+    vf_run_set(header, (vf_setting){"voxel", .count = series->dim,
+                                    .numbers = {spacing[0], spacing[1], spacing[2]}});
+}

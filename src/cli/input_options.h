@@ -3,7 +3,10 @@
 #define VF_CLI_INPUT_OPTIONS_H
 
 #include "cli/field_droplets.h"
+#include "cli/field_labels.h"
+#include "cli/field_shear.h"
 #include "cli/point_options.h"
+#include "cli/sample_requests.h"
 #include "cli/timing.h"
 
 /* clang-format off */
@@ -19,7 +22,7 @@
 #define CLI_METHOD_OPTIONS \
     {"neighbours", "delaunay|digital|laguerre|contact", "the rule for links (default delaunay)", \
      .heading = "Method"}, \
-    {"gap", "G", .help = "contact links surfaces that are at most G sites apart"}, \
+    {"gap", "G", .help = "the thickest film that contact links across, in sites along x"}, \
     {"match", "flow|nearest", \
      .help = "match droplets by their neighbours' moves (default), or to the nearest"}, \
     {"max-move", "D", .help = "never match droplets that are farther apart"}
@@ -28,13 +31,17 @@
 #define CLI_INPUT_OPTIONS \
     CLI_DROPLET_OPTIONS, \
     CLI_READING_OPTIONS, \
+    CLI_SHEAR_OPTIONS, \
     CLI_METHOD_OPTIONS, \
+    CLI_OPTION_SAMPLE, \
+    CLI_OPTION_SAVE_LABELS, \
     CLI_TIMING_OPTIONS
 
 #define CLI_INPUT_DETAILS \
-    "Fields are HDF5, NPY or legacy VTK. An array's last axis is x, and an extra leading\n" \
-    "axis is time. Points are text tables, arrays of shape ([T,] N, 2 or 3), LAMMPS dumps or\n" \
-    "PDB files. Several inputs are frames, in natural order (2 before 10).\n"
+    "Fields are HDF5, NPY, NPZ, TIFF, PNG, VTK, Ludwig's output, raw binary or text. An array's\n" \
+    "last axis is x, and an extra leading axis is time. Points are text tables, arrays of shape\n" \
+    "([T,] N, 2 or 3), LAMMPS dumps, or XYZ or PDB files. Several inputs are frames, in natural\n" \
+    "order (2 before 10).\n"
 /* clang-format on */
 
 #endif

@@ -17,6 +17,19 @@ static vf_status check_rule(const vf_tracker_config *config, bool points)
     return VF_OK;
 }
 
+/* Only labelled or separated droplets can share a side, which a gap of 0 asks for. */
+static vf_status parse_gap(const cli_arguments *arguments, vf_tracker_config *config)
+{
+    const bool given = cli_given(arguments, "gap"),
+               contact = config->neighbours == VF_NEIGHBOURS_CONTACT;
+    if (given && !contact)
+        return vf_fail(VF_ERROR_INPUT, "--gap is for --neighbours contact");
+    if (!given && contact && !config->labelled && config->separate == 0)
+        return vf_fail(VF_ERROR_INPUT, "--neighbours contact needs --gap G, the thickest film that "
+                                       "counts as a contact, in sites; try 3");
+    return cli_real(arguments, "gap", &config->gap);
+}
+
 vf_status cli_parse_method(const cli_arguments *arguments, bool points, vf_tracker_config *config)
 {
     int rule = VF_NEIGHBOURS_DELAUNAY, matching = VF_MATCH_FLOW; /* the words are in enum order */
@@ -26,10 +39,7 @@ vf_status cli_parse_method(const cli_arguments *arguments, bool points, vf_track
     config->matching = (vf_matching)matching;
     TRY(check_rule(config, points));
     TRY(cli_positive(arguments, "max-move", &config->max_move));
-    TRY(cli_real(arguments, "gap", &config->gap));
-    if (rule != VF_NEIGHBOURS_CONTACT && cli_given(arguments, "gap"))
-        return vf_fail(VF_ERROR_INPUT, "--gap is for --neighbours contact");
-    return VF_OK;
+    return parse_gap(arguments, config);
 }
 
 void cli_describe_method(const vf_tracker_config *config, vf_run_header *header)

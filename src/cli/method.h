@@ -5,7 +5,7 @@
 #include "cli/options.h"
 #include "io/run.h"
 
-/** Sets the rule, gap, matching and longest move of a config that has its `dim`. Refuses a rule
+/** Sets the rule, gap, matching and longest move of a config that has all else. Refuses a rule
  *  that cannot apply, and lists those that can. */
 vf_status cli_parse_method(const cli_arguments *arguments, bool points, vf_tracker_config *config);
 

@@ -4,7 +4,7 @@
 
 #include "voroflip.h"
 
-enum { CLI_MAX_OPTIONS = 80, CLI_ANY_NUMBER = -1 };
+enum { CLI_MAX_OPTIONS = 80, CLI_MAX_REPEATS = 16, CLI_ANY_NUMBER = -1 };
 
 typedef struct {
     const char *name;  /* without the dashes; NULL ends a table */
@@ -12,6 +12,7 @@ typedef struct {
     const char *help;
     char letter;         /* a short form, or 0 */
     const char *heading; /* starts a section of --help */
+    bool repeatable;     /* each use counts, not only the last */
 } cli_option;
 
 /* Options that mean the same in every command that has them. */
@@ -39,6 +40,11 @@ typedef struct cli_command cli_command;
 typedef struct {
     const cli_command *command;
     const char *values[CLI_MAX_OPTIONS]; /* in the table's order; NULL if not given */
+    struct {
+        int option;
+        const char *text;
+    } repeats[CLI_MAX_REPEATS]; /* the uses of repeatable options */
+    int repeat_count;
     const char **operands;
     int operand_count;
     bool help;
@@ -61,10 +67,15 @@ struct cli_command {
 vf_status cli_parse(const cli_command *command, int argc, char **argv, cli_arguments *arguments);
 void cli_print_help(const cli_command *command);
 
+/** The option's row in the command's table, or NULL if it has none. */
+const cli_option *cli_find_option(const cli_arguments *arguments, const char *name);
+
 /** The option's text, "" for a flag, or NULL if it was not given. */
 const char *cli_text(const cli_arguments *arguments, const char *name);
+/** The text of a repeatable option's use number `turn`, from 0, or NULL after the last. */
+const char *cli_repeated_text(const cli_arguments *arguments, const char *name, int turn);
 bool cli_given(const cli_arguments *arguments, const char *name);
-/** The same, but fails if the option was not given. */
+/** The option's text, or a failure if the option was not given. */
 vf_status cli_required(const cli_arguments *arguments, const char *name, const char **text);
 
 #define CLI_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -121,8 +121,8 @@ const cli_command cli_triangulate_command = {
     .name = "triangulate",
     .usage = "POINTS [OPTION]...",
     .summary = "Print the Delaunay triangles or tetrahedra of points as CSV",
-    .details = "POINTS is a text table, an array, a LAMMPS dump or a PDB file. Space is open,\n"
-               "whatever box the file has. Corners are rows of the frame, counted from 0.",
+    .details = "POINTS is a text table, an array, a LAMMPS dump, or an XYZ or PDB file. Space is\n"
+               "open, whatever box the file has. Corners are rows of the frame, counted from 0.",
     .options = options,
     .min_operands = 1,
     .max_operands = 1,
