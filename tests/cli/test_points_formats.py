@@ -181,3 +181,30 @@ def test_info_says_how_points_are_read(tool):
     text = tool.run("info", write(tool, "a.dump", dump(["1 1 2 3"], "id xu yu zu"))).stdout
     assert "LAMMPS" in text
     assert "periodic from 0 to 10" in text
+
+
+def test_radii_come_from_a_radius_or_a_diameter_in_any_format(tool):
+    """With radii 3 and 1, the face between points 4 apart lies 3 from the larger."""
+    walled = ("--box", "0:10,0:2", "--dim", 2, "--periodic", "none", "--neighbours", "laguerre")
+    for name, text in {
+        "a.csv": "x;y;Radius (um)\n2;1;3,0\n6;1;1\n",
+        "b.csv": "diameter x y\n6 2 1\n2 6 1\n",
+        "c.dump": dump(["2 6 1 2", "1 2 1 6"], "id x y diameter"),
+        "d.xyz": "2\nProperties=pos:R:3:radius:R:1\n2 1 0 3\n6 1 0 1\n",
+    }.items():
+        run = tool.track(write(tool, name, text), *walled)
+        assert run.droplets["volume"] == pytest.approx([10, 10]), name
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "wanted"),
+    [
+        ("x y\n1 2\n", "laguerre", "needs a column named radius or diameter"),
+        ("x y r\n1 2 -3\n", "laguerre", "line 2: column r holds '-3'"),
+        ("x y\n1 2\n", "contact", "delaunay would work"),
+        ("x y\n1 2\n", "digital", "delaunay would work"),
+    ],
+)
+def test_a_rule_that_points_cannot_have(tool, text, rule, wanted):
+    words = (write(tool, "a.txt", text), "--neighbours", rule, "-o", "run.h5")
+    assert wanted in tool.refuse("track", *words)
