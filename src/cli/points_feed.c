@@ -108,24 +108,47 @@ static vf_status finish(cli_feed *feed, vf_status status)
     return status;
 }
 
-/* 2D simulations often write a z that never changes. */
+/* The range of a column over all ranks, and whether it holds only whole numbers. */
+typedef struct {
+    double low, high;
+    bool whole;
+} column_range;
+
+static vf_status find_range(const vf_exchange *exchange, const vf_table *droplets, const char *name,
+                            column_range *range)
+{
+    const double *values = vf_table_column(droplets, name);
+    double most[] = {-INFINITY, -INFINITY, 0};
+    for (int64_t row = 0; row < droplets->rows; row++) {
+        most[0] = fmax(most[0], -values[row]);
+        most[1] = fmax(most[1], values[row]);
+        most[2] = fmax(most[2], values[row] - floor(values[row]));
+    }
+    for (size_t at = 0; at < sizeof most / sizeof *most; at++)
+        TRY(vf_max_over_ranks(exchange, &most[at]));
+    *range = (column_range){-most[0], most[1], most[2] == 0};
+    return VF_OK;
+}
+
+/* 2D simulations often write a z that never changes, and a field as rows of i, j and a value. */
 static vf_status review(cli_feed *feed, const vf_frame *frame, const vf_table *droplets)
 {
+    enum { SMALLEST_FIELD = 16 };
     const points_feed *self = (const points_feed *)feed;
     if (self->source.dim == 2 || self->source.options.dim == 3 || frame->droplets < 2)
         return VF_OK;
-    const double *z = vf_table_column(droplets, "z");
-    double highest = -INFINITY, minus_lowest = -INFINITY;
-    for (int64_t row = 0; row < droplets->rows; row++) {
-        highest = fmax(highest, z[row]);
-        minus_lowest = fmax(minus_lowest, -z[row]);
-    }
-    TRY(vf_max_over_ranks(self->exchange, &highest));
-    TRY(vf_max_over_ranks(self->exchange, &minus_lowest));
-    if (highest == -minus_lowest)
+    column_range x, y, z;
+    TRY(find_range(self->exchange, droplets, "x", &x));
+    TRY(find_range(self->exchange, droplets, "y", &y));
+    TRY(find_range(self->exchange, droplets, "z", &z));
+    const double sites = (x.high - x.low + 1) * (y.high - y.low + 1);
+    if (z.low == z.high)
         cli_say(self->exchange,
                 "warning: every point of the first frame has z = %g; if they are 2D, give --dim 2",
-                highest);
+                z.high);
+    else if (x.whole && y.whole && sites == (double)frame->droplets && sites >= SMALLEST_FIELD)
+        cli_say(self->exchange, "warning: x and y fill a grid; if the third column is the value of "
+                                "a field, give --text rows");
     return VF_OK;
 }
 

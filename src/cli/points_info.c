@@ -1,6 +1,7 @@
 /* What `info` shows of points. */
 #include "cli/messages.h"
 #include "cli/points.h"
+#include "cli/timing.h"
 #include "io/decimal.h"
 #include "io/try.h"
 
@@ -28,7 +29,7 @@ static void print_axis(const vf_points *points, int dim, int axis)
     cli_print_fact((const char *[]){"x", "y", "z"}[axis], "%s%s", space, range);
 }
 
-static vf_status print_points(vf_point_source *source)
+static vf_status print_points(vf_point_source *source, const cli_timing *timing)
 {
     int64_t fewest = INT64_MAX, most = 0;
     for (int64_t frame = 0; frame < source->files.frames; frame++) {
@@ -36,7 +37,7 @@ static vf_status print_points(vf_point_source *source)
         fewest = vf_least(fewest, source->count);
         most = vf_most(most, source->count);
     }
-    const double last_time = source->time;
+    const double last_time = cli_time_of(timing, source->files.frames - 1, source->time);
     vf_points points;
     source->options.arrays.threads = omp_get_max_threads();
     TRY(vf_point_source_seek(source, 0));
@@ -52,8 +53,9 @@ static vf_status print_points(vf_point_source *source)
                    source->files.frames == 1 ? "" : "s", source->has_ids ? "with" : "without",
                    source->dim);
     cli_print_fact("points", fewest == most ? "%" PRId64 : "%" PRId64 " to %" PRId64, fewest, most);
-    cli_print_fact("time", "%s to %s, from the %s", VF_REAL_TEXT(source->time),
-                   VF_REAL_TEXT(last_time), vf_time_origin_name(source->files.time_origin));
+    cli_print_fact("time", "%s to %s, from the %s",
+                   VF_REAL_TEXT(cli_time_of(timing, 0, source->time)), VF_REAL_TEXT(last_time),
+                   cli_time_source(timing, &source->files));
     for (int axis = 0; axis < source->dim; axis++)
         print_axis(&points, source->dim, axis);
     const vf_box *box = &points.box;
@@ -66,9 +68,13 @@ static vf_status print_points(vf_point_source *source)
 vf_status cli_print_points(const cli_arguments *arguments, const vf_exchange *exchange)
 {
     vf_point_source source;
+    cli_timing timing = {0};
     vf_status status = cli_open_points(arguments, exchange, false, &source);
     if (status == VF_OK)
-        status = print_points(&source);
+        status = cli_timing_open(arguments, &source.files, &timing);
+    if (status == VF_OK)
+        status = print_points(&source, &timing);
+    cli_timing_close(&timing);
     vf_point_source_close(&source);
     return status;
 }

@@ -153,6 +153,12 @@ def test_flat_points_in_3d_prompt_a_hint(tool):
     assert "--dim 2" not in tool.track(name, "--dim", 2).stderr
 
 
+def test_the_rows_of_a_field_prompt_a_hint(tool):
+    rows = [f"{i} {j} {i * j % 3}\n" for j in range(5) for i in range(6)]
+    assert "--text rows" in tool.track(write(tool, "rho.dat", "".join(rows))).stderr
+    assert "--text rows" not in tool.track(write(tool, "rho.dat", "".join(rows[1:]))).stderr
+
+
 def atom(serial, x, alternate=" ", residue=1, record="ATOM"):
     position = f"{x:8.3f}{-100 - x:8.3f}{-200:8.3f}"
     return f"{record:6}{serial:>5}  CA {alternate}GLY A{residue:4}    {position}  1.00  0.00\n"
