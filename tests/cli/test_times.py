@@ -55,6 +55,8 @@ def test_a_list_counts_the_inputs_frames_and_is_scaled(tool):
         ("0\n500\n1,000\n1,500\n", "may be a decimal mark or group thousands"),
         ("0\n1\nnan\n3\n", "line 3: column 1 holds 'nan', which is not finite"),
         ("0\n1\nlost\n3\n4\n", "line 3: column 1 holds 'lost'"),
+        ("time\nN/A\n1\n2\n3\n4\n", "line 2: column time holds 'N/A'"),
+        ("2,5\n", "'2,5' may be several columns"),
         ("frame,time\n0,0\n1,\n2,1\n3,2\n", "line 3: column time is empty"),
         ("time\n12:00:01\n12:00:02\n", "no row of numbers"),
     ],

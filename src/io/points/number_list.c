@@ -41,10 +41,23 @@ static bool holds_only_numbers(vf_span line)
     return vf_separator_of_numbers(line) || (vf_next_cell(&line, ';', &cell) && vf_is_number(cell));
 }
 
+/* Taking one of these for a title would shift all later numbers by a frame. */
+static bool stands_for_a_number(vf_span line)
+{
+    static const char *const marks[] = {"n/a", "na", "none", "null", "?"};
+    line = vf_trimmed(line);
+    for (size_t at = 0; at < sizeof marks / sizeof *marks; at++)
+        if (vf_is_word(line, marks[at]))
+            return true;
+    return vf_is_table_row(line) && vf_take_prefix(&line, "#"); /* a spreadsheet's error */
+}
+
 /* A title may hold numbers too, so rows start at a line of nothing else, or under a header. */
 static void find_first_row(list_reader *reader, vf_cursor *cursor)
 {
     for (vf_cursor ahead = *cursor; vf_next_line(&ahead); *cursor = ahead) {
+        if (stands_for_a_number(ahead.line))
+            return;
         if (!is_row_of_numbers(ahead.line))
             take_header(reader, ahead.line);
         else if (vf_has_role(&reader->columns, NUMBER) || holds_only_numbers(ahead.line))
@@ -126,7 +139,7 @@ static vf_status read_list(list_reader *reader, vf_text *text)
         return read_column(reader, text, cursor);
     const char separator = vf_separator_of_numbers(first.line);
     vf_cursor second = first;
-    if (separator && !next_row(&second))
+    if (separator && !vf_is_number(vf_trimmed(first.line)) && !next_row(&second))
         return vf_at_line(&first, read_only_row(reader, first.line, separator));
     return vf_at_line(&first, vf_fail(VF_ERROR_INPUT,
                                       "'%.*s' may be several columns; put a header above the rows "
