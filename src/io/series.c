@@ -142,12 +142,14 @@ static void close_file(vf_series *series)
 
 static vf_status open_file(vf_series *series, const char *path, int64_t *frames)
 {
-    if (!series->source || series->source->path != path) {
+    vf_source *source = series->source;
+    if (!source || source->path != path) {
         close_file(series);
-        TRY(vf_source_open(path, &series->options, &series->source));
+        TRY(vf_source_open(path, &series->options, &source));
+        series->source = source;
     }
-    series->source->options.threads = series->options.threads;
-    series->source->leading_time = series->source->axes > series->dim;
+    source->options.threads = series->options.threads;
+    source->leading_time = source->axes > series->dim;
     TRY(check_spacing(series));
     return count_frames(series, frames);
 }
