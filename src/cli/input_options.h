@@ -38,10 +38,10 @@
     CLI_TIMING_OPTIONS
 
 #define CLI_INPUT_DETAILS \
-    "Fields are HDF5, NPY, NPZ, TIFF, PNG, VTK, Ludwig's output, raw binary or text. An array's\n" \
-    "last axis is x, and an extra leading axis is time. Points are text tables, arrays of shape\n" \
-    "([T,] N, 2 or 3), LAMMPS dumps, or XYZ or PDB files. Several inputs are frames, in natural\n" \
-    "order (2 before 10).\n"
+    "Fields are HDF5, NPY, NPZ, TIFF, PNG, VTK images (.vtk, .vti, .pvti, .pvd), Ludwig's output,\n" \
+    "text or raw binary. An array's last axis is x, and an extra leading axis is time. Points are\n" \
+    "text tables, arrays of shape ([T,] N, 2 or 3), LAMMPS dumps, or XYZ or PDB files. Several\n" \
+    "inputs are frames, in natural order (2 before 10).\n"
 /* clang-format on */
 
 #endif

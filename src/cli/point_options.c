@@ -21,10 +21,9 @@ static const char *const field_options[] = {
     "shear-plane", NULL};
 static const char *const point_options[] = {"box", "columns", NULL};
 
-/* A file that says how many dimensions its two axes span is an image. */
 static bool may_hold_points(const vf_source *array)
 {
-    return vf_has_point_shape(array) && !(array->dim && array->axes == 2);
+    return vf_has_point_shape(array) && !array->is_image;
 }
 
 /* Only an array with the shape of points leaves a doubt. One that cannot be opened is left to the

@@ -32,7 +32,8 @@ static vf_status map(int descriptor, vf_text *text)
     if (memchr(bytes, 0, sample))
         return vf_fail(
             VF_ERROR_INPUT,
-            "%s: unknown format: it is binary, or UTF-16 text, which must be saved as UTF-8",
+            "%s: unknown format: it is binary, or UTF-16 text, which must be saved as UTF-8; "
+            "a bare binary field needs --raw",
             text->path);
     text->newline = !memchr(bytes, '\n', sample) && memchr(bytes, '\r', sample) ? '\r' : '\n';
     return VF_OK;
