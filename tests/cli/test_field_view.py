@@ -81,6 +81,14 @@ def test_a_field_of_phases_is_its_own_mask(tool, dtype, ranks):
     assert droplets_of(run) == scipy_droplets(CODES[0] == 2)
 
 
+def test_a_raw_field_lends_its_layout_to_its_own_mask(tool):
+    names = [
+        tool.save(f"id_t{t}.raw", codes.astype("i1").tobytes()) for t, codes in enumerate(CODES)
+    ]
+    run = tool.track(*names, "--raw", "40x30,int8,x-fastest", "--phase", 2, "--mask", names[0])
+    assert droplets_of(run, 1) == scipy_droplets((CODES[1] == 2) & (CODES[0] > 0))
+
+
 def test_a_phase_is_compared_as_stored_and_counts_nans(tool):
     field = np.where(CODES[0] == 2, 0.1, CODES[0]).astype(np.float32)
     field[CODES[0] == 0] = np.nan

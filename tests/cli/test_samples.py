@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from fields import PLAIN, specks
 from scipy import ndimage
+from writers import Vti, ludwig
 
 FRAMES = np.stack([specks((20, 30), seed, 0.2) for seed in range(3)])
 STRESS = np.random.default_rng(5).normal(size=FRAMES.shape)
@@ -48,6 +49,17 @@ def test_other_files_take_the_crop_and_every(tool, series):
     part = np.s_[::2, 2:, 3:25]
     for name, values in ("vel_x", VELOCITY[..., 0]), ("p", STRESS), ("q", VELOCITY[..., 1]):
         assert_means(run, name, values[part], FRAMES[part])
+
+
+def test_vectors_that_the_files_mark(tool):
+    name = tool.save("a.vti", Vti().image({"rho": FRAMES[:1], "u": VELOCITY[:1]}))
+    assert_means(tool.track(name, *PLAIN, "--sample", "u"), "u_y", VELOCITY[:1, ..., 1], FRAMES[:1])
+    for stub, values in ("phi", FRAMES[..., None]), ("vel", VELOCITY):
+        steps = {100 * at: frame[None].astype(float) for at, frame in enumerate(values)}
+        for name, content in ludwig(steps, (1, 2, 1), stub=stub).items():
+            tool.save(name, content if isinstance(content, bytes) else content.encode())
+    run = tool.track(*tool.folder.glob("phi-*"), *OPTIONS, "--sample", "vel-*")
+    assert_means(run, "vel_y", VELOCITY[..., 1])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,53 @@
+"""What goes with each frame keeps up when --follow adds files."""
+
+import h5py
+import numpy as np
+from conftest import Run
+from long_runs import OPTIONS, Writer, film, saved_frames, wait_until
+from points_support import write
+
+FOLLOW = ("--follow", "--settle", 0.05, "--checkpoint", 0.01, "--idle", 600)
+FRAMES = film(3)
+EXTRAS = ("--dataset", "rho", "--sample", "stress,p*.npy", "--times", "t", "--shear-offsets", "d")
+
+
+def save_frame(tool, number):
+    with h5py.File(tool.folder / "hidden", "w") as file:
+        file["rho"], file["stress"] = FRAMES[number], FRAMES[number] ** 2
+    (tool.folder / "hidden").rename(tool.folder / f"f{number}.h5")
+
+
+def save_extras(tool, count):
+    write(tool, "t", "".join(f"{number**2}\n" for number in range(count)))
+    write(tool, "d", "".join(f"{number / 2}\n" for number in range(count)))
+    for number in range(count):
+        if not (tool.folder / f"p{number}.npy").exists():
+            tool.save(f"p{number}.npy", -FRAMES[number])
+
+
+def test_a_frame_waits_for_its_time_offset_and_samples(tool):
+    save_frame(tool, 0)
+    save_extras(tool, 1)
+    with Writer(tool, "f*.h5", *OPTIONS, *EXTRAS, *FOLLOW, "--save-labels", "labels.h5") as writer:
+        wait_until(lambda: saved_frames(tool) == 1)
+        save_frame(tool, 1)
+        wait_until(lambda: "lists 1 number" in writer.said())
+        save_frame(tool, 2)
+        save_extras(tool, 3)
+        wait_until(lambda: saved_frames(tool) == 3)
+    words = (*(f"f{number}.h5" for number in range(3)), *OPTIONS, *EXTRAS)
+    tool.run("track", *words, "-o", "run.h5", "--resume", "--device", tool.device)
+    run = Run(tool.folder / "run.h5")
+    run.assert_identical(tool.track(*words, output="whole.h5"))
+    assert run.rows("frames", "time", "xy") == [(0, 0), (1, 0.5), (4, 1)]
+    assert np.all(run.droplets["p"] < -0.9)
+
+
+def test_a_later_file_cannot_change_where_times_come_from(tool):
+    """Alone, the first file's time seems to be 1."""
+    tool.save("t5_rho1.npy", FRAMES[0])
+    with Writer(tool, "t*.npy", *OPTIONS, *FOLLOW) as writer:
+        wait_until(lambda: saved_frames(tool) == 1)
+        tool.save("t50_rho1.npy", FRAMES[1])
+        wait_until(lambda: "the number in its name does not rise" in writer.said())
+        assert saved_frames(tool) == 1
