@@ -74,6 +74,15 @@ vf_space vf_make_space(vf_tracker *t, const vf_box *box)
     return s;
 }
 
+vf_box vf_box_of(const vf_space *space)
+{
+    vf_box box = {.xy = space->cell[1][0], .xz = space->cell[2][0], .yz = space->cell[2][1]};
+    memcpy(box.axis, space->axis, sizeof box.axis);
+    memcpy(box.low, space->low, sizeof box.low);
+    memcpy(box.high, space->high, sizeof box.high);
+    return box;
+}
+
 vf_basis_change vf_change_of_basis(const vf_space *from, const vf_space *to)
 {
     vf_basis_change change = {0};

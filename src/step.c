@@ -242,14 +242,7 @@ vf_status vf_tracker_step_points(vf_tracker *t, const vf_points *points, vf_fram
 
 vf_box vf_tracker_box(const vf_tracker *t)
 {
-    if (!t || t->frames == 0)
-        return (vf_box){0};
-    const vf_space *space = &t->past->search.space;
-    vf_box box = {.xy = space->cell[1][0], .xz = space->cell[2][0], .yz = space->cell[2][1]};
-    memcpy(box.axis, space->axis, sizeof box.axis);
-    memcpy(box.low, space->low, sizeof box.low);
-    memcpy(box.high, space->high, sizeof box.high);
-    return box;
+    return t && t->frames > 0 ? vf_box_of(&t->past->search.space) : (vf_box){0};
 }
 
 vf_status vf_tracker_resume(vf_tracker *t, const vf_progress *progress)

@@ -108,6 +108,7 @@ vf_status vf_tracker_open(vf_context *context, const vf_exchange *exchange,
 
 /* space.c. Fails the device if the box is not valid. */
 vf_space vf_make_space(vf_tracker *t, const vf_box *box);
+vf_box vf_box_of(const vf_space *space);
 vf_basis_change vf_change_of_basis(const vf_space *from, const vf_space *to);
 
 /* points.c */

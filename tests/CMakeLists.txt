@@ -29,6 +29,9 @@ endfunction()
 
 add_test(NAME example_embed COMMAND embed)
 set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "frame [0-9]+: t1 at")
+add_test(NAME example_own_rule COMMAND own_rule)
+set_tests_properties(example_own_rule PROPERTIES PASS_REGULAR_EXPRESSION
+  "frame 1: 0 links, 1 lost, 0 gained.*frame 3: 1 links, 0 lost, 1 gained")
 if(VOROFLIP_TOOL)
   voroflip_add_mpi_test(example_embed_mpi 3 mpi embed_mpi)
   set_tests_properties(example_embed_mpi PROPERTIES

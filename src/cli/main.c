@@ -1,6 +1,7 @@
 /* Picks a command, runs it on the ranks and turns its status into an exit code. */
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/stop.h"
 #include "world.h"
 
 #include <errno.h>
@@ -78,6 +79,9 @@ int main(int argc, char **argv)
     }
 
     signal(SIGXFSZ, SIG_IGN); /* a limit on the size of files then fails like a full disk */
+
+    if (arguments.command == &cli_track_command)
+        cli_catch_stop_signals();
 
     /* Even bad usage starts MPI, or mpirun could end rank 0 before it has said what is wrong. */
     const vf_exchange *world = NULL;
