@@ -64,9 +64,7 @@ VF_INLINE bool next_leaf(const vf_star_args *a, const site *own, vf_ball *ball, 
                          double outer, vf_stretch *stretch)
 {
     const vf_tree *tree = &a->search.tree;
-    if (!VF_WEIGHTED)
-        return vf_next_in_tree(own->space, DIM, tree, ball, view->at, border2(outer, 0, view),
-                               false, stretch);
+#if VF_WEIGHTED
     for (vf_walk *walk = &ball->walk; walk->node;) {
         if (vf_node_distance2(own->space, DIM, &tree->nodes[walk->node], view->at) >
             border2(outer, lift_below(own, &a->radii, walk->node), view)) {
@@ -80,6 +78,10 @@ VF_INLINE bool next_leaf(const vf_star_args *a, const site *own, vf_ball *ball, 
         }
     }
     return false;
+#else
+    return vf_next_in_tree(own->space, DIM, tree, ball, view->at, border2(outer, 0, view), false,
+                           stretch);
+#endif
 }
 
 VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *view, const shell *s,
