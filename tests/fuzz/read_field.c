@@ -1,5 +1,6 @@
 /* Reads a field as the tool does, and writes one line of JSON about it and then its values. */
 #include "cli/format_options.h"
+#include "io/points/file.h"
 #include "io/try.h"
 #include "io/values.h"
 
@@ -54,6 +55,32 @@ static vf_status read_all(const cli_arguments *arguments, vf_source *source)
     return status;
 }
 
+static vf_status read_field(const cli_arguments *arguments, const vf_source_options *options)
+{
+    vf_source *source = NULL;
+    TRY(vf_source_open(arguments->operands[0], options, &source));
+    const vf_status status = read_all(arguments, source);
+    vf_source_close(source);
+    return status;
+}
+
+static vf_status read_points(const char *path, int threads)
+{
+    vf_point_file file = {0};
+    vf_status status = vf_open_point_text(path, NULL, &file);
+    for (int64_t frame = 0; status == VF_OK && frame < file.frames; frame++) {
+        vf_point_share share = {.count = file.header(&file, frame).count, .dim = file.dim, .threads = threads};
+        share.coordinates = calloc((size_t)(share.count * file.dim + 1), sizeof(double));
+        share.ids = file.has_ids ? calloc((size_t)share.count + 1, sizeof(int64_t)) : NULL;
+        status = share.coordinates ? file.read(&file, frame, &share) : vf_out_of_memory();
+        free(share.coordinates);
+        free(share.ids);
+    }
+    if (file.close)
+        file.close(&file);
+    return status;
+}
+
 static vf_status run(const cli_arguments *arguments)
 {
     vf_source_options options;
@@ -63,13 +90,10 @@ static vf_status run(const cli_arguments *arguments)
     options.threads = (int)threads;
     const double start = omp_get_wtime();
     const clock_t cpu_start = clock();
-    vf_source *source = NULL;
-    TRY(vf_source_open(arguments->operands[0], &options, &source));
-    const vf_status status = read_all(arguments, source);
-    vf_source_close(source);
+    TRY(cli_given(arguments, "points") ? read_points(arguments->operands[0], options.threads) : read_field(arguments, &options));
     if (cli_given(arguments, "time"))
         printf("%f %f\n", omp_get_wtime() - start, (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
-    return status;
+    return VF_OK;
 }
 
 int main(int argc, char **argv)
@@ -79,6 +103,7 @@ int main(int argc, char **argv)
         {"threads", "N", .help = "threads that read"},
         {"rows", "N", .help = "rows in each read"},
         {"backward", .help = "read the last rows first"},
+        {"points", .help = "read text as points instead, to be timed"},
         {"time", .help = "write only the seconds taken, by the clock and of CPU"},
         {0}};
     const cli_command command = {.name = "read_field",

@@ -6,12 +6,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     LEAST_WINDOW_BYTES = 64 << 20,
     MOST_WINDOW_BYTES = 512 << 20,
     WINDOWS = 8, /* each takes a pass over the file, so a large array gets a larger one */
     MAX_WINDOW_ROWS = 1 << 20,
+    HUGE_PAGE = 2 << 20,
     TILE = 16,                  /* columns transposed together, so that writes fill cache lines */
     RUN_BYTES = 16 << 10,       /* most bytes of a column in one read */
     GAP_BYTES = 2 << 10,        /* a shorter gap costs less to read through than to skip */
@@ -71,6 +73,18 @@ static bool fill_tile(const vf_source *source, int64_t x)
     return true;
 }
 
+/* The writes of a tile are scattered over the window, so small pages would each miss the TLB. */
+static char *allocate_window(int64_t bytes)
+{
+    if (bytes < HUGE_PAGE)
+        return malloc((size_t)bytes);
+    const size_t rounded = (size_t)(bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    char *window = aligned_alloc(HUGE_PAGE, rounded);
+    if (window)
+        madvise(window, rounded, MADV_HUGEPAGE);
+    return window;
+}
+
 static vf_status fill_window(const vf_source *source, int64_t first)
 {
     fortran_values *state = source->state;
@@ -79,7 +93,7 @@ static vf_status fill_window(const vf_source *source, int64_t first)
         const int64_t bytes = vf_least(
             vf_most(LEAST_WINDOW_BYTES, vf_source_bytes(source) / WINDOWS), MOST_WINDOW_BYTES);
         state->capacity = vf_least(vf_least(height, MAX_WINDOW_ROWS), 1 + bytes / row_bytes);
-        state->window = malloc((size_t)(state->capacity * row_bytes));
+        state->window = allocate_window(state->capacity * row_bytes);
         state->places = malloc((size_t)state->capacity * sizeof *state->places);
     }
     if (!state->window || !state->places)

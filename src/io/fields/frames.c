@@ -25,12 +25,19 @@ void vf_frame_list_release(vf_frame_list *list)
     for (int64_t i = 0; i < list->count; i++)
         free(list->frames[i].name);
     free(list->frames);
+    if (list->close)
+        list->close(list->handle);
     *list = (vf_frame_list){0};
 }
 
 static void release_frames(void *state)
 {
     vf_frame_list_release(&((frame_reader *)state)->list);
+}
+
+const vf_frame_list *vf_frames_of(const vf_source *all)
+{
+    return &((const frame_reader *)all->state)->list;
 }
 
 /* How many axes a frame has, short of a first one of length 1. */
@@ -54,14 +61,11 @@ static vf_status turn_to(vf_source *source, int64_t frame)
     frame_reader *reader = source->state;
     if (frame == reader->current)
         return VF_OK;
-    /* The last is closed only after the next is open, so that HDF5 keeps their file. */
-    vf_source *last = source->inner;
     const vf_stored_frame *frames = reader->list.frames;
+    vf_source_close(source->inner);
     source->inner = NULL;
     reader->current = -1;
-    const vf_status status = reader->open(source, &frames[frame], &source->inner);
-    vf_source_close(last);
-    TRY(status);
+    TRY(reader->open(source, &frames[frame], &source->inner));
     if (source->dim && !is_like(source, source->inner))
         return vf_fail(VF_ERROR_INPUT, "%s differs from %s in shape, type or spacing",
                        frames[frame].name, frames[0].name);

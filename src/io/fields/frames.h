@@ -17,6 +17,8 @@ typedef vf_status vf_frame_opener(const vf_source *all, const vf_stored_frame *f
 typedef struct {
     vf_stored_frame *frames;
     int64_t count;
+    int64_t handle; /* of a file that holds them all, if `close` is set */
+    void (*close)(int64_t handle);
 } vf_frame_list;
 
 /** Copies the name. */
@@ -26,5 +28,8 @@ void vf_frame_list_release(vf_frame_list *list);
 /** Makes the source, which has no state, read the frames in order of time, and describes it by the
  *  first. Takes what the list holds, and leaves it empty. */
 vf_status vf_use_frames(vf_source *source, vf_frame_list *list, vf_frame_opener *open);
+
+/** The list of a source that reads frames. */
+const vf_frame_list *vf_frames_of(const vf_source *all);
 
 #endif

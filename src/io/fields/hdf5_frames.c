@@ -87,7 +87,7 @@ static vf_status open_frame(const vf_source *all, const vf_stored_frame *frame, 
     if (!*one)
         return vf_out_of_memory();
     (*one)->is_image = false;
-    return vf_hdf5_open_dataset(*one, frame->name);
+    return vf_hdf5_open_dataset(*one, vf_frames_of(all)->handle, frame->name, false);
 }
 
 /* Times that the datasets or their groups store replace the numbers, if all differ from the last.
@@ -111,6 +111,9 @@ static vf_status use_datasets(vf_source *source, hid_t file, vf_frame_list *list
                               const char *pattern)
 {
     TRY(take_stored_times(file, list));
+    H5Iinc_ref(file);
+    list->handle = file;
+    list->close = vf_hdf5_release;
     TRY(vf_use_frames(source, list, open_frame));
     (void)snprintf(source->array, sizeof source->array, "%.255s", pattern);
     source->storage = "one dataset a frame";
@@ -131,7 +134,7 @@ static vf_status choose(vf_source *source, hid_t file, dataset_search *search)
                        wanted, source->arrays);
     if (place < 0) {
         TRY(vf_source_check_choice(source));
-        return vf_hdf5_open_dataset(source, source->array);
+        return vf_hdf5_open_dataset(source, file, source->array, true);
     }
     char start[VF_NAME_BYTES], pattern[2 * VF_NAME_BYTES];
     const char *number = list->frames[0].name + place;
@@ -153,7 +156,7 @@ static vf_status search_file(vf_source *source, hid_t file, dataset_search *sear
     vf_hdf5_release(object);
     if (wanted && kind == H5I_DATASET) {
         vf_source_offer(source, wanted);
-        return vf_hdf5_open_dataset(source, wanted);
+        return vf_hdf5_open_dataset(source, file, wanted, true);
     }
     /* A group stands for what it holds, and a bare name for its namesakes in all groups. */
     const char *name = wanted ? wanted + strspn(wanted, "/") : "*";

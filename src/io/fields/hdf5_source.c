@@ -160,7 +160,7 @@ static vf_status choose_reader(vf_source *source, vf_hdf5_dataset *input)
     return vf_use_plain_values(source, (int64_t)offset, big_endian);
 }
 
-vf_status vf_hdf5_open_dataset(vf_source *source, const char *name)
+vf_status vf_hdf5_open_dataset(vf_source *source, hid_t file, const char *name, bool with_time)
 {
     vf_hdf5_dataset *input = vf_source_new_state(source, sizeof *input);
     if (!input)
@@ -168,7 +168,8 @@ vf_status vf_hdf5_open_dataset(vf_source *source, const char *name)
     source->release = release_dataset;
     if (name != source->array)
         (void)snprintf(source->array, sizeof source->array, "%s", name);
-    TRY(vf_hdf5_open_to_read(source->path, &input->file));
+    H5Iinc_ref(file);
+    input->file = file;
     input->dataset = open_dataset(input->file, name, 0);
     if (input->dataset < 0)
         return vf_hdf5_fail(VF_ERROR_INPUT, name);
@@ -176,7 +177,8 @@ vf_status vf_hdf5_open_dataset(vf_source *source, const char *name)
     TRY(find_type(source, input));
     TRY(find_shape(source, input));
     TRY(vf_split_last_axis(source, &stored));
-    TRY(vf_hdf5_find_time(source, input));
+    if (with_time)
+        TRY(vf_hdf5_find_time(source, input));
     TRY(choose_reader(stored, input));
     source->storage = stored->storage;
     return VF_OK;

@@ -13,8 +13,8 @@ typedef struct {
     struct vf_chunk_cache *chunks;
 } vf_hdf5_dataset;
 
-/** Makes the source read one dataset of its file. */
-vf_status vf_hdf5_open_dataset(vf_source *source, const char *name);
+/** Makes the source read one dataset of an open file, of which it takes a reference. */
+vf_status vf_hdf5_open_dataset(vf_source *source, hid_t file, const char *name, bool with_time);
 bool vf_hdf5_is_numeric(hid_t type);
 
 /** Splits a row's number into its place along each axis. The last is 0. */
