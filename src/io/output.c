@@ -62,6 +62,13 @@ static vf_status create_empty(const vf_output *output)
     return file >= 0 && close(file) == 0 ? VF_OK : cannot_write(VF_ERROR_IO, output->path);
 }
 
+vf_status vf_temporary_name(const vf_exchange *exchange, const char *stem, char *path)
+{
+    int64_t stamp = exchange->rank == 0 ? (int64_t)time(NULL) * (1 << 22) + getpid() : 0;
+    TRY(vf_sum_over_ranks(exchange, &stamp, 1, NULL));
+    return vf_format_path(path, "%s.%" PRIx64 ".tmp", stem, (uint64_t)stamp);
+}
+
 vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool overwrite,
                           vf_output *output)
 {
@@ -69,11 +76,8 @@ vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool ov
     *output = (vf_output){.exchange = exchange, .overwrite = overwrite};
     TRY(vf_agree(exchange, first ? vf_output_check(path, overwrite, NULL, 0) : VF_OK));
 
-    /* Another writer of the same output, on any machine, gets another temporary name. */
-    int64_t stamp = first ? (int64_t)time(NULL) * (1 << 22) + getpid() : 0;
-    TRY(vf_sum_over_ranks(exchange, &stamp, 1, NULL));
     TRY(vf_format_path(output->path, "%s", path));
-    TRY(vf_format_path(output->temporary, "%s.%" PRIx64 ".tmp", path, (uint64_t)stamp));
+    TRY(vf_temporary_name(exchange, path, output->temporary));
     return vf_agree(exchange, first ? create_empty(output) : VF_OK);
 }
 

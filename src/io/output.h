@@ -26,6 +26,9 @@ vf_status vf_output_begin(const vf_exchange *exchange, const char *path, bool ov
  *  Collective. */
 vf_status vf_output_finish(const vf_output *output, vf_status status);
 
+/** Makes a name that no other writer, on any machine, gets from the same stem. Collective. */
+vf_status vf_temporary_name(const vf_exchange *exchange, const char *stem, char *path);
+
 /** Flushes a closed file to the disk, and renames it. Not collective. */
 vf_status vf_output_rename(const char *from, const char *to);
 

@@ -9,7 +9,7 @@
 
 #define VF_PARTS_SUFFIX ".parts"
 
-enum { VF_OPEN_PIECES = 16 };
+enum { VF_OPEN_PIECES = 4 };
 
 typedef struct {
     int64_t first_rows[VF_RUN_TABLES];

@@ -138,7 +138,6 @@ static vf_status check_room(const char *path, const vf_run_table *tables)
     for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
         for (int i = 0; i < table->column_count; i++)
             bytes += table->rows * (int64_t)vf_type_size(table->columns[i].type);
-    unlink(path); /* ranks that outlive a killed writer may still hold its draft */
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     const bool fits = file >= 0 && (fallocate(file, 0, 0, bytes) == 0 ||
                                     (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));

@@ -15,6 +15,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char draft_stem[] = "draft";
+
 static bool is_first_rank(const vf_run_parts *parts)
 {
     return parts->exchange->rank == 0;
@@ -59,6 +61,17 @@ static vf_status remove_parts_from(const vf_run_parts *parts, int64_t first)
     return status;
 }
 
+/* Those of dead writers too, and the files that MPI keeps beside them. */
+static void remove_drafts(const vf_run_parts *parts)
+{
+    DIR *folder = opendir(parts->folder);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (strncmp(entry->d_name, draft_stem, strlen(draft_stem)) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder)
+        closedir(folder);
+}
+
 /* `found` gets the counts of parts and frames, and whether the first is the finished file. */
 static vf_status find_saved(const vf_run_parts *parts, int64_t found[3])
 {
@@ -86,6 +99,7 @@ static vf_status find_saved(const vf_run_parts *parts, int64_t found[3])
 static vf_status claim_folder(vf_run_parts *parts, int64_t found[3])
 {
     TRY(vf_run_lock(parts->path, parts->folder, &parts->lock));
+    remove_drafts(parts);
     const bool unfinished = has_first_part(parts), finished = access(parts->path, F_OK) == 0;
     if (parts->mode == VF_RUN_RESUME && (unfinished || finished))
         return find_saved(parts, found);
@@ -106,7 +120,10 @@ vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, vf_ru
 {
     *parts = (vf_run_parts){.exchange = exchange, .path = path, .mode = mode, .lock = -1};
     TRY(vf_format_path(parts->folder, "%s" VF_PARTS_SUFFIX, path));
-    TRY(vf_format_path(parts->draft, "%s/draft.tmp", parts->folder));
+    /* Open MPI names a semaphore after the file, which a killed writer could leave taken. */
+    char stem[PATH_MAX];
+    TRY(vf_format_path(stem, "%s/%s", parts->folder, draft_stem));
+    TRY(vf_temporary_name(exchange, stem, parts->draft));
     int64_t found[3] = {0};
     vf_status status =
         vf_agree(exchange, is_first_rank(parts) ? claim_folder(parts, found) : VF_OK);
@@ -173,7 +190,7 @@ vf_status vf_run_parts_close(vf_run_parts *parts, vf_status status)
                       parts->saved.frames - 1, in_parts ? parts->folder : parts->path);
     }
     if (parts->lock >= 0) {
-        unlink(parts->draft);
+        remove_drafts(parts);
         vf_run_unlock(parts->folder, parts->lock);
     }
     parts->lock = -1;

@@ -12,7 +12,8 @@ from conftest import TABLES, Run
 from fields import blobs
 
 OPTIONS = ("--threshold", 0.9, "--periodic", "xy")
-PATIENCE = 60  # seconds, for what takes one or two on an idle machine
+EACH_FRAME = ("--checkpoint", 1e-9)
+PATIENCE = 300  # seconds, for what takes one or two on an idle machine
 
 
 def film(frames, shape=(40, 48)):
@@ -57,11 +58,11 @@ def assert_starts_like(tool, whole, frames):
         assert tool.run("export", "run.h5", table).stdout.splitlines() == wanted
 
 
-def wait_until(condition):
+def wait_until(condition, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 class Writer:

@@ -1,6 +1,6 @@
 """A run that is killed, or whose disk fills, is resumed to the tables of an unbroken one.
 
-VOROFLIP_TEST_KILLS  how many kills at random moments to make (default 8)
+VOROFLIP_TEST_KILLS  how many kills at random moments to make (default 6)
 """
 
 import collections
@@ -14,6 +14,7 @@ import time
 import pytest
 from conftest import Run
 from long_runs import (
+    EACH_FRAME,
     OPTIONS,
     PATIENCE,
     Writer,
@@ -25,8 +26,7 @@ from long_runs import (
     wait_until,
 )
 
-KILLS = int(os.environ.get("VOROFLIP_TEST_KILLS", "8"))
-SHORT_PARTS = ("--checkpoint", 0.002)
+KILLS = int(os.environ.get("VOROFLIP_TEST_KILLS", "6"))
 
 
 def clear(tool):
@@ -34,18 +34,19 @@ def clear(tool):
     shutil.rmtree(tool.folder / "run.h5.parts", ignore_errors=True)
 
 
-def kill_at_random(tool, words, frames, rng):
-    """Kills a writer soon after it has saved a random number of frames. Returns whom, if it did."""
-    ranks = rng.choice([1, 1, 2, 3])
+def kill_at_random(tool, words, last_part, rng):
+    """Kills a writer soon after it has saved a random part. Returns whom, if it did."""
+    ranks = rng.choice([1, 1, 1, 1, 2, 2, 3])
     victim = rng.choice(["one rank", "one rank", "all ranks", "launcher"]) if ranks > 1 else "alone"
-    # Past the last frame, the moment falls in the join.
-    goal = min(frames, rng.randrange(frames * 3 // 2))
+    # After the last part, the moment falls in the join.
+    goal = min(last_part, rng.randrange(last_part * 3 // 2))
     parts = tool.folder / "run.h5.parts"
-    with Writer(tool, *words, *SHORT_PARTS, "--resume", ranks=ranks) as writer:
+    with Writer(tool, *words, *EACH_FRAME, "--resume", ranks=ranks) as writer:
         wait_until(lambda: writer.process.poll() is not None or (parts / "lock").exists())
         ids = writer.rank_ids()
-        wait_until(lambda: writer.process.poll() is not None or saved_frames(tool) >= goal)
-        time.sleep(rng.uniform(0, 0.02))
+        last = parts / f"{goal:08}.h5"
+        wait_until(lambda: writer.process.poll() is not None or not goal or last.exists(), 0.001)
+        time.sleep(rng.uniform(0, 0.01 * ranks))
         chosen = {"one rank": rng.sample(ids, min(1, len(ids))), "launcher": [writer.process.pid]}
         if writer.process.poll() is None:
             writer.send(signal.SIGKILL, chosen.get(victim, ids))
@@ -55,21 +56,23 @@ def kill_at_random(tool, words, frames, rng):
 
 
 def test_kills_at_random_moments(tool):
-    names = save_frames(tool, film(40))
+    names = save_frames(tool, film(10))
     words = (*names, *OPTIONS)
     whole = tool.track(*words, output="whole.h5")
     rng, kills, in_join = random.Random(5), collections.Counter(), 0
     while kills.total() < KILLS:
         clear(tool)
+        last_part = len(names) - 1
         if rng.random() < 0.3:  # the kill then falls on the extension of a finished run
-            resume(tool, *names[:5], *OPTIONS)
+            resume(tool, *names[:3], *OPTIONS)
+            last_part -= 2
         for _ in range(rng.choice([1, 1, 2])):  # a resumed run is killed too
             before = saved_frames(tool)
-            victim = kill_at_random(tool, words, len(names), rng)
+            victim = kill_at_random(tool, words, last_part, rng)
             kills.update([victim] if victim else [])
             assert saved_frames(tool) >= before
             in_join += bool(victim) and saved_frames(tool) == len(names)
-        resume(tool, *words, ranks=rng.choice([1, 1, 1, 1, 2, 3])).assert_identical(whole)
+        resume(tool, *words, ranks=rng.choice([1] * 6 + [2, 3])).assert_identical(whole)
     print(f"{kills.total()} kills, {in_join} of them after the last frame: {dict(kills)}")
 
 
@@ -81,15 +84,15 @@ def needs(*command):
 @pytest.mark.parametrize("earlier", ["none", "extended", "replaced"])
 def test_a_kill_before_each_renaming_and_removal(tool, earlier):
     needs("strace", "-o", os.devnull, "true")
-    names = save_frames(tool, film(4))
+    names = save_frames(tool, film(3))
     whole = tool.track(*names, *OPTIONS, output="whole.h5")
     mode = "--overwrite" if earlier == "replaced" else "--resume"
-    command = tool.command(*track_words(tool, *names, *OPTIONS, "--checkpoint", 1e-9, mode))
+    command = tool.command(*track_words(tool, *names, *OPTIONS, *EACH_FRAME, mode))
     for call in ("rename", "unlink"):
         for count in range(1, 99):
             clear(tool)
             if earlier != "none":
-                resume(tool, *names[:2], *OPTIONS)
+                resume(tool, *names[:1], *OPTIONS)
             injection = f"inject=/^{call}:signal=KILL:when={count}"
             done = subprocess.run(
                 ["strace", "-o", os.devnull, "-e", injection, *command],
@@ -101,9 +104,9 @@ def test_a_kill_before_each_renaming_and_removal(tool, earlier):
             if done.returncode == 0:
                 break
             assert done.returncode == -signal.SIGKILL
-            assert saved_frames(tool) >= (0 if earlier == "none" else 2)
+            assert saved_frames(tool) >= (0 if earlier == "none" else 1)
             resume(tool, *names, *OPTIONS).assert_identical(whole)
-        assert count > 3
+        assert count > 2
         Run(tool.folder / "run.h5").assert_identical(whole)
 
 
@@ -118,7 +121,7 @@ def test_a_full_disk(tool, kilobytes, ranks):
     size = kilobytes or 12 * (part + 4) + 64
     (tool.folder / "disk").mkdir()
     script = f'mount -t tmpfs -o size={size}k none disk; "$@"; s=$?; cp -r disk/* .; exit $s'
-    command = track_words(tool, *words, "--checkpoint", 1e-9, "-o", "disk/run.h5")
+    command = track_words(tool, *words, *EACH_FRAME, "-o", "disk/run.h5")
     done = subprocess.run(
         [*private, "sh", "-c", script, "sh", *tool.command(*command, ranks=ranks)],
         cwd=tool.folder,

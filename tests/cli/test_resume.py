@@ -11,6 +11,7 @@ import pytest
 from conftest import ROOT
 from fields import facts
 from long_runs import (
+    EACH_FRAME,
     OPTIONS,
     Writer,
     assert_starts_like,
@@ -21,8 +22,6 @@ from long_runs import (
     track_words,
     wait_until,
 )
-
-EACH_FRAME = ("--checkpoint", 1e-9)
 
 
 def refuse_resume(tool, *words, ranks=1):
@@ -207,3 +206,28 @@ def test_a_signal_closes_the_open_part(tool, number, ranks, target):
 
     name = tool.save("long.npy", np.load(tool.folder / "long.npy", "r")[: frames + 9].copy())
     resume(tool, *words).assert_identical(tool.track(name, *words[1:-1], output="whole.h5"))
+
+
+def test_the_slurm_script_requeues_only_when_time_runs_out(tool):
+    """Slurm's commands are stand-ins, which run and signal one process."""
+    for name, body in {
+        "srun": f'echo $$ > step; shift 2; exec "$@" --device {tool.device}',
+        "scancel": 'kill -s "${1#--signal=}" "$(cat step)"',
+        "scontrol": 'echo "$@" > asked',
+    }.items():
+        (tool.folder / tool.save(name, f"#!/bin/sh\n{body}\n".encode())).chmod(0o755)
+    slurm = {"SLURM_CPUS_PER_TASK": "1", "SLURM_JOB_ID": "7", "VOROFLIP": str(tool.path)}
+    place = {
+        "cwd": tool.folder,
+        "env": {**os.environ, **slurm, "PATH": f"{tool.folder}:{os.environ['PATH']}"},
+    }
+    script = ["bash", ROOT / "jobs/track.sbatch", "--dim", "2", *map(str, OPTIONS), "-o"]
+    np.lib.format.open_memmap(tool.folder / "long.npy", "w+", "u1", (10**7, 8, 8))
+    for name, status in ((tool.save("short.npy", film(2)), 0), ("gone.npy", 2)):
+        assert subprocess.call([*script, "short.h5", name], **place) == status
+    assert not (tool.folder / "asked").exists()
+    with subprocess.Popen([*script, "run.h5", "long.npy", "--checkpoint", "0.01"], **place) as job:
+        wait_until(lambda: saved_frames(tool) > 0)
+        job.send_signal(signal.SIGUSR1)
+    assert job.returncode == 0
+    assert (tool.folder / "asked").read_text() == "requeue 7\n"

@@ -99,6 +99,14 @@ def test_a_run_of_format_1_opens_whole(tool):
     assert (shown["format_version"], shown["lineage"][:6]) == ("1", "0 rows")
 
 
+def test_a_mask_leaves_the_fluid_of_each_layer(tool):
+    fluid = specks((30, 40), 2, 0.8)
+    words = (tool.save("f.npy", specks((30, 40))), *PLAIN, "--mask", tool.save("m.npy", fluid))
+    with h5py.File(tool.track(*words, ranks=2).path) as file:
+        assert file["fluid/x"][()].tolist() == fluid.sum(0).tolist()
+        assert file["fluid/y"][()].tolist() == fluid.sum(1).tolist()
+
+
 def test_equal_runs_give_equal_files(tool):
     words = (tool.save("field.npy", specks((3, 30, 40))), "--dim", 2, *PLAIN)
     first, second = tool.track(*words, output="a.h5"), tool.track(*words, output="b.h5")
