@@ -9,41 +9,49 @@ VF_INLINE void apply_mask(const vf_label_args *a, int64_t index)
 }
 VF_KERNEL(apply_mask, vf_label_args, VF_LIGHT)
 
-/* Returns the heads of the strands that begin in a word, and finds its contacts. */
-VF_INLINE uint64_t survey_word(const vf_lattice *lattice, uint32_t index, bool with_contacts,
-                               vf_contact_sink *sink)
-{
-    if (lattice->starts)
-        return vf_ends_in(lattice, index);
-    const vf_word word = vf_word_at(lattice, index);
-    if (with_contacts)
-        vf_find_contacts(lattice, word, sink);
-    return vf_heads(vf_strands_above(lattice, index, word.y), lattice->flags[index]);
-}
-
 VF_INLINE void count_strands(const vf_label_args *a, int64_t index)
 {
     const vf_lattice *lattice = &a->sites.lattice;
+    const uint64_t bits = lattice->flags[index];
     vf_contact_sink sink = {NULL, 0, 0};
-    const uint64_t heads =
-        lattice->flags[index] ? survey_word(lattice, (uint32_t)index, true, &sink) : 0;
+    uint64_t heads = 0;
+    if (bits) {
+        const vf_word word = vf_word_at(lattice, (uint32_t)index);
+        heads = vf_heads(vf_strands_above(lattice, word.index, word.y), bits);
+        vf_find_contacts(lattice, word, &sink);
+    }
     a->sites.first_strand[index] = (uint32_t)vf_popcount(heads);
     a->first_contact[index] = sink.count;
 }
 VF_KERNEL(count_strands, vf_label_args, VF_LIGHT)
 
+VF_INLINE void count_labelled_strands(const vf_label_args *a, int64_t index)
+{
+    a->sites.first_strand[index] =
+        (uint32_t)vf_popcount(vf_ends_in(&a->sites.lattice, (uint32_t)index));
+    a->first_contact[index] = 0;
+}
+VF_KERNEL(count_labelled_strands, vf_label_args, VF_LIGHT)
+
 VF_INLINE void list_strands(const vf_label_args *a, int64_t index)
 {
+    const vf_lattice *lattice = &a->sites.lattice;
     uint32_t strand = a->sites.first_strand[index];
     const bool has_strands = strand != a->sites.first_strand[index + 1];
     const bool has_contacts = a->first_contact[index] != a->first_contact[index + 1];
     if (!has_strands && !has_contacts)
         return;
-    vf_contact_sink sink = {a->contacts, a->first_contact[index], (uint32_t)index};
-    uint64_t heads = survey_word(&a->sites.lattice, (uint32_t)index, has_contacts, &sink);
+    const vf_word word = vf_word_at(lattice, (uint32_t)index);
+    uint64_t heads = lattice->starts ? vf_ends_in(lattice, word.index)
+                                     : vf_heads(vf_strands_above(lattice, word.index, word.y),
+                                                lattice->flags[index]);
     for (; heads; heads &= heads - 1, strand++) {
         a->sites.heads[strand] = (uint64_t)index << 6 | (uint64_t)vf_lowest_bit(heads);
         a->parents[strand] = strand;
+    }
+    if (has_contacts) {
+        vf_contact_sink sink = {a->contacts, a->first_contact[index], word.index};
+        vf_find_contacts(lattice, word, &sink);
     }
 }
 VF_KERNEL(list_strands, vf_label_args, VF_LIGHT)

@@ -124,9 +124,10 @@ VF_INLINE void vf_join_strands(const vf_label_args *args, uint32_t a, vf_image b
         vf_unite(args->parents, a, b.node);
 }
 
-/* label.c: three for each word, then for each contact and each strand. */
+/* label.c: four for each word, then for each contact and each strand. */
 VF_DECLARE_KERNEL(apply_mask, vf_label_args)
 VF_DECLARE_KERNEL(count_strands, vf_label_args)
+VF_DECLARE_KERNEL(count_labelled_strands, vf_label_args)
 VF_DECLARE_KERNEL(list_strands, vf_label_args)
 VF_DECLARE_KERNEL(join_contacts, vf_label_args)
 VF_DECLARE_KERNEL(mark_roots, vf_label_args)

@@ -36,6 +36,11 @@ VF_INLINE uint64_t vf_bits_from(const vf_sites *sites, const uint64_t *bits, int
                                 uint64_t flip)
 {
     const uint64_t *words = bits + row * sites->lattice.row_words;
+    if (x >= 0 && x + 64 <= sites->tiling.size[0]) {
+        const uint64_t *word = words + x / 64;
+        const int bit = (int)(x % 64);
+        return (bit ? word[0] >> bit | word[1] << (64 - bit) : word[0]) ^ flip;
+    }
     uint64_t window = 0;
     vf_segment s;
     for (int64_t at = x; vf_next_segment(&sites->tiling, &at, x + 63, &s);)

@@ -31,9 +31,10 @@ VF_INLINE uint64_t vf_owner_at(const vf_sites *sites, vf_word word, int bit)
 /* Sites of one droplet in one word. */
 typedef struct {
     vf_word word;
-    int start, end; /* its first and last bit */
-    uint64_t bits;  /* its own */
-    uint64_t flags; /* of the whole word */
+    int start, end;    /* its first and last bit */
+    uint64_t bits;     /* its own */
+    uint64_t flags;    /* of the whole word */
+    uint32_t last_row; /* that its strand can reach */
 } vf_run;
 
 /* The run that holds a set bit. vf_starts_in gives one bit for each run of a word. */
@@ -42,7 +43,10 @@ VF_INLINE vf_run vf_run_at(const vf_sites *sites, vf_word word, int bit)
     const vf_lattice *lattice = &sites->lattice;
     const int start = vf_highest_bit(vf_starts_in(lattice, word.index) & vf_bits_between(0, bit));
     const int end = bit + vf_lowest_bit(vf_ends_in(lattice, word.index) >> bit);
-    const vf_run run = {word, start, end, vf_bits_between(start, end), lattice->flags[word.index]};
+    const uint32_t last_row =
+        lattice->starts ? word.y : VF_MIN(sites->own_rows - 1, word.y | (VF_STRAND_ROWS - 1));
+    const vf_run run = {
+        word, start, end, vf_bits_between(start, end), lattice->flags[word.index], last_row};
     return run;
 }
 
@@ -66,14 +70,14 @@ VF_INLINE bool vf_first_run(const vf_sites *sites, uint32_t strand, vf_run *run)
 VF_INLINE bool vf_next_run(const vf_sites *sites, vf_run *run)
 {
     const vf_lattice *lattice = &sites->lattice;
-    const uint32_t y = run->word.y + 1, index = run->word.index + lattice->row_words;
-    if (y % VF_STRAND_ROWS == 0 || y == sites->own_rows || lattice->starts)
+    const uint32_t index = run->word.index + lattice->row_words;
+    if (run->word.y >= run->last_row)
         return false;
     const uint64_t flags = lattice->flags[index];
     const uint64_t passage = vf_passages(run->flags, flags) & run->bits;
     if (!passage)
         return false;
-    run->word.y = y;
+    run->word.y++;
     run->word.index = index;
     run->start = vf_run_start(flags, vf_lowest_bit(passage));
     run->end = vf_run_end(flags, vf_lowest_bit(passage));

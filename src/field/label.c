@@ -10,7 +10,10 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
     a->sites.first_strand =
         VF_RESERVE(device, &t->now->field.buffers.first_strand, uint32_t, words.bound);
     a->first_contact = VF_RESERVE(device, &t->field.buffers.first_contact, uint32_t, words.bound);
-    vf_count_strands(device, a, words);
+    if (a->labelled)
+        vf_count_labelled_strands(device, a, words);
+    else
+        vf_count_strands(device, a, words);
     const vf_range strands = vf_scan_into(&t->tallies, a->sites.first_strand, words, VF_STRANDS);
     const vf_range contacts = vf_scan_into(&t->tallies, a->first_contact, words, VF_CONTACTS);
 
