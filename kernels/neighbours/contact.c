@@ -138,7 +138,7 @@ VF_INLINE uint64_t free_along_y(const vf_contact_args *a, const viewer *v, int w
     return ~blocked_bits(a, &row, 0, v->length);
 }
 
-VF_OUTLINE void look_from_run(const vf_contact_args *a, viewer v)
+VF_INLINE void look_from_run(const vf_contact_args *a, viewer v)
 {
     view column = {lowest_bits(v.length), {a->line_reach[0], a->line_reach[0]}};
     VF_ROLLED

@@ -34,15 +34,20 @@ VF_INLINE uint64_t blocked_bits(const vf_contact_args *a, const seen_row *row, i
 {
     const vf_tiling *tiling = &a->sites.tiling;
     const int64_t first = row->origin + x;
+    if (row->first_word == VF_NONE)
+        return 0;
+    const uint64_t *words = a->blockers.bits + row->first_word;
+    if (first >= 0 && first + count <= tiling->size[0] && (first & 63) + count <= 64)
+        return words[first >> 6] >> (first & 63) & lowest_bits(count);
     uint64_t bits = 0;
     int64_t done = tiling->periodic[0] ? 0 : VF_MAX(-first, 0);
     VF_ROLLED
-    while (done < count && row->first_word != VF_NONE) {
+    while (done < count) {
         int64_t at = first + done;
         int32_t shift;
         if (!vf_wrap_along(tiling, 0, &at, &shift))
             break;
-        bits |= a->blockers.bits[row->first_word + (at >> 6)] >> (at & 63) << done;
+        bits |= words[at >> 6] >> (at & 63) << done;
         done += VF_MIN(64 - (at & 63), tiling->size[0] - at);
     }
     return bits & lowest_bits(count);

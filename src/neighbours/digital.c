@@ -73,11 +73,13 @@ static bool some_rank_lacks_cells(vf_tracker *t, const vf_digital_args *a)
 void vf_link_digitally(vf_tracker *t)
 {
     vf_digital_args a = describe_lattice(t);
-    int64_t link_ends = fetch_cells(t, 0);
+    int64_t link_ends = t->rule.needs_ring ? fetch_cells(t, 0) : 0;
     /* A step to the next site may pass many thin cells. Each round fetches one more ring. */
-    do {
+    for (;; t->rule.needs_ring = true) {
         link_ends = fetch_cells(t, link_ends);
         trace_cells(t, &a, link_ends);
-    } while (some_rank_lacks_cells(t, &a));
+        if (!some_rank_lacks_cells(t, &a))
+            break;
+    }
     vf_graph_from_set(t, a.set);
 }

@@ -67,15 +67,6 @@ static host_graph download_graph(vf_tracker *t, host_arrays *h)
     return g;
 }
 
-static vf_box box_of(const vf_space *space)
-{
-    vf_box box = {.xy = space->cell[1][0], .xz = space->cell[2][0], .yz = space->cell[2][1]};
-    memcpy(box.axis, space->axis, sizeof box.axis);
-    memcpy(box.low, space->low, sizeof box.low);
-    memcpy(box.high, space->high, sizeof box.high);
-    return box;
-}
-
 static vf_neighbourhood describe_graph(vf_tracker *t, host_arrays *h)
 {
     const host_graph g = download_graph(t, h);
@@ -109,7 +100,7 @@ static vf_neighbourhood describe_graph(vf_tracker *t, host_arrays *h)
         }
     return (vf_neighbourhood){.frame = t->earlier_frames + t->frames,
                               .dim = t->config.dim,
-                              .box = box_of(&now->search.space),
+                              .box = vf_box_of(&now->search.space),
                               .total = now->total,
                               .first = now->first,
                               .count = now->own.bound,

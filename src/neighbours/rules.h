@@ -9,6 +9,7 @@ typedef struct {
     vf_rule own; /* the user's, or NULL */
     void *state;
     bool cells_set_aside; /* in this frame */
+    bool needs_ring;      /* of cells round those that a rank holds; alike on all ranks */
     int64_t found;        /* links in the latest set */
     struct {
         vf_buffer slots, full, marks, ends, alarm;

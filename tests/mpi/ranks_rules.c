@@ -9,6 +9,8 @@ static void compare_patterns(field *grid)
 {
     for (int frame = 0; frame < 3; frame++) {
         draw_hard_pattern(grid);
+        field_give_shear(grid, run.tracker);
+        field_give_shear(grid, run.lone);
         require_ok(pair_field(&run, grid));
     }
     field_free(grid);
@@ -21,6 +23,26 @@ static void digital_links(void **state)
         start_field(&grid);
         compare_patterns(&grid);
     }
+}
+
+/* Even cells make a narrow band, so a walk comes to cells that the rank has yet to fetch. */
+static void digital_links_of_an_even_packing(void **state)
+{
+    field grid = field_make((vf_tracker_config){.dim = 2,
+                                                .size = {64, 192},
+                                                .periodic = {true, true},
+                                                .measure_cells = true,
+                                                .neighbours = VF_NEIGHBOURS_DIGITAL});
+    require_ok(pair_for_field(&run, &grid));
+    for (int frame = 0; frame < 3; frame++) {
+        field_clear(&grid);
+        for (int64_t i = 0; i < 192; i++)
+            field_set(&grid, i % 8 * 8 + i / 8 * 4 + random_between(0, 1),
+                      i / 8 * 8 + random_between(0, 1), 0, 1);
+        require_ok(pair_field(&run, &grid));
+        assert_int_equal(run.frame.links, 3 * 8 * 24);
+    }
+    field_free(&grid);
 }
 
 /* In the small fields a halo spans several ranks, or the whole period. */
@@ -84,10 +106,58 @@ static void one_ranks_bad_rule_fails_all(void **state)
     compare_patterns(&grid);
 }
 
+/* Returns the most memory that this rank held. */
+static size_t run_under_limit(field *grid, size_t limit, int *failures)
+{
+    paired_run limited;
+    require_ok(
+        paired_run_open(&limited, (vf_context_config){.exchange = world, .memory_limit = limit}));
+    vf_status status = pair_for_field(&limited, grid);
+    if (status == VF_OK) {
+        require_ok(vf_tracker_set_rule(limited.tracker, give_one_link, NULL));
+        for (int frame = 0; frame < 3; frame++) {
+            seed_random(frame);
+            field_sprinkle(grid, frame == 1 ? 0.1 : 0.01);
+            status = pair_field(&limited, grid);
+            require(status == VF_OK || status == VF_ERROR_MEMORY, "%s", vf_error_message());
+            *failures += status != VF_OK;
+        }
+    }
+    const size_t peak = vf_context_describe(limited.context).peak_bytes;
+    paired_run_close(&limited);
+    return peak;
+}
+
+static void one_rank_runs_out_of_memory(void **state)
+{
+    const int limits = testing_gpu() ? 2 : 10;
+    for (int contact = 0; contact < 2; contact++) {
+        field grid = field_make((vf_tracker_config){.dim = 2,
+                                                    .size = {70, 60},
+                                                    .periodic = {true, true},
+                                                    .measure_cells = true,
+                                                    .gap = 4,
+                                                    .neighbours = contact ? VF_NEIGHBOURS_CONTACT
+                                                                          : VF_NEIGHBOURS_DIGITAL});
+        int failures = 0;
+        const size_t peak = run_under_limit(&grid, 0, &failures);
+        assert_int_equal(failures, 0);
+        for (int i = 1; i <= limits; i++)
+            run_under_limit(&grid, i % world->size == world->rank ? peak * i / (limits + 1) : 0,
+                            &failures);
+        assert_true(failures > 0);
+        field_free(&grid);
+    }
+}
+
 int run_rules_tests(void)
 {
-    const struct CMUnitTest rules[] = {TEST(digital_links), TEST(contact_links),
+    const struct CMUnitTest rules[] = {TEST(digital_links),
+                                       TEST(digital_links_of_an_even_packing),
+                                       TEST(contact_links),
                                        TEST(a_rule_that_links_the_droplets_of_other_ranks),
-                                       TEST(a_rule_on_points), TEST(one_ranks_bad_rule_fails_all)};
+                                       TEST(a_rule_on_points),
+                                       TEST(one_ranks_bad_rule_fails_all),
+                                       TEST(one_rank_runs_out_of_memory)};
     return cmocka_run_group_tests(rules, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* Tries every pair of sites against the definition of a contact. */
+#include "clusters.h"
 #include "reference.h"
 #include "rules.h"
 
@@ -8,7 +9,7 @@
 
 typedef struct {
     const field *grid;
-    const int64_t *labels;
+    clusters found;
     droplet_image *owners; /* for each site */
     double spacing[3], gap;
 } foam;
@@ -53,34 +54,22 @@ static int64_t steps_in(vector v)
     return llabs(v.at[0]) + llabs(v.at[1]) + llabs(v.at[2]);
 }
 
-/* Unwraps the droplet of a site, and finds which image of its centre each of its sites is near. */
-static void unwrap_droplet(foam *f, int64_t first, const double centre[3], vector *members)
+/* Finds which image of its centre each site of the droplet just gathered belongs to. */
+static void name_sites(foam *f, int64_t count, const droplet_row *droplet)
 {
-    const vector one = {{1, 1, f->grid->config.dim == 3}};
-    int64_t count = 1, shift[3], whole[3];
-    double sum[3] = {0};
-    site_coordinates(&f->grid->config, first, members[0].at);
-    f->owners[first].index = f->labels[first] - 1;
-    for (int64_t done = 0; done < count; done++) {
-        vector step = first_vector(one);
-        do {
-            const vector next = moved(members[done], 1, step);
-            const int64_t site = imaged_site(f->grid, next.at, shift);
-            if (site < 0 || f->labels[site] != f->labels[first] || f->owners[site].index >= 0 ||
-                (f->grid->config.face_connectivity && steps_in(step) > 1))
-                continue;
-            f->owners[site].index = f->labels[first] - 1;
-            members[count++] = next;
-        } while (next_vector(&step, one));
-        for (int k = 0; k < 3; k++)
-            sum[k] += (double)members[done].at[k];
+    const clusters *found = &f->found;
+    int64_t offset[3], whole[3], shift[3];
+    for (int k = 0; k < 3; k++) {
+        double sum = 0;
+        for (int64_t i = 0; i < count; i++)
+            sum += (double)found->visits[found->members[i]].unwrapped[k];
+        offset[k] = llround(sum / (double)count - droplet->centre[k]);
     }
-    vector offset;
-    for (int k = 0; k < 3; k++)
-        offset.at[k] = llround(sum[k] / (double)count - centre[k]);
-    imaged_site(f->grid, offset.at, whole);
+    imaged_site(f->grid, offset, whole);
     for (int64_t i = 0; i < count; i++) {
-        droplet_image *owner = &f->owners[imaged_site(f->grid, members[i].at, shift)];
+        droplet_image *owner = &f->owners[found->members[i]];
+        imaged_site(f->grid, found->visits[found->members[i]].unwrapped, shift);
+        owner->index = droplet->index;
         for (int k = 0; k < 3; k++)
             owner->shift[k] = whole[k] - shift[k];
     }
@@ -89,7 +78,7 @@ static void unwrap_droplet(foam *f, int64_t first, const double centre[3], vecto
 static bool is_blocked(const foam *f, vector v)
 {
     const int64_t site = field_wrap(f->grid, v.at);
-    return site >= 0 && (f->grid->values[site] > 0.5 || (f->grid->mask && !f->grid->mask[site]));
+    return site >= 0 && (f->found.keys[site] != 0 || (f->grid->mask && !f->grid->mask[site]));
 }
 
 static bool face_each_other(const foam *f, vector from, vector way)
@@ -157,25 +146,27 @@ void require_contact_links(const field *grid, const results *got)
     reference_droplets(grid, got, &droplets);
     assert_int_equal(got->frame.droplets, droplets.frame.droplets);
     foam f = {grid,
-              droplets.labels,
+              clusters_of(grid),
               allocate(grid->sites, sizeof(droplet_image)),
               {1, 1, 1},
               grid->config.gap + 1e-9};
     for (int k = 0; k < grid->config.dim; k++)
         f.spacing[k] = relative_spacing(grid, k);
-    vector *members = allocate(grid->sites, sizeof *members);
     for (int64_t site = 0; site < grid->sites; site++)
         f.owners[site].index = -1;
-    for (int64_t site = 0; site < grid->sites; site++)
-        if (f.labels[site] > 0 && f.owners[site].index < 0)
-            unwrap_droplet(&f, site, droplets.droplets[f.labels[site] - 1].centre, members);
+    for (int64_t site = 0; site < grid->sites; site++) {
+        bool percolates = false;
+        const int64_t count = gather_droplet(&f.found, site, &percolates);
+        if (count > 0 && droplets.labels[site] > 0)
+            name_sites(&f, count, &droplets.droplets[droplets.labels[site] - 1]);
+    }
 
     sightings list = {0};
     for (int64_t site = 0; site < grid->sites; site++)
-        if (f.labels[site] > 0)
+        if (f.owners[site].index >= 0)
             look_from(&f, site, &list);
     require_sighted_links(grid, &list, got);
-    free(members);
+    clusters_free(&f.found);
     free(f.owners);
     results_free(&droplets);
 }

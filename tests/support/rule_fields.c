@@ -10,12 +10,23 @@ field random_rule_field(vf_neighbours rule, int dim, int64_t most)
     config.measure_cells = random_chance(0.8);
     if (random_chance(0.15))
         config.size[random_between(0, dim - 1)] = random_between(1, 3);
+    if (rule == VF_NEIGHBOURS_DIGITAL && random_chance(0.2)) { /* a step passes many cells */
+        config.spacing[0] = 1;
+        config.spacing[1] = random_chance(0.5) ? 0.04 : 30;
+    }
     static const double gaps[] = {0, 0.5, 1, 1, 2, 2.1, 3, 4.5};
     config.gap = rule == VF_NEIGHBOURS_CONTACT ? RANDOM_ITEM(gaps) / (dim - 1) : 0;
     config.min_size = random_chance(0.2) ? 2 : 0;
+    config.labelled = random_chance(0.3);
+    if (!config.labelled && rule == VF_NEIGHBOURS_CONTACT && random_chance(0.2))
+        config.separate = 1;
     field grid = field_make(config);
-    if (random_chance(0.35))
+    if (random_chance(0.3))
         field_add_obstacles(&grid);
+    else if (random_chance(0.6))
+        field_shear_at_random(&grid);
+    if (random_chance(0.3)) /* which keeps ties */
+        grid.shear[0] = trunc(2 * grid.shear[0]) / 2;
     return grid;
 }
 
@@ -56,7 +67,11 @@ static void draw_chain(field *grid)
 void draw_hard_pattern(field *grid)
 {
     const int64_t kind = random_between(0, 4);
-    if (kind == 0)
+    if (grid->config.labelled)
+        field_draw_labels(grid, (int)random_between(1, 40));
+    else if (grid->config.separate > 0)
+        field_draw_lumps(grid, 2.5);
+    else if (kind == 0)
         field_sprinkle(grid, random_real(1, 12) / (double)grid->sites);
     else if (kind == 1)
         field_sprinkle(grid, percolation_threshold(&grid->config) * random_real(0.2, 1.1));
@@ -71,6 +86,7 @@ void draw_hard_pattern(field *grid)
 results step_and_read(vf_tracker *tracker, const field *grid)
 {
     results got = {0};
+    field_give_shear(grid, tracker);
     require_ok(vf_tracker_step(tracker, &(vf_field){.data = grid->values}, &got.frame));
     require_ok(results_read(tracker, &got));
     return got;

@@ -4,7 +4,7 @@
 
 #include "reference/rules.h"
 
-/* Of random geometry, at times with obstacles. Release with field_free. */
+/* Of random geometry, at times sheared, labelled or with obstacles. Release with field_free. */
 field random_rule_field(vf_neighbours rule, int dim, int64_t most);
 
 /* Specks, ragged clusters, a lattice with vacancies, or a dense chain whose cells are thin. */
