@@ -68,6 +68,11 @@ def test_named_columns(tool):
 def test_matrices_with_labels_and_of_whole_numbers(tool):
     labelled = [f"{number} {line}".replace(" ", ",") for number, line in enumerate(matrix(FIELD))]
     assert_reads(tool, joined([",0,1,2,3,4,5,6", *labelled]), FIELD)
+    assert_reads(tool, joined(['"",' + ",".join(f'"V{i}"' for i in range(7)), *labelled]), FIELD)
+    from_r = [f'"{number + 1}" {line}' for number, line in enumerate(matrix(FIELD))]
+    assert_reads(tool, joined([" ".join(f'"V{i + 1}"' for i in range(7)), *from_r]), FIELD)
+    numbered = [f"{number},{row}" for number, row in enumerate(site_rows(FIELD, separator=","))]
+    assert_reads(tool, joined([",y,x,rho", *numbered]), FIELD.T)
     for shape in ((4, 5), (40, 9)):
         flags = specks(shape, fraction=0.5)
         assert_reads(tool, joined(matrix(flags)), flags.astype(float))
@@ -80,6 +85,7 @@ def test_doubt_is_refused(tool):
         "if this is a matrix, give --text matrix": matrix(narrow),
         "i runs from 0 to 6 and j from 0 to 5 in 41 rows": [f"{row} 1 2" for row in rows[:-1]],
         "'0 1 ...' is given twice": [*rows[:2], *rows[1:2], *rows[3:]],
+        "must come first": ["t x y rho", *site_rows(VOLUME)],
         "as a header does": ["0 1 2 3 4 5 6", *matrix(FIELD)],
         "line 1: value 2 is 'NA'": ["1 NA 2 3 4 5 6", *matrix(FIELD)],
         "line 7: ragged row": [*matrix(FIELD), *matrix(FIELD[:1, :6])],

@@ -50,7 +50,8 @@ def test_one_array_in_several_encodings(tool, attributes, form, content):
     start = (
         f'<VTKFile type="ImageData" byte_order="LittleEndian" {attributes}>'
         '<ImageData WholeExtent="0 3 0 1 0 0" Origin="0 0 0" Spacing="1 1 1">'
-        f'<Piece Extent="0 3 0 1 0 0"><PointData><DataArray type="UInt8" format="{form}" offset="0">'
+        f'<Piece Extent="0 3 0 1 0 0"><PointData>'
+        f'<DataArray type="UInt8" format="{form}" offset="0">'
     ).encode()
     end = b"</DataArray></PointData></Piece></ImageData>"
     appended = end + b'<AppendedData encoding="raw">_' + content + b"</AppendedData>"

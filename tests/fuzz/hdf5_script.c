@@ -95,7 +95,7 @@ static void add_object(hid_t file, hid_t links, char kind, const char *path, cha
     hid_t made = H5I_INVALID_HID;
     if (!name)
         made = H5Dcreate2(file, path, type, space, links, layout, H5P_DEFAULT);
-    else if (count <= MOST_VALUES / 8)
+    else if (8 * count <= MOST_VALUES)
         made =
             H5Acreate_by_name(file, path, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     if (made >= 0 && name)

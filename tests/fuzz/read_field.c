@@ -69,7 +69,8 @@ static vf_status read_points(const char *path, int threads)
     vf_point_file file = {0};
     vf_status status = vf_open_point_text(path, NULL, &file);
     for (int64_t frame = 0; status == VF_OK && frame < file.frames; frame++) {
-        vf_point_share share = {.count = file.header(&file, frame).count, .dim = file.dim, .threads = threads};
+        vf_point_share share = {
+            .count = file.header(&file, frame).count, .dim = file.dim, .threads = threads};
         share.coordinates = calloc((size_t)(share.count * file.dim + 1), sizeof(double));
         share.ids = file.has_ids ? calloc((size_t)share.count + 1, sizeof(int64_t)) : NULL;
         status = share.coordinates ? file.read(&file, frame, &share) : vf_out_of_memory();
@@ -90,7 +91,8 @@ static vf_status run(const cli_arguments *arguments)
     options.threads = (int)threads;
     const double start = omp_get_wtime();
     const clock_t cpu_start = clock();
-    TRY(cli_given(arguments, "points") ? read_points(arguments->operands[0], options.threads) : read_field(arguments, &options));
+    TRY(cli_given(arguments, "points") ? read_points(arguments->operands[0], options.threads)
+                                       : read_field(arguments, &options));
     if (cli_given(arguments, "time"))
         printf("%f %f\n", omp_get_wtime() - start, (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
     return VF_OK;

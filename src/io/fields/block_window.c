@@ -21,7 +21,8 @@ static vf_status reserve(vf_block_window *window, int64_t count)
 }
 
 /* Returns how many of the blocks are good before any bad one. */
-static int64_t decode_all(const vf_block_window *window, int64_t first, int64_t count, int threads, char *to)
+static int64_t decode_all(const vf_block_window *window, int64_t first, int64_t count, int threads,
+                          char *to)
 {
     int64_t good = count;
 #pragma omp parallel for num_threads(threads) reduction(min : good) schedule(dynamic) if (count > 1)
@@ -72,7 +73,8 @@ vf_status vf_window_read(vf_block_window *window, int64_t offset, int64_t bytes,
         const int64_t block = (offset + done) / size, inside = (offset + done) % size;
         /* Whole blocks go straight to their place. */
         const int64_t whole = inside || holds(window, block, 1) ? 0 : (bytes - done) / size;
-        const int64_t good = whole >= threads ? decode_all(window, block, whole, threads, (char *)to + done) : 0;
+        const int64_t good =
+            whole >= threads ? decode_all(window, block, whole, threads, (char *)to + done) : 0;
         const int64_t length = good ? good * size : vf_least(bytes - done, size - inside);
         const char *from = NULL;
         if (!good) {

@@ -152,8 +152,9 @@ vf_status vf_use_frames(vf_source *source, vf_frame_list *list, vf_frame_opener 
     source->dim = 0;
     TRY(take_times(source, &reader->list));
     const vf_status status = turn_to(source, 0);
-    if (source->inner)
-        take_choice(source, source->inner);
+    if (!source->inner)
+        return status;
+    take_choice(source, source->inner);
     TRY(status);
     return describe(source, source->inner, reader->list.count);
 }

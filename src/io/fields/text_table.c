@@ -13,7 +13,7 @@ enum { BLOCK_VALUES = 8192, MOST_TITLE_LINES = 200 };
 typedef struct {
     vf_text text;
     char separator, decimal;
-    bool labelled; /* each row starts with its number, as pandas writes it */
+    bool labelled; /* each row starts with its number, as pandas and R write it */
     int64_t width, rows, block_rows;
     vf_cursor *starts; /* the first row of each block */
     vf_block_window window;
@@ -72,6 +72,16 @@ static bool counts_from_zero(vf_span line, char separator)
     return true;
 }
 
+/* Whether a header leaves the first column without a name. Then that is taken off it. */
+static bool names_label(vf_span *names, char separator, int64_t width)
+{
+    const tally found = tally_cells(*names, separator);
+    vf_span rest = *names, cell;
+    if (found.starts_empty && found.width == width)
+        return vf_next_cell(names, separator, &cell);
+    return found.width == width - 1 && vf_take_prefix(&rest, "\"V1\"");
+}
+
 /* Leaves the cursor on the first row. */
 static vf_status pass_titles(const vf_source *source, text_table *table, vf_cursor *cursor,
                              vf_span *names)
@@ -80,10 +90,10 @@ static vf_status pass_titles(const vf_source *source, text_table *table, vf_curs
         tally found = {0};
         const bool is_row = vf_is_table_row(cursor->line);
         if (is_row && is_numeric(cursor->line, &table->separator, &found)) {
-            table->labelled =
-                found.starts_empty && counts_from_zero(cursor->line, table->separator);
+            const bool is_header = found.starts_empty && counts_from_zero(cursor->line, table->separator);
+            table->labelled = is_header || names_label(names, table->separator, found.width);
             table->width = found.width - table->labelled;
-            if (!table->labelled || next_row(cursor))
+            if (!is_header || next_row(cursor))
                 return VF_OK;
         }
         titles += is_row;

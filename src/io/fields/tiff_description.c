@@ -1,5 +1,6 @@
 /* Reads how pages make up times, slices and channels, as ImageJ, OME and tifffile describe it. */
 #include "io/fields/tiff.h"
+#include "io/fields/xml_attributes.h"
 
 #include <cJSON.h>
 #include <expat.h>
@@ -90,14 +91,11 @@ static void note_pixels(void *state, const char *element, const char **attribute
                    {"SizeC", &pixels->length[VF_TIFF_C]},  {"PhysicalSizeX", &pixels->spacing[0]},
                    {"PhysicalSizeY", &pixels->spacing[1]}, {"PhysicalSizeZ", &pixels->spacing[2]},
                    {"TimeIncrement", &pixels->interval}};
-    for (; *attributes; attributes += 2) {
-        if (strcmp(attributes[0], "DimensionOrder") == 0 &&
-            strlen(attributes[1]) == strlen("XYZCT"))
-            memcpy(pixels->order, attributes[1] + strlen("XY"), VF_TIFF_AXES);
-        for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-            if (strcmp(attributes[0], numbers[i].name) == 0)
-                *numbers[i].value = strtod(attributes[1], NULL);
-    }
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        *numbers[i].value = strtod(vf_xml_attribute(attributes, numbers[i].name, "0"), NULL);
+    const char *order = vf_xml_attribute(attributes, "DimensionOrder", "");
+    if (strlen(order) == strlen("XYZCT"))
+        memcpy(pixels->order, order + strlen("XY"), VF_TIFF_AXES);
 }
 
 static vf_status read_ome(vf_source *source, TIFF *tiff, const char *text, vf_tiff_stack *stack)

@@ -1,9 +1,9 @@
 /* Reads the markup of a VTK XML file through expat, and passes over the values. */
 #include "io/fields/scanner.h"
 #include "io/fields/vtk_xml.h"
+#include "io/fields/xml_attributes.h"
 
 #include <expat.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,42 +34,6 @@ static int place_among(const char *word, const char *const *words)
     return -1;
 }
 
-static const char *attribute(const char **attributes, const char *name, const char *otherwise)
-{
-    for (; *attributes; attributes += 2)
-        if (strcmp(attributes[0], name) == 0)
-            return attributes[1];
-    return otherwise;
-}
-
-static vf_status reals(const char **attributes, const char *name, const char *otherwise, int count,
-                       double *values)
-{
-    const char *text = attribute(attributes, name, otherwise), *at = text;
-    for (int i = 0; i < count; i++) {
-        char *end = NULL;
-        values[i] = strtod(at, &end);
-        if (end == at || !(fabs(values[i]) < 1e100))
-            return vf_fail(VF_ERROR_INPUT, "%s needs %d number%s, not '%.60s'", name, count,
-                           count == 1 ? "" : "s", text);
-        at = end;
-    }
-    return VF_OK;
-}
-
-static vf_status integers(const char **attributes, const char *name, const char *otherwise,
-                          int count, int64_t *values)
-{
-    double found[6];
-    TRY(reals(attributes, name, otherwise, count, found));
-    for (int i = 0; i < count; i++) {
-        if (fabs(found[i]) > 0x1p53 || found[i] != floor(found[i]))
-            return vf_fail(VF_ERROR_INPUT, "%s cannot be %g", name, found[i]);
-        values[i] = (int64_t)found[i];
-    }
-    return VF_OK;
-}
-
 static vf_status start_file(vf_xml_file *file, const char *element, const char **attributes)
 {
     if (strcmp(element, "VTKFile") != 0)
@@ -77,8 +41,8 @@ static vf_status start_file(vf_xml_file *file, const char *element, const char *
                        "this is XML with the root <%.40s>, but of XML only VTK's "
                        ".vti, .pvti and .pvd are read",
                        element);
-    const char *type = attribute(attributes, "type", ""),
-               *packer = attribute(attributes, "compressor", "");
+    const char *type = vf_xml_attribute(attributes, "type", ""),
+               *packer = vf_xml_attribute(attributes, "compressor", "");
     const int kind = PLACE_AMONG(type, "ImageData", "PImageData", "Collection");
     const char *suffix = (const char *[]){"", " (VTU)", " (VTP)", " (VTR)", " (VTS)", " (VTM)"}
         [1 + PLACE_AMONG(type + (*type == 'P' && type[1] != 'o'), "UnstructuredGrid", "PolyData",
@@ -94,8 +58,8 @@ static vf_status start_file(vf_xml_file *file, const char *element, const char *
         return vf_fail(VF_ERROR_INPUT, "%.40s is unknown; zlib, LZ4 and LZMA are read", packer);
     file->kind = (vf_xml_kind)kind;
     file->compressor = (vf_xml_compressor)compressor;
-    file->big_endian = strcmp(attribute(attributes, "byte_order", ""), "BigEndian") == 0;
-    file->count_bytes = strcmp(attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4;
+    file->big_endian = strcmp(vf_xml_attribute(attributes, "byte_order", ""), "BigEndian") == 0;
+    file->count_bytes = strcmp(vf_xml_attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4;
     return VF_OK;
 }
 
@@ -106,8 +70,8 @@ static vf_status start_piece(vf_xml_file *file, const char **attributes)
         return vf_out_of_memory();
     file->pieces = pieces;
     vf_xml_piece *piece = &pieces[file->piece_count++];
-    *piece = (vf_xml_piece){.file = strdup(attribute(attributes, "Source", ""))};
-    return piece->file ? integers(attributes, "Extent", "", 6, piece->extent) : vf_out_of_memory();
+    *piece = (vf_xml_piece){.file = strdup(vf_xml_attribute(attributes, "Source", ""))};
+    return piece->file ? vf_xml_integers(attributes, "Extent", "", 6, piece->extent) : vf_out_of_memory();
 }
 
 /* Where to keep an array, or NULL. The first piece, or the list in a .pvti, offers the choice. */
@@ -137,10 +101,10 @@ static vf_status start_array(xml_parser *parser, const char **attributes)
 {
     /* In the order of vf_type. */
     const int type =
-        PLACE_AMONG(attribute(attributes, "type", ""), "Float32", "Float64", "Float16", "Int8",
+        PLACE_AMONG(vf_xml_attribute(attributes, "type", ""), "Float32", "Float64", "Float16", "Int8",
                     "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64");
-    const char *name = attribute(attributes, "Name", ""),
-               *format = attribute(attributes, "format", "ascii");
+    const char *name = vf_xml_attribute(attributes, "Name", ""),
+               *format = vf_xml_attribute(attributes, "format", "ascii");
     const int place = PLACE_AMONG(format, "ascii", "binary", "appended");
     vf_xml_array array = {.found = true, .type = (vf_type)type, .format = (vf_xml_format)place};
     parser->array_depth = parser->depth;
@@ -148,12 +112,12 @@ static vf_status start_array(xml_parser *parser, const char **attributes)
         return VF_OK;
     if (place < 0)
         return vf_fail(VF_ERROR_INPUT, "an array cannot have the format '%.40s'", format);
-    TRY(integers(attributes, "NumberOfComponents", "1", 1, &array.components));
+    TRY(vf_xml_integers(attributes, "NumberOfComponents", "1", 1, &array.components));
     vf_xml_array *kept = place_for(parser, *name ? name : VF_NO_NAME, array.components);
     if (!kept)
         return VF_OK;
     if (array.format == VF_XML_APPENDED)
-        TRY(integers(attributes, "offset", "0", 1, &array.begin));
+        TRY(vf_xml_integers(attributes, "offset", "0", 1, &array.begin));
     else
         parser->unplaced = kept;
     *kept = array;
@@ -176,17 +140,17 @@ static vf_status start(xml_parser *parser, const char *element, const char **att
     if (strcmp(element, "Piece") == 0)
         return start_piece(file, attributes);
     if (strcmp(plain, "ImageData") == 0) {
-        TRY(reals(attributes, "Origin", "0 0 0", 3, parser->source->origin));
-        TRY(reals(attributes, "Spacing", "1 1 1", 3, parser->source->spacing));
-        return integers(attributes, "WholeExtent", "", 6, file->extent);
+        TRY(vf_xml_reals(attributes, "Origin", "0 0 0", 3, parser->source->origin));
+        TRY(vf_xml_reals(attributes, "Spacing", "1 1 1", 3, parser->source->spacing));
+        return vf_xml_integers(attributes, "WholeExtent", "", 6, file->extent);
     }
     if (strcmp(element, "DataSet") == 0) {
         double time = 0;
-        TRY(reals(attributes, "timestep", "0", 1, &time));
-        return vf_add_frame(&file->frames, attribute(attributes, "file", ""), time);
+        TRY(vf_xml_reals(attributes, "timestep", "0", 1, &time));
+        return vf_add_frame(&file->frames, vf_xml_attribute(attributes, "file", ""), time);
     }
     if (strcmp(element, "AppendedData") == 0) { /* what follows need not be XML */
-        file->appended_base64 = strcmp(attribute(attributes, "encoding", ""), "raw") != 0;
+        file->appended_base64 = strcmp(vf_xml_attribute(attributes, "encoding", ""), "raw") != 0;
         file->appended = parser->tag_end;
     }
     return VF_OK;
