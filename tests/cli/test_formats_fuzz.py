@@ -21,3 +21,9 @@ def test_seeds(tool):
     for group in tool.folder.iterdir():
         inputs, output = replay(tool, group)
         assert output == "".join(f"read {path}\n" for path in inputs)
+
+
+def test_findings(tool):
+    for group in (FUZZ / "findings").iterdir():
+        inputs, output = replay(tool, group)
+        assert all(f"refused {path}: " in output for path in inputs)

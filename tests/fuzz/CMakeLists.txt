@@ -2,8 +2,9 @@
 # fuzz_NAME.c becomes a libFuzzer program (see jobs/fuzz.sh); otherwise it replays given files.
 option(VOROFLIP_FUZZ "Build the fuzzers with libFuzzer and the sanitizers" OFF)
 
-add_executable(read_field read_field.c
-  ${PROJECT_SOURCE_DIR}/src/cli/options.c ${PROJECT_SOURCE_DIR}/src/cli/format_options.c)
+set(cli ${PROJECT_SOURCE_DIR}/src/cli)
+add_executable(read_field
+  read_field.c ${cli}/options.c ${cli}/option_values.c ${cli}/format_options.c)
 target_link_libraries(read_field PRIVATE voroflip_io)
 
 add_library(fuzz_support OBJECT bundle.c hdf5_script.c)

@@ -152,7 +152,8 @@ vf_status vf_use_mosaic(vf_source *source, vf_piece_opener *open)
     vf_mosaic *mosaic = source->state;
     double held = 0;
     bool whole = mosaic->count == 1;
-    for (const vf_piece *piece = mosaic->pieces; piece < mosaic->pieces + mosaic->count; piece++) {
+    for (int64_t i = 0; i < mosaic->count; i++) {
+        const vf_piece *piece = &mosaic->pieces[i];
         double sites = 1;
         for (int axis = 0; axis < 3; axis++) {
             sites *= (double)piece->box.size[axis];

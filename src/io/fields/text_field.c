@@ -275,7 +275,8 @@ vf_status vf_text_field_open(vf_source *source)
     read_names(line, separator, width, names, &rows);
     for (int column = 0; !rows.indices && column + 1 < width; column++)
         if (axis_named(names[column]) == 0 && axis_named(names[column + 1]) == 1)
-            return vf_fail(VF_ERROR_INPUT, "the columns of a site's indices must come first, and its values after them; a file is one frame");
+            return vf_fail(VF_ERROR_INPUT, "the columns of a site's indices must come first, and "
+                                           "its values after them; a file is one frame");
     const bool sure = said || rows.indices || width <= NARROW;
     TRY(find_indices(source, &rows));
     if (rows.indices && (sure || source->shape[0] > FEW_SITES))

@@ -90,7 +90,8 @@ static vf_status pass_titles(const vf_source *source, text_table *table, vf_curs
         tally found = {0};
         const bool is_row = vf_is_table_row(cursor->line);
         if (is_row && is_numeric(cursor->line, &table->separator, &found)) {
-            const bool is_header = found.starts_empty && counts_from_zero(cursor->line, table->separator);
+            const bool is_header =
+                found.starts_empty && counts_from_zero(cursor->line, table->separator);
             table->labelled = is_header || names_label(names, table->separator, found.width);
             table->width = found.width - table->labelled;
             if (!is_header || next_row(cursor))

@@ -59,7 +59,8 @@ static vf_status start_file(vf_xml_file *file, const char *element, const char *
     file->kind = (vf_xml_kind)kind;
     file->compressor = (vf_xml_compressor)compressor;
     file->big_endian = strcmp(vf_xml_attribute(attributes, "byte_order", ""), "BigEndian") == 0;
-    file->count_bytes = strcmp(vf_xml_attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4;
+    file->count_bytes =
+        strcmp(vf_xml_attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4;
     return VF_OK;
 }
 
@@ -71,7 +72,8 @@ static vf_status start_piece(vf_xml_file *file, const char **attributes)
     file->pieces = pieces;
     vf_xml_piece *piece = &pieces[file->piece_count++];
     *piece = (vf_xml_piece){.file = strdup(vf_xml_attribute(attributes, "Source", ""))};
-    return piece->file ? vf_xml_integers(attributes, "Extent", "", 6, piece->extent) : vf_out_of_memory();
+    return piece->file ? vf_xml_integers(attributes, "Extent", "", 6, piece->extent)
+                       : vf_out_of_memory();
 }
 
 /* Where to keep an array, or NULL. The first piece, or the list in a .pvti, offers the choice. */
@@ -101,8 +103,8 @@ static vf_status start_array(xml_parser *parser, const char **attributes)
 {
     /* In the order of vf_type. */
     const int type =
-        PLACE_AMONG(vf_xml_attribute(attributes, "type", ""), "Float32", "Float64", "Float16", "Int8",
-                    "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64");
+        PLACE_AMONG(vf_xml_attribute(attributes, "type", ""), "Float32", "Float64", "Float16",
+                    "Int8", "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64");
     const char *name = vf_xml_attribute(attributes, "Name", ""),
                *format = vf_xml_attribute(attributes, "format", "ascii");
     const int place = PLACE_AMONG(format, "ascii", "binary", "appended");

@@ -42,4 +42,3 @@ vf_status vf_xml_integers(const char **attributes, const char *name, const char 
     }
     return VF_OK;
 }
-
