@@ -30,22 +30,13 @@ static bool matches(const char *name, const char *const *patterns)
     return *patterns != NULL;
 }
 
-static bool stat_folder(const char *path, struct stat *about)
-{
-    char folder[PATH_MAX];
-    return vf_format_path(folder, "%.*s.", (int)(basename(path) - path), path) == VF_OK &&
-           stat(folder, about) == 0;
-}
-
 /* `own` itself, or a name such as `own`.1f.tmp beside it. */
 static bool belongs_to(const char *path, const char *own)
 {
     const char *name = basename(path), *own_name = basename(own);
     const size_t length = strlen(own_name);
-    struct stat here, there;
     return strncmp(name, own_name, length) == 0 && (!name[length] || name[length] == '.') &&
-           stat_folder(path, &here) && stat_folder(own, &there) && here.st_dev == there.st_dev &&
-           here.st_ino == there.st_ino;
+           vf_in_same_folder(path, own);
 }
 
 static bool is_named_by_option(const cli_arguments *arguments, const char *path)

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,15 +29,30 @@ vf_status vf_format_path(char *path, const char *format, ...)
     return length < PATH_MAX ? VF_OK : vf_fail(VF_ERROR_INPUT, "path too long: %.80s...", path);
 }
 
+/* The folder of a file, as a path that ends in a dot. */
+static vf_status folder_of(const char *path, char *folder)
+{
+    return vf_format_path(folder, "%.*s.", (int)(basename(path) - path), path);
+}
+
+bool vf_in_same_folder(const char *path, const char *other)
+{
+    char folder[PATH_MAX];
+    struct stat a, b;
+    return folder_of(path, folder) == VF_OK && stat(folder, &a) == 0 &&
+           folder_of(other, folder) == VF_OK && stat(folder, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 vf_status vf_output_check(const char *path, bool overwrite, const char *const *inputs,
                           int input_count)
 {
     struct stat old;
     char folder[PATH_MAX];
-    TRY(vf_format_path(folder, "%s", path));
+    TRY(folder_of(path, folder));
     if (!*path)
         return vf_fail(VF_ERROR_INPUT, "the name of the output is empty");
-    if (access(dirname(folder), W_OK | X_OK) != 0)
+    if (access(folder, W_OK | X_OK) != 0)
         return cannot_write(VF_ERROR_INPUT, path);
     if (stat(path, &old) != 0)
         return errno == ENOENT ? VF_OK : cannot_write(VF_ERROR_INPUT, path);
@@ -93,10 +107,10 @@ static bool flush(const char *path, int flags)
 vf_status vf_output_rename(const char *from, const char *to)
 {
     char folder[PATH_MAX];
-    TRY(vf_format_path(folder, "%s", to));
+    TRY(folder_of(to, folder));
     if (!flush(from, O_WRONLY) || rename(from, to) != 0)
         return cannot_write(VF_ERROR_IO, to);
-    (void)flush(dirname(folder), O_RDONLY);
+    (void)flush(folder, O_RDONLY);
     return VF_OK;
 }
 

@@ -32,6 +32,9 @@ vf_status vf_temporary_name(const vf_exchange *exchange, const char *stem, char 
 /** Flushes a closed file to the disk, and renames it. Not collective. */
 vf_status vf_output_rename(const char *from, const char *to);
 
+/** Neither file need exist. */
+bool vf_in_same_folder(const char *path, const char *other);
+
 /** Formats a path into a buffer of PATH_MAX bytes, or fails if it is too long. */
 vf_status vf_format_path(char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
