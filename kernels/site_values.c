@@ -66,24 +66,45 @@ VF_INLINE bool next_in_rows(const vf_row_args *a, vf_run *run)
     return row_of(a, run) + 1 < a->end_row && vf_next_run(&a->sites, run);
 }
 
-VF_INLINE void sum_strand(const vf_row_args *a, vf_type type, uint32_t strand)
+enum { ROWS_AHEAD = 8, STRANDS_AHEAD = 2 };
+
+/* A CPU does not foresee a walk down a column, and has no other threads to turn to meanwhile. */
+VF_INLINE void fetch_below(const vf_row_args *a, const vf_run *run, size_t size, int first, int end)
+{
+#ifndef __CUDACC__
+    const int64_t last = (a->end_row - a->first_row) * a->stride - 1;
+    for (int rows = first; rows < end; rows++)
+        for (int part = 0; part <= 2; part++) {
+            const int64_t at =
+                place_of(a, run) + rows * a->stride + part * (run->end - run->start + 16) / 2 - 8;
+            __builtin_prefetch((const char *)a->values +
+                               (size_t)VF_MIN((uint64_t)at, (uint64_t)last) * size);
+        }
+#endif
+}
+
+VF_INLINE void sum_strand(const vf_row_args *a, vf_type type, size_t size, uint32_t strand)
 {
     vf_run run;
+    if (strand + STRANDS_AHEAD < a->sites.strands.bound &&
+        vf_first_run(&a->sites, strand + STRANDS_AHEAD, &run))
+        fetch_below(a, &run, size, 0, ROWS_AHEAD);
     if (!first_in_rows(a, strand, &run))
         return;
     vf_sum sum = a->sums[strand];
-    do
+    do {
+        fetch_below(a, &run, size, ROWS_AHEAD, ROWS_AHEAD + 1);
         vf_add_to_sum(&sum,
                       sum_of_run(a->values, type, place_of(a, &run), run.end - run.start + 1));
-    while (next_in_rows(a, &run));
+    } while (next_in_rows(a, &run));
     a->sums[strand] = sum;
 }
 
 VF_INLINE void sum_strands(const vf_row_args *a, int64_t index)
 {
-#define SUM(name, ...)                                                                             \
+#define SUM(name, stored, ...)                                                                     \
     if (a->type == (name))                                                                         \
-        sum_strand(a, name, a->first_strand + (uint32_t)index);
+        sum_strand(a, name, sizeof(stored), a->first_strand + (uint32_t)index);
     VF_FIELD_TYPES(SUM)
 }
 VF_KERNEL(sum_strands, vf_row_args, VF_HEAVY)

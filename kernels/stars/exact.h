@@ -167,7 +167,7 @@ VF_INLINE void cut_by_shells(const vf_star_args *a, cell *c, double near)
     while (!c->given_up) {
         list_far_vertices(c, &s);
         const double apparent = vf_min(s.outer + 0x1p4 * space->rounding, 2 * c->radius);
-        const double reach = vf_min(true_distance(apparent, c->site.most_lift), space->extent);
+        const double reach = vf_min(true_distance(apparent, most_lift(&c->site)), space->extent);
         vf_images images = vf_images_near(space, DIM, c->site.own, reach);
         VF_EACH_AXIS (k, DIM)
             if (VF_MAX(-images.first[k], images.last[k]) == VF_MAX_SHIFT)

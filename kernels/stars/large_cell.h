@@ -169,7 +169,7 @@ VF_INLINE double finely_beyond(const site *s, plane_name name, const double at[3
     }
     *bulk = length * (length + size_of(at));
     for (int own = 0; own < 2 && lift_of(s, name.point) != 0; own++) {
-        const double radius = own ? s->radius : radius_of(s, name.point);
+        const double radius = own ? own_radius(s) : radius_of(s, name.point);
         const double half = own ? -radius / 2 : radius / 2, product = radius * half;
         error += fma(radius, half, -product);
         sum = sum_and_error(sum, product, &error);
@@ -287,7 +287,7 @@ VF_INLINE cell cell_of_team(const vf_star_args *a, int64_t team)
 
 VF_INLINE void start_large_cell(const vf_star_args *a, cell *c, uint32_t own)
 {
-    load_site(&c->site, &a->radii, true, own);
+    load_site(&c->site, a, true, own);
     start_cell(c);
 }
 

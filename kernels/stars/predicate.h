@@ -80,7 +80,7 @@ VF_INLINE void exact_normal(const site *s, plane_name name, int row, reckoning *
 VF_INLINE number *exact_lift(const site *s, uint32_t point, number work[4], number *lift)
 {
     set_number(&work[0], radius_of(s, point));
-    set_number(&work[1], s->radius);
+    set_number(&work[1], own_radius(s));
     add_numbers(&work[2], &work[0], -1, &work[1]);
     add_numbers(&work[3], &work[0], 1, &work[1]);
     multiply_numbers(lift, &work[2], &work[3]);
@@ -98,7 +98,7 @@ VF_INLINE number *exact_offset(const site *s, plane_name name, int row, reckonin
             multiply_numbers(term, &r->normal[row][k], &r->normal[row][k]);
             add_to(&sum, 1, term);
         }
-        if (VF_WEIGHTED && radius_of(s, name.point) != s->radius)
+        if (VF_WEIGHTED && radius_of(s, name.point) != own_radius(s))
             add_to(&sum, -1, exact_lift(s, name.point, r->work, term));
         return sum.now;
     }

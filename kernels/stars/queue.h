@@ -120,7 +120,7 @@ VF_INLINE void find_shell(const vf_star_args *a, bool by_tree, cell *c, uint32_t
 {
     const vf_search *search = &a->search;
     const vf_space *space = &search->space;
-    const double reach = true_distance(s->outer, c->site.most_lift);
+    const double reach = true_distance(s->outer, most_lift(&c->site));
     vf_images images =
         vf_images_near(space, DIM, c->site.own, VF_WEIGHTED ? vf_min(reach, space->extent) : reach);
     do {
@@ -161,14 +161,14 @@ VF_INLINE uint64_t take_find(finds *found)
 }
 
 /* Lays a cell over arrays that it declares. */
-#define DECLARE_SMALL_CELL(c, a, cloud, extent)                                                    \
+#define DECLARE_SMALL_CELL(c, a, cloud)                                                            \
     plane_name planes[ROOM];                                                                       \
     name_or_key spare[QUEUE_ROOM];                                                                 \
     vertex vertices[ROOM];                                                                         \
     corner corners[ROOM], new_corners[ROOM + 1];                                                   \
     plane_id hits[ROOM], ranks[ROOM];                                                              \
     uint64_t plane_sets[DIM == 3 ? MOST_HITS : 1];                                                 \
-    cell c = {{&(a)->search.space, (cloud)->at, {0, 0, 0}, extent, NULL, 0, 0},                    \
+    cell c = {site_among(&(a)->search.space, (cloud)->at),                                         \
               (cloud)->slots,                                                                      \
               (a)->as_simplices,                                                                   \
               planes,                                                                              \

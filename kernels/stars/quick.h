@@ -173,7 +173,7 @@ VF_INLINE void focus(const cell *c, int far, shell *s)
             high[k] = VF_MAX(high[k], at.at[k] + radius);
         }
     }
-    const double reach = true_distance(s->outer, c->site.most_lift);
+    const double reach = true_distance(s->outer, most_lift(&c->site));
     VF_EACH_AXIS (k, DIM) {
         s->low[k] = vf_max(low[k], -reach);
         s->high[k] = vf_min(high[k], reach);
@@ -191,7 +191,7 @@ typedef enum { STAR_DONE, STAR_TOO_WIDE, STAR_GIVEN_UP } outcome;
 VF_INLINE outcome cut_by_shells(const vf_star_args *a, bool by_tree, cell *c, uint32_t own,
                                 double near, bool on_rim, bool busy)
 {
-    const double reach = true_distance(near, c->site.most_lift);
+    const double reach = true_distance(near, most_lift(&c->site));
     shell s = {0, near, {-reach, -reach, -reach}, {reach, reach, reach}};
     uint64_t stretches[STRETCH_ROOM];
     outcome result = STAR_DONE;
@@ -226,7 +226,7 @@ VF_INLINE outcome cut_by_shells(const vf_star_args *a, bool by_tree, cell *c, ui
 /* How far the site pushes the smallest points away. */
 VF_INLINE double room_taken(const site *s, const vf_radii *radii)
 {
-    return sqrt(lift_between(vf_from_ordered_bits(~radii->range->least), s->radius));
+    return sqrt(lift_between(vf_from_ordered_bits(~radii->range->least), own_radius(s)));
 }
 
 VF_INLINE outcome quick_star(const vf_star_args *a, bool by_tree, uint32_t own, double near,
@@ -234,15 +234,16 @@ VF_INLINE outcome quick_star(const vf_star_args *a, bool by_tree, uint32_t own, 
 {
     const vf_search *search = &a->search;
     const vf_cloud *cloud = by_tree ? &search->tree.cloud : &search->bins.cloud;
-    DECLARE_SMALL_CELL(c, a, cloud, 0);
-    load_site(&c.site, &a->radii, by_tree, own);
+    DECLARE_SMALL_CELL(c, a, cloud);
+    load_site(&c.site, a, by_tree, own);
     if (VF_WEIGHTED)
         near = vf_max(near, 2.5 * room_taken(&c.site, &a->radii));
     /* A power of two keeps the vertices of lattices short enough to be exact. */
     c.site.extent = 4 * power_of_two_below(near);
     const bool in_slab = vf_in_slab(&search->slab, c.site.own[DIM - 1]);
     /* Bins must be searched as if every point were the largest. The tree knows where those are. */
-    c.given_up = !suits_floats(near) || (VF_WEIGHTED && !by_tree && c.site.most_lift > near * near);
+    c.given_up =
+        !suits_floats(near) || (VF_WEIGHTED && !by_tree && most_lift(&c.site) > near * near);
     start_cell(&c);
     const outcome result = cut_by_shells(a, by_tree, &c, own, near, on_rim, in_slab && !c.given_up);
     if (!in_slab) {

@@ -173,7 +173,7 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index)
     const vf_search *search = &a->search;
     const vf_cloud *cloud = &search->bins.cloud;
     const uint32_t own = (uint32_t)index;
-    DECLARE_SMALL_CELL(c, a, cloud, 0);
+    DECLARE_SMALL_CELL(c, a, cloud);
     vf_load_point(cloud->at, DIM, own, c.site.own);
     const double spacing = vf_spacing_in_bins(&search->bins, DIM, c.site.own);
     const bool possible = vf_in_slab(&search->slab, c.site.own[1]) && suits_floats(spacing) &&

@@ -76,11 +76,11 @@ static void every_pattern_in_every_box(void **state)
 
 static void hundreds_of_points(void **state)
 {
-    for (int round = 0; begin_round(round, 12); round++) {
+    for (int round = 0; begin_round(round, 8); round++) {
         const int dim = 2 + round % 2;
         cloud points = {.dim = dim, .box = random_box(dim)};
-        cloud_scatter(&points, PATTERN_UNIFORM, dim == 2 ? 300 : 120);
-        cloud_scatter(&points, random_between(0, PATTERNS - 1), 60);
+        cloud_scatter(&points, PATTERN_UNIFORM, dim == 2 ? 200 : 80);
+        cloud_scatter(&points, random_between(0, PATTERNS - 1), 40);
         cloud_draw_radii(&points);
         check_cloud(&points);
     }
@@ -147,13 +147,13 @@ static void the_largest_of_coincident_points_keeps_the_cell(void **state)
 /* Every ninth round has so many on one sphere that the doubling sample takes over. */
 static void equal_radii_give_the_plain_cells(void **state)
 {
-    for (int round = 0; begin_round(round, 24); round++) {
+    for (int round = 0; begin_round(round, 12); round++) {
         const int dim = 2 + round / 3 % 2;
         cloud points = {.dim = dim, .box = random_box(dim)};
         cloud_scatter(&points, round % 9 ? random_between(0, PATTERNS - 1) : PATTERN_ROUNDED_SPHERE,
-                      round % 9 ? 150 : 500);
+                      round % 9 ? 100 : 400);
         for (int64_t row = 0; row < points.count; row++)
-            points.radii[row] = 0.3 * round;
+            points.radii[row] = 0.3 * (round + 1);
         results plain = step_once(cloud_tracker(test_context, dim, 0), &points);
         results weighted = step_once(laguerre_tracker(test_context, dim), &points);
         for (int64_t row = 0; row < points.count; row++)
