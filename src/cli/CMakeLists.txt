@@ -1,7 +1,4 @@
 # The command-line tool. Headers are included as "cli/NAME.h".
-if(NOT TARGET voroflip_stats)
-  add_subdirectory(../stats stats)
-endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(voroflip_tool ${PROJECT_SOURCE_DIR}/mpi/world.c ${sources})
 # See spin_briefly in main.c. The whole archive comes first, so nothing is left to the shared one.

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/run_info.h"
 #include "cli/stats_options.h"
 #include "io/decimal.h"
 #include "io/try.h"
@@ -65,7 +66,14 @@ static vf_status print_statistic(const cli_arguments *arguments, const vf_exchan
     TRY(vf_stats_find(arguments->operand_count > 1 ? arguments->operands[1] : "", &statistic));
     TRY(cli_stats_request(arguments, statistic, &request));
     const vf_stats_sink sink = {&(csv){.exchange = exchange}, print_header, print_row, print_note};
-    return vf_stats_compute(arguments->operands[0], statistic, &request, &sink);
+    vf_run run;
+    vf_status status = vf_run_open(arguments->operands[0], &run);
+    if (status == VF_OK) {
+        cli_note_if_unfinished(&run);
+        status = vf_stats_compute(&run, statistic, &request, &sink);
+    }
+    vf_run_close(&run);
+    return status;
 }
 
 const cli_command cli_stats_command = {

@@ -97,10 +97,10 @@ static vf_status read_fluid_layers(vfs_bins *bins)
     static const char *const names[] = {"fluid/x", "fluid/y", "fluid/z"};
     vf_stats_job *job = bins->job;
     const int64_t layers = (int64_t)job->sites[bins->axis];
-    if (job->fluid_fraction == 1 || H5Lexists(job->run.file, "fluid", H5P_DEFAULT) <= 0)
+    if (job->fluid_fraction == 1 || H5Lexists(job->run->file, "fluid", H5P_DEFAULT) <= 0)
         return VF_OK;
     TRY(VFS_ROOM(job, bins->fluid_before, layers + 1));
-    const hid_t dataset = H5Dopen2(job->run.file, names[bins->axis], H5P_DEFAULT);
+    const hid_t dataset = H5Dopen2(job->run->file, names[bins->axis], H5P_DEFAULT);
     const hid_t space = H5Dget_space(dataset);
     const bool read = H5Sget_simple_extent_npoints(space) == layers &&
                       H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
@@ -110,7 +110,7 @@ static vf_status read_fluid_layers(vfs_bins *bins)
     for (int64_t layer = 0; layer < layers; layer++)
         bins->fluid_before[layer + 1] += bins->fluid_before[layer];
     return read ? VF_OK
-                : vf_fail(VF_ERROR_INPUT, "%s: '%s' is damaged", job->run.path, names[bins->axis]);
+                : vf_fail(VF_ERROR_INPUT, "%s: '%s' is damaged", job->run->path, names[bins->axis]);
 }
 
 /* The only axis with walls, else the only one with ends, else y. */

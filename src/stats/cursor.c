@@ -9,33 +9,24 @@ enum { BLOCK_ROWS = 1 << 15, LIST_BYTES = 1024 };
 
 static const char *const axis_names[] = {"x", "y", "z"};
 
-int vfs_find_column(const vf_stats_job *job, vfs_source_table table, const char *name)
-{
-    const vf_run_table *stored = &job->run.tables[table];
-    for (int column = 0; column < stored->column_count; column++)
-        if (strcmp(stored->columns[column].name, name) == 0)
-            return column;
-    return -1;
-}
-
 vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name)
 {
-    if (name && vfs_find_column(job, table, name) >= 0)
+    if (name && vf_run_find_column(job->run, table, name) >= 0)
         return VF_OK;
-    const vf_run_table *stored = &job->run.tables[table];
+    const vf_run_table *stored = &job->run->tables[table];
     char list[LIST_BYTES] = "";
     for (int column = 0; column < stored->column_count; column++)
         vfs_list_word(list, sizeof list, stored->columns[column].name);
     if (!name)
         return vf_fail(VF_ERROR_INPUT, "%s needs --column, one of %s", job->name, list);
     return vf_fail(VF_ERROR_INPUT, "%s: the table '%s' has no column '%s'; it has %s",
-                   job->run.path, vf_run_table_name(table), name, list);
+                   job->run->path, vf_run_table_name(table), name, list);
 }
 
 vf_status vfs_fail_damaged(const vfs_cursor *cursor, vfs_source_table table)
 {
     return vf_fail(VF_ERROR_INPUT, "%s: the table '%s' is damaged at frame %" PRId64,
-                   cursor->job->run.path, vf_run_table_name(table), cursor->now.frame);
+                   cursor->job->run->path, vf_run_table_name(table), cursor->now.frame);
 }
 
 /* Makes a block hold rows [first, end), and keeps those that it has already. */
@@ -44,11 +35,13 @@ static vf_status refill(vfs_cursor *cursor, vfs_source_table table, int column, 
 {
     vf_stats_job *job = cursor->job;
     vfs_column_block *block = &cursor->blocks[table][column][widen];
-    const vf_type stored = job->run.tables[table].columns[column].type;
+    const vf_type stored = job->run->tables[table].columns[column].type;
     const int64_t size = (int64_t)vf_type_size(widen ? VF_FLOAT64 : stored);
     const int64_t kept = first < block->first ? 0 : vf_most(0, block->first + block->rows - first);
+    const int64_t ahead =
+        end < job->run->tables[table].rows ? vf_run_stretch(job->run, table, end) : 0;
     const int64_t rows =
-        vf_least(vf_most(end - first, kept + BLOCK_ROWS), job->run.tables[table].rows - first);
+        end - first + vf_most(0, vf_least(ahead, kept + BLOCK_ROWS - (end - first)));
     TRY(VFS_ROOM(job, block->values, rows * size));
     if (kept > 0)
         memmove(block->values, block->values + (first - block->first) * size, kept * size);
@@ -56,9 +49,9 @@ static vf_status refill(vfs_cursor *cursor, vfs_source_table table, int column, 
     block->rows = rows;
     void *fresh = block->values + kept * size;
     if (!widen)
-        return vf_run_read(&job->run, (int)table, column, first + kept, rows - kept, fresh);
+        return vf_run_read(job->run, (int)table, column, first + kept, rows - kept, fresh);
     TRY(VFS_ROOM(job, cursor->narrow, (rows - kept) * (int64_t)vf_type_size(stored)));
-    TRY(vf_run_read(&job->run, (int)table, column, first + kept, rows - kept, cursor->narrow));
+    TRY(vf_run_read(job->run, (int)table, column, first + kept, rows - kept, cursor->narrow));
     vf_widen(stored, cursor->narrow, 0, rows - kept, fresh);
     return VF_OK;
 }
@@ -66,10 +59,10 @@ static vf_status refill(vfs_cursor *cursor, vfs_source_table table, int column, 
 static vf_status find_values(vfs_cursor *cursor, vfs_source_table table, const char *name,
                              vf_type type, const void **values)
 {
-    const int column = vfs_find_column(cursor->job, table, name);
+    const int column = vf_run_find_column(cursor->job->run, table, name);
     if (column < 0)
         return vfs_need_column(cursor->job, table, name);
-    const bool widen = cursor->job->run.tables[table].columns[column].type != type;
+    const bool widen = cursor->job->run->tables[table].columns[column].type != type;
     if (widen && type != VF_FLOAT64)
         return vfs_fail_damaged(cursor, table);
     const vfs_column_block *block = &cursor->blocks[table][column][widen];
@@ -112,7 +105,7 @@ static void read_box(vfs_cursor *cursor)
             box->length[j] = (frame_value(cursor, ends[j][2]) - low) * job->spacing[j];
         }
         for (int k = 0; k < j; k++)
-            if (vfs_find_column(job, VFS_FRAMES, tilts[j][k]) >= 0)
+            if (vf_run_find_column(job->run, VFS_FRAMES, tilts[j][k]) >= 0)
                 box->cell[j][k] = frame_value(cursor, tilts[j][k]) * job->spacing[k];
     }
     vfs_finish_box(box, cursor->has_past ? &cursor->past.box : NULL);
@@ -132,7 +125,7 @@ static vf_status read_frame(vfs_cursor *cursor)
     read_box(cursor);
     TRY(cursor->job->status);
     for (vfs_source_table table = VFS_DROPLETS; table < VFS_TABLES_READ; table++) {
-        const int64_t left = cursor->job->run.tables[table].rows - now->first[table];
+        const int64_t left = cursor->job->run->tables[table].rows - now->first[table];
         if (!(rows[table] >= 0 && rows[table] <= (double)vf_least(left, INT32_MAX)))
             return vfs_fail_damaged(cursor, table);
         now->rows[table] = (int64_t)rows[table];
@@ -158,7 +151,7 @@ static vf_status start(vfs_cursor *cursor)
     now->frame = job->first_step - 1;
     now->first[VFS_FRAMES] = now->frame - job->stored_first;
     for (int table = VFS_DROPLETS; table < VFS_TABLES_READ; table++)
-        TRY(vf_run_find_frame(&job->run, table, now->frame, &now->first[table]));
+        TRY(vf_run_find_frame(job->run, table, now->frame, &now->first[table]));
     TRY(read_frame(cursor));
     return now->frame < job->first ? advance(cursor) : VF_OK;
 }

@@ -45,9 +45,6 @@ static inline double vfs_step_time(const vfs_cursor *cursor)
     return cursor->now.time - cursor->past.time;
 }
 
-/** The column's place in its table, or -1. */
-int vfs_find_column(const vf_stats_job *job, vfs_source_table table, const char *name);
-
 /** Fails with a list of the table's columns, unless `name` is one. It may be NULL. */
 vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name);
 

@@ -44,13 +44,13 @@ static vf_status add_values(vf_stats_job *job, histogram *self)
 /* Bins of whole numbers each take equally many, or the histogram would show stripes. */
 static vf_status find_ends(vf_stats_job *job, histogram *self)
 {
-    const int column = vfs_find_column(job, VFS_DROPLETS, self->column);
+    const int column = vf_run_find_column(job->run, VFS_DROPLETS, self->column);
     self->low = INFINITY;
     self->high = -INFINITY;
     TRY(add_values(job, self));
     if (self->total == 0) {
         self->bins = 0;
-    } else if (vf_type_kind(job->run.tables[VFS_DROPLETS].columns[column].type) != 'f') {
+    } else if (vf_type_kind(job->run->tables[VFS_DROPLETS].columns[column].type) != 'f') {
         const double span = rint((self->high - self->low) / self->scale) + 1;
         const double width = ceil(span / (double)self->bins);
         self->bins = (int64_t)ceil(span / width);

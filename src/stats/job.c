@@ -1,4 +1,4 @@
-/* Opens a run for a statistic, and settles its frames, units and options. */
+/* Reads what a run says of itself, and settles the frames, units and options of a statistic. */
 #include "stats/job.h"
 
 #include <stdarg.h>
@@ -53,7 +53,7 @@ static void name_units(vf_stats_job *job, hid_t settings)
 
 static vf_status read_header(vf_stats_job *job)
 {
-    const hid_t file = job->run.file, settings = H5Gopen2(file, "settings", H5P_DEFAULT);
+    const hid_t file = job->run->file, settings = H5Gopen2(file, "settings", H5P_DEFAULT);
     char text[SETTING_BYTES];
     double dim = 0;
     bool sound = settings >= 0 && vf_hdf5_numbers(file, "dim", 1, &dim) && (dim == 2 || dim == 3);
@@ -67,7 +67,7 @@ static vf_status read_header(vf_stats_job *job)
         name_units(job, settings);
     }
     vf_hdf5_release(settings);
-    return sound ? VF_OK : vf_fail(VF_ERROR_INPUT, "%s: its settings are damaged", job->run.path);
+    return sound ? VF_OK : vf_fail(VF_ERROR_INPUT, "%s: its settings are damaged", job->run->path);
 }
 
 /* A unit goes into a header as it is, so it may hold nothing that ends a cell or a line. */
@@ -88,11 +88,11 @@ static vf_status take_unit(const char *option, const char *given, const char **u
 
 static vf_status choose_frames(vf_stats_job *job)
 {
-    const vf_run_table *frames = &job->run.tables[0];
+    const vf_run_table *frames = &job->run->tables[0];
     int32_t first = 0;
     if (frames->rows == 0 || frames->columns[0].type != VF_INT32)
-        return vf_fail(VF_ERROR_INPUT, "%s holds no frames", job->run.path);
-    TRY(vf_run_read(&job->run, 0, 0, 0, 1, &first));
+        return vf_fail(VF_ERROR_INPUT, "%s holds no frames", job->run->path);
+    TRY(vf_run_read(job->run, 0, 0, 0, 1, &first));
     const int64_t end = first + frames->rows;
     job->stored_first = first;
     job->first = vf_most(job->request.first_frame, first);
@@ -103,15 +103,14 @@ static vf_status choose_frames(vf_stats_job *job)
     return vf_fail(VF_ERROR_INPUT,
                    "the range of frames is empty; %s holds frames %d to %" PRId64
                    ", which is --frames %d:%" PRId64 ", since the end is excluded",
-                   job->run.path, first, end - 1, first, end);
+                   job->run->path, first, end - 1, first, end);
 }
 
-vf_status vfs_job_open(vf_stats_job *job, const char *path)
+vf_status vfs_start_job(vf_stats_job *job)
 {
     const double span = job->request.range[1] - job->request.range[0];
     if (job->request.has_range && !isnormal(fmax(span, 0)))
         return vf_fail(VF_ERROR_INPUT, "--range takes LOW:HIGH, with LOW below HIGH");
-    TRY(vf_run_open(path, &job->run));
     TRY(read_header(job));
     TRY(take_unit("length-unit", job->request.length_unit, &job->length_unit));
     TRY(take_unit("time-unit", job->request.time_unit, &job->time_unit));
@@ -123,7 +122,7 @@ vf_status vfs_refuse_one_frame(const vf_stats_job *job)
     return vf_fail(VF_ERROR_INPUT,
                    "%s compares frames, but only frame %" PRId64 " is there to use, of the run's "
                    "%" PRId64 "; size, neighbours and texture work on one frame",
-                   job->name, job->first, job->run.tables[0].rows);
+                   job->name, job->first, job->run->tables[0].rows);
 }
 
 vf_status vfs_need_steps(const vf_stats_job *job)

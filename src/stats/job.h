@@ -21,7 +21,7 @@ struct vf_stats_job {
     vf_status status; /* the first failure of a call that returns none */
     vfs_allocation *allocations;
 
-    vf_run run;
+    const vf_run *run;
     int dim;
     bool points;
     double spacing[3], origin[3];
@@ -38,8 +38,8 @@ struct vf_stats_job {
     vf_stats_value values[VF_STATS_COLUMNS];
 };
 
-vf_status vfs_job_open(vf_stats_job *job, const char *path);
-void vfs_job_close(vf_stats_job *job);
+vf_status vfs_start_job(vf_stats_job *job);
+void vfs_release_memory(vf_stats_job *job);
 
 /** Fails unless the chosen frames hold a step from one frame to the next. */
 vf_status vfs_need_steps(const vf_stats_job *job);

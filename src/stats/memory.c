@@ -39,11 +39,10 @@ vf_status vfs_make_room(vf_stats_job *job, void *array_address, int64_t count, s
     return VF_OK;
 }
 
-void vfs_job_close(vf_stats_job *job)
+void vfs_release_memory(vf_stats_job *job)
 {
     for (vfs_allocation *next; job->allocations; job->allocations = next) {
         next = job->allocations->next;
         free(job->allocations);
     }
-    vf_run_close(&job->run);
 }

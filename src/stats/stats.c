@@ -53,19 +53,20 @@ vf_status vf_stats_find(const char *name, const vf_statistic **statistic)
     return vf_fail(VF_ERROR_INPUT, "there is no statistic '%s'; there are %s", name, list);
 }
 
-vf_status vf_stats_compute(const char *path, const vf_statistic *statistic,
+vf_status vf_stats_compute(const vf_run *run, const vf_statistic *statistic,
                            const vf_stats_request *request, const vf_stats_sink *sink)
 {
     vf_stats_job *job = calloc(1, sizeof *job);
     if (!job)
         return vf_out_of_memory();
     job->name = statistic->name;
+    job->run = run;
     job->request = *request;
     job->sink = sink;
-    vf_status status = vfs_job_open(job, path);
+    vf_status status = vfs_start_job(job);
     if (status == VF_OK)
         status = statistic->compute(job);
-    vfs_job_close(job);
+    vfs_release_memory(job);
     free(job);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef VF_STATS_H
 #define VF_STATS_H
 
-#include "voroflip.h"
+#include "io/run_reader.h"
 
 typedef enum { VF_STATS_REAL = 0, VF_STATS_WHOLE, VF_STATS_WORD } vf_stats_type;
 
@@ -66,7 +66,7 @@ extern const vf_statistic vf_statistics[];
 vf_status vf_stats_find(const char *name, const vf_statistic **statistic);
 
 /** Reads the run on this rank alone. */
-vf_status vf_stats_compute(const char *path, const vf_statistic *statistic,
+vf_status vf_stats_compute(const vf_run *run, const vf_statistic *statistic,
                            const vf_stats_request *request, const vf_stats_sink *sink);
 
 #endif

@@ -157,6 +157,31 @@ def test_shear_is_affine_across_a_sliding_seam(tool):
     assert_columns(stats(tool, "velocity", "--bins", 4), vx=means, vy=rise)
 
 
+def test_a_field_with_a_lees_edwards_seam(tool):
+    """Discs, rounded to sites, rise through the seam, whose offset passes half a period."""
+    side, rate, rise, time = 96, 1 / 32, 4, np.arange(20)[:, None]
+    rng = np.random.default_rng(6)
+    y = np.repeat([0, 32, 64], 6)
+    x = np.tile(np.arange(6) * 16, 3) + rng.integers(4, size=18)
+    x, y = x + rate * time * (y + rise * time / 2), y + rise * time
+    frames = []
+    for t in range(20):
+        images = [
+            np.column_stack([x[t] + n * rate * t * side, y[t] + n * side]) for n in (-2, -1, 0, 1)
+        ]
+        frames.append(discs(np.rint(np.concatenate(images)), 3, (side, side)))
+    options = f"--threshold 0.5 --dim 2 --periodic xy --shear-rate {rate}"
+    run = tool.track(tool.save("a.npy", np.array(frames)), *options.split())
+    assert run.droplets["track"].max() == 17 and run.frames["xy"][-1] < 0
+
+    moves = stats(tool, "displacement", "--every", 19)
+    assert_columns(moves, atol=0.5, dx=19 * rate * (moves["y"] + 19 * rise / 2), dy=19 * rise)
+    assert moves["d2min"].max() < 1
+    along = [np.mean((k * rate * (y[:-k] % side + k * rise / 2)) ** 2) for k in range(10, 20)]
+    assert_columns({"x": stats(tool, "msd")["msd_x"][9:]}, rtol=0.02, x=along)
+    assert_columns(stats(tool, "velocity", "--bins", 3), atol=0.1, vx=[0.5, 1.5, 2.5], vy=rise)
+
+
 def hexagons(stretch=1):
     x, y = np.indices((6, 6)).reshape(2, -1)
     size = np.array([12, 6 * 3**0.5 * stretch])
@@ -189,6 +214,20 @@ def test_sizes_leave_out_cut_droplets(tool):
     assert_columns(
         stats(tool, "size"), low=[14, 18, 22], count=[2, 0, 1], density=[1 / 6, 0, 1 / 12]
     )
+
+
+def test_a_sampled_field_round_events(tool):
+    """The stress rises with time, and the swap is in frame 2."""
+    field = np.array([discs(quartet(w) * 3 + 20, 3, (40, 40)) for w in (2, 2.5, 3.5, 4)])
+    with h5py.File(tool.folder / "a.h5", "w") as file:
+        file["field"], file["stress"] = (
+            field,
+            np.ones(field.shape) * np.reshape([5, 7, 2, 3], (4, 1, 1)),
+        )
+    options = "--dataset field --sample stress --threshold 0.5 --dim 2 --walls xy"
+    tool.track("a.h5", *options.split())
+    found = stats(tool, "around", "--column", "stress", "--lag", 2)
+    assert_columns(found, lag=[-2, -1, 0, 1, 2], mean=[5, 7, 2, 3, np.nan], samples=[4, 4, 4, 4, 0])
 
 
 def test_a_mask_sets_areas_and_walls(tool):

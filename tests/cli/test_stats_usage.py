@@ -125,6 +125,14 @@ def test_a_run_of_format_1_gives_the_same(tool):
     assert before == [tool.run("stats", "run.h5", *words_for(name)).stdout for name in NAMES]
 
 
+def test_an_unfinished_run_gives_the_frames_that_it_has(tool):
+    frames = [quartet(width) for width in (2, 4, 2, 30)]
+    tool.save("a.npy", np.array(frames))
+    tool.refuse("track", "a.npy", "--box", "-9:9,-9:9", "-o", "run.h5")
+    assert "unfinished" in tool.run("stats", "run.h5", "rate").stderr
+    assert_columns(stats(tool, "rate"), frame=[1, 2], count=[1, 1])
+
+
 def test_frames_that_straddle_the_blocks_read(tool):
     """Columns are read 32768 rows at a time."""
     rng = np.random.default_rng(5)
