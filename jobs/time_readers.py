@@ -24,7 +24,7 @@ from vtkmodules import vtkCommonDataModel, vtkIOLegacy, vtkIOXML
 from vtkmodules.util.numpy_support import numpy_to_vtk
 
 REPEATS = 3
-SIDE = 256
+SIDE = 160
 Array = NDArray[Any]
 
 

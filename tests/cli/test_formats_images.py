@@ -110,6 +110,7 @@ def test_other_descriptions_of_a_stack(tool):
         file = tiff(STACK.transpose(2, 0, 1, 3, 4), metadata={"axes": "CTZYX"}, **options)
         assert_reads(tool, file, STACK[:, :, 1], "--channel", 1)
     assert_reads(tool, tiff(STACK[:, :, 0]), STACK[:, :, 0])
+    assert_reads(tool, tiff(STACK[:, 0, 0, ..., None]), STACK[:, 0, 0])
 
 
 def test_imagej_stack_past_4_gb(tool):

@@ -1,5 +1,6 @@
 /* Reads a field as the tool does, and writes one line of JSON about it and then its values. */
 #include "cli/format_options.h"
+#include "io/hdf5_common.h"
 #include "io/points/file.h"
 #include "io/try.h"
 #include "io/values.h"
@@ -89,6 +90,7 @@ static vf_status run(const cli_arguments *arguments)
     TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
     TRY(cli_integer(arguments, "threads", 1, INT16_MAX, &threads));
     options.threads = (int)threads;
+    vf_hdf5_prepare(); /* which a run, like an import in Python, does only once */
     const double start = omp_get_wtime();
     const clock_t cpu_start = clock();
     TRY(cli_given(arguments, "points") ? read_points(arguments->operands[0], options.threads)

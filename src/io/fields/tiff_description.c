@@ -131,7 +131,12 @@ static vf_status read_tifffile(TIFF *tiff, const cJSON *json, vf_tiff_stack *sta
     const char *axes = cJSON_GetStringValue(cJSON_GetObjectItem(json, "axes"));
     uint16_t samples = 1;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &samples);
-    const int leading = cJSON_GetArraySize(shape) - 2 - (samples > 1);
+    uint32_t width = 0;
+    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+    const int count = cJSON_GetArraySize(shape);
+    const bool ends_in_one =
+        width > 1 && cJSON_GetNumberValue(cJSON_GetArrayItem(shape, count - 1)) == 1;
+    const int leading = count - 2 - (samples > 1 || ends_in_one);
     if (!axes || (int)strspn(axes, AXIS_LETTERS) != leading)
         axes = leading == 2 ? "TZ" : NULL;
     if (!axes || leading < 1 || leading > VF_TIFF_AXES)
