@@ -135,8 +135,12 @@ def parse_options() -> argparse.Namespace:
         options.accelerations = [factor * options.acceleration for factor in (0.6, 1, 1.6)]
         options.periods, options.seeds, options.only = [min(PERIODS[1:])], 1, "measure"
         options.steps, options.relax = options.steps // 2, options.relax // 2
-    if options.steps < 10 * STEPS_A_FRAME or options.seeds < 1 or options.length % max(PERIODS):
-        parser.error("give at least 5000 steps and one seed, and a length that 600 divides")
+    if (
+        options.steps < 10 * STEPS_A_FRAME
+        or options.seeds < 2 - options.pilot
+        or options.length % max(PERIODS)
+    ):
+        parser.error("give at least 5000 steps and two seeds, and a length that 600 divides")
     if options.only != "plot" and any(options.folder.glob("*.csv")):
         parser.error(f"{options.folder} already holds results; name another, or use --only plot")
     return options
@@ -147,6 +151,10 @@ def main() -> None:
     if options.only != "plot":
         options.folder.mkdir(parents=True, exist_ok=True)
         measure(options)
+    if options.only != "measure":
+        from rough_walls_plot import plot  # a GPU node need not have Matplotlib
+
+        plot(options.folder, WIDTH)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,77 @@
+"""Sums up and plots the CSV files of rough_walls.py. Errors are standard errors over the seeds."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+LAYERS = 10
+
+
+def by_wall_and_seed(folder: Path, name: str) -> Array:
+    """A table with the axes period, seed and row. The flat wall is first, and the roughest last."""
+    rows = np.genfromtxt(folder / f"{name}.csv", delimiter=",", names=True)
+    density = np.divide(1, rows["period"], out=np.zeros(len(rows)), where=rows["period"] > 0)
+    ordered = rows[np.lexsort((rows["seed"], density))]
+    return ordered.reshape(len(set(density)), len(set(rows["seed"])), -1)
+
+
+def mean_and_error(values: Array) -> tuple[Array, Array]:
+    seeds = values.shape[1]
+    return values.mean(1), values.std(1, ddof=1) / np.sqrt(seeds)
+
+
+def pooled(table: Array, column: str, weight: str, edges: Array) -> Array:
+    """Weighted means of a profile between the edges."""
+    y = table["y"][0, 0, :, None]
+    inside = (y >= edges[:-1]) & (y < edges[1:])
+    means: Array = np.nan_to_num(table[column] * table[weight]) @ inside / (table[weight] @ inside)
+    return means
+
+
+def draw_profiles(axes: Any, gamma: Array, velocity: Array, width: float) -> None:
+    """Droplets flow in layers, and links break between them. Finer bins show only that."""
+    layers = np.linspace(5, width - 5, LAYERS + 1) - 0.5
+    gaps = (layers[1:] + layers[:-1]) / 2
+    for axis, table, column, weight, edges, scale in (
+        (axes[0], gamma, "gamma", "area", np.r_[-0.5, gaps[1:-1], width - 0.5], 1e9),
+        (axes[1], velocity, "vx", "samples", layers, 1e3),
+    ):
+        means, errors = mean_and_error(scale * pooled(table, column, weight, edges))
+        for period, mean, error in zip(table["period"][:, 0, 0], means, errors, strict=True):
+            label = f"λ = {period:g}" if period else "flat"
+            axis.errorbar((edges[1:] + edges[:-1]) / 2, mean, error, fmt=".-", label=label)
+        axis.set_xlabel("y (sites); the posts are at y < 12")
+    axes[0].set_ylabel("Γ (lost links in 10⁹ sites × steps)")
+    axes[1].set_ylabel("velocity (10⁻³ sites a step)")
+    axes[0].legend()
+
+
+def draw_against_density(axis: Any, periods: Array, values: Array, name: str) -> None:
+    """Draws the gain over the flat wall, with the line through zero that 1/λ would mean."""
+    density = 1e3 / periods[1:]
+    mean, error = mean_and_error(values)
+    gain, gain_error = mean_and_error(values[1:] - values[0])  # a seed gives each wall one packing
+    slope = density @ gain / (density @ density)
+    axis.errorbar(density, gain, gain_error, fmt="ko", capsize=3, markersize=4)
+    axis.plot([0, density[-1]], [0, slope * density[-1]], "--", color="grey", label="∝ 1/λ")
+    axis.set(xlabel="1000 / λ (sites⁻¹)", ylabel=f"{name},\nless that of the flat wall")
+    axis.legend()
+    print(name)
+    for row, period in enumerate(periods):
+        change = f", gain {gain[row - 1]:.3f} ± {gain_error[row - 1]:.3f}" if row else ""
+        print(f"  period {period:3g}: {mean[row]:.3f} ± {error[row]:.3f}{change}")
+
+
+def plot(folder: Path, width: float) -> None:
+    gamma, velocity, slip = (by_wall_and_seed(folder, n) for n in ("gamma", "velocity", "slip"))
+    periods, y = gamma["period"][:, 0, 0], gamma["y"][0, 0]
+    figure, axes = plt.subplots(2, 2, figsize=(9, 6.5), layout="constrained")
+    draw_profiles(axes[0], gamma, velocity, width)
+    integral = gamma["gamma"][..., y < width / 2].sum(-1) * (y[1] - y[0])
+    draw_against_density(axes[1, 0], periods, 1e6 * integral, "∫Γ dy over the lower half (10⁻⁶)")
+    draw_against_density(axes[1, 1], periods, 1e3 * slip["slip"][..., 0], "slip (10⁻³)")
+    figure.savefig(folder / "rough_walls.png", dpi=90)
