@@ -13,9 +13,11 @@ LAYERS = 10
 
 def by_wall_and_seed(folder: Path, name: str) -> Array:
     """A table with the axes period, seed and row. The flat wall is first, and the roughest last."""
-    rows = np.genfromtxt(folder / f"{name}.csv", delimiter=",", names=True)
+    rows: Array = np.genfromtxt(folder / f"{name}.csv", delimiter=",", names=True)
+    seeds, counts = np.unique(rows["seed"], return_counts=True)
+    rows = rows[np.isin(rows["seed"], seeds[counts == counts.max()])]  # the job may have been cut
     density = np.divide(1, rows["period"], out=np.zeros(len(rows)), where=rows["period"] > 0)
-    ordered = rows[np.lexsort((rows["seed"], density))]
+    ordered: Array = rows[np.lexsort((rows["seed"], density))]
     return ordered.reshape(len(set(density)), len(set(rows["seed"])), -1)
 
 
