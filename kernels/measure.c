@@ -117,7 +117,7 @@ VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
         return;
     vf_moments m;
     const uint32_t marks = vf_whole_cluster(a, (uint32_t)cluster, &m);
-    double centre[3];
+    double centre[3] = {0, 0, 0};
     int32_t shift[3];
     vf_find_centre(&a->sites, &m, centre, shift);
     if (own.node != VF_NONE) {

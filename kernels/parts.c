@@ -8,7 +8,7 @@ VF_INLINE vf_image bring_into_field(const vf_sites *sites, vf_moments *moments)
 {
     vf_moments copy = *moments;
     vf_image by = {0, {0, 0, 0}};
-    double centre[3];
+    double centre[3] = {0, 0, 0};
     vf_find_centre(sites, &copy, centre, by.shift);
     VF_EACH_AXIS (k, 3)
         by.shift[k] = -by.shift[k];
