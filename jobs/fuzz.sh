@@ -23,7 +23,8 @@ for group in "${groups[@]}"; do
     program=fuzz_${group%%-*}
     compile "$program"
     for ((spent = 0; spent < seconds; spent += used)); do
-        used=$({ time "$build/tests/fuzz/$program" "$work/corpus/$group" -max_total_time=60 \
+        used=$({ time "$build/tests/fuzz/$program" "$work/corpus/$group" \
+            -max_total_time=$((seconds < 60 ? seconds : 60)) \
             -timeout=30 -malloc_limit_mb=1000 -artifact_prefix="$work/$group-" \
             2>"$work/$group.log"; } 2>&1) || {
             tail -n 60 "$work/$group.log"
