@@ -22,8 +22,8 @@ static vf_status check_against_samples(const cli_arguments *arguments, const cha
         if (!requests.items[index].pattern)
             continue;
         cli_matches matches;
-        vf_status status = cli_match_files(requests.items[index].pattern, &matches);
-        if (status == VF_OK)
+        vf_status status = VF_OK; /* with --follow, there may be no such file yet */
+        if (cli_match_files(requests.items[index].pattern, &matches) == VF_OK)
             status = vf_output_check(path, true, matches.list.paths, matches.list.count);
         cli_matches_close(&matches);
         TRY(status);

@@ -31,6 +31,9 @@ struct cli_feed {
     vf_status (*extend)(cli_feed *feed, const char *path);
     /** The file that holds frame number `position`. Not collective. */
     const char *(*path_of)(const cli_feed *feed, int64_t position);
+    /** The file that sampled column `column` takes that frame from; NULL past the last column. Not
+     *  collective. May be NULL. */
+    const char *(*sample_path_of)(const cli_feed *feed, int64_t position, int column);
     /** Warns if the first frame's droplets suggest a wrong option. May be NULL. */
     vf_status (*review)(cli_feed *feed, const vf_frame *frame, const vf_table *droplets);
     /** Completes the files that the feed writes, if `status` is VF_OK, which says that every

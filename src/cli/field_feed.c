@@ -152,6 +152,14 @@ static const char *path_of(const cli_feed *feed, int64_t position)
     return vf_file_list_find(&((const field_feed *)feed)->field.series.files, position).path;
 }
 
+static const char *sample_path_of(const cli_feed *feed, int64_t position, int column)
+{
+    const cli_samples *samples = &((const field_feed *)feed)->samples;
+    return column < samples->count
+               ? vf_file_list_find(&samples->columns[column].series.files, position).path
+               : NULL;
+}
+
 static vf_status review(cli_feed *feed, const vf_frame *frame, const vf_table *droplets)
 {
     const field_feed *self = (const field_feed *)feed;
@@ -240,6 +248,7 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
                             .step = step,
                             .extend = extend,
                             .path_of = path_of,
+                            .sample_path_of = sample_path_of,
                             .review = review,
                             .finish = finish,
                             .close = close_feed};

@@ -8,21 +8,11 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-static bool stat_folder(const char *path, struct stat *about)
-{
-    char folder[PATH_MAX];
-    return vf_format_path(folder, "%.*s.", (int)(basename(path) - path), path) == VF_OK &&
-           stat(folder, about) == 0;
-}
 
 /* Neither file need exist yet. */
 static bool is_same_place(const char *path, const char *other)
 {
-    struct stat a, b;
-    return strcmp(basename(path), basename(other)) == 0 && stat_folder(path, &a) &&
-           stat_folder(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return strcmp(basename(path), basename(other)) == 0 && vf_in_same_folder(path, other);
 }
 
 /* A run that goes on may replace the labels that it saved before. */

@@ -47,8 +47,8 @@ static int kind_of_array(const cli_arguments *arguments, const vf_exchange *exch
 }
 
 /* Text is points, unless an option says otherwise. */
-static vf_status kind_of_text(const cli_arguments *arguments, const vf_source_options *options,
-                              int *kind)
+static vf_status kind_of_text(const cli_arguments *arguments, const vf_exchange *exchange,
+                              const vf_source_options *options, int *kind)
 {
     const char *option = cli_first_given(arguments, field_options);
     *kind = option && !cli_first_given(arguments, point_options) ? AS_FIELD : AS_POINTS;
@@ -56,6 +56,10 @@ static vf_status kind_of_text(const cli_arguments *arguments, const vf_source_op
         return VF_OK;
     vf_source *array = NULL;
     const vf_status status = vf_source_open(arguments->operands[0], options, &array);
+    char shape[VF_SHAPE_TEXT_BYTES];
+    if (status == VF_OK && vf_has_point_shape(array))
+        cli_say(exchange, "taking the text as a field of shape %s, since --%s is not for points",
+                vf_shape_text(array->shape, array->axes, shape), option);
     vf_source_close(array);
     if (status == VF_OK)
         return VF_OK;
@@ -74,7 +78,7 @@ static vf_status choose_kind(const cli_arguments *arguments, const vf_exchange *
     if (*kind == AS_UNSAID && vf_is_array_file(path))
         *kind = kind_of_array(arguments, exchange, &options);
     if (*kind == AS_UNSAID)
-        TRY(kind_of_text(arguments, &options, kind));
+        TRY(kind_of_text(arguments, exchange, &options, kind));
     const char *misfit = cli_first_given(arguments, point_options);
     if (*kind == AS_FIELD && misfit)
         return vf_fail(VF_ERROR_INPUT, "--%s is for points, but %s is read as a field", misfit,

@@ -159,6 +159,11 @@ def test_the_rows_of_a_field_prompt_a_hint(tool):
     assert "--text rows" not in tool.track(write(tool, "rho.dat", "".join(rows[1:]))).stderr
 
 
+def test_text_with_the_shape_of_points_is_no_field_without_a_word(tool):
+    run = tool.track(write(tool, "a.txt", "0.5 2.5\n3.5 1.5\n0.5 0.25\n"), "--min-size", 1)
+    assert "as a field of shape (3, 2), since --min-size is not for points" in run.stderr
+
+
 def atom(serial, x, alternate=" ", residue=1, record="ATOM"):
     position = f"{x:8.3f}{-100 - x:8.3f}{-200:8.3f}"
     return f"{record:6}{serial:>5}  CA {alternate}GLY A{residue:4}    {position}  1.00  0.00\n"
