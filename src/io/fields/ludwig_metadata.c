@@ -1,7 +1,7 @@
 /* Reads Ludwig's metadata: JSON, or the lines of text that older versions wrote. */
 #include "io/fields/ludwig_metadata.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 

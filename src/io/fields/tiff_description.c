@@ -2,7 +2,7 @@
 #include "io/fields/tiff.h"
 #include "io/fields/xml_attributes.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <expat.h>
 #include <math.h>
 #include <stdlib.h>
