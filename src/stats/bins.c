@@ -31,7 +31,8 @@ vf_status vfs_first_box(vf_stats_job *job, vfs_frame_box *box)
 /* Widens [low, high] to hold the droplets from row `first`, which is negative for Past. */
 static vf_status enclose_droplets(vfs_cursor *cursor, int64_t first, double low[3], double high[3])
 {
-    const vfs_places places = vfs_places_of(cursor, VFS_DROPLETS);
+    const vfs_places places =
+        first < 0 ? vfs_places_with_past(cursor) : vfs_places_of(cursor, VFS_DROPLETS);
     TRY(cursor->job->status);
     for (int64_t row = first; row < cursor->now.rows[VFS_DROPLETS]; row++) {
         double at[3];

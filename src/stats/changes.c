@@ -7,12 +7,14 @@
 static vf_status find_cut_tracks(vfs_cursor *cursor, vfs_lookup *cut_tracks)
 {
     const int64_t past = cursor->past.rows[VFS_DROPLETS], now = cursor->now.rows[VFS_DROPLETS];
-    const uint8_t *cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
-    TRY(cursor->job->status);
     cut_tracks->count = 0;
+    if (!cursor->job->has_edges)
+        return VF_OK;
+    const uint8_t *cut = vfs_values_with_past(cursor, "cut", VF_UINT8);
+    TRY(cursor->job->status);
     if (!memchr(cut - past, 1, past + now))
         return VF_OK;
-    const int64_t *tracks = vfs_values(cursor, VFS_DROPLETS, "track", VF_INT64);
+    const int64_t *tracks = vfs_values_with_past(cursor, "track", VF_INT64);
     TRY(cursor->job->status);
     int64_t count = 0;
     for (int64_t row = -past; row < now; row++)
@@ -34,6 +36,8 @@ static void place_change(const vfs_pairs *pairs, int64_t row, vfs_change *change
 {
     change->droplets[0] = pairs->a[row];
     change->droplets[1] = pairs->b[row];
+    if (!pairs->places.along[0])
+        return;
     vfs_pair_way(pairs, row, change->way);
     vfs_place(&pairs->places, pairs->a[row], change->at);
     vfs_add_scaled(change->at, 0.5, change->way);
@@ -118,7 +122,8 @@ vf_status vfs_read_events(vfs_cursor *cursor, vfs_changes *changes)
                               .event = events[row],
                               .kind = kinds[row],
                               .cut = changes->cut_events[row] || is_cut(changes, tracks[row])};
-        vfs_place(&places, row, event->at);
+        if (places.along[0])
+            vfs_place(&places, row, event->at);
         vfs_wrap_upright(&cursor->now.box, event->at);
     }
     return VF_OK;

@@ -57,7 +57,7 @@ static vf_status refill(vfs_cursor *cursor, vfs_source_table table, int column, 
 }
 
 static vf_status find_values(vfs_cursor *cursor, vfs_source_table table, const char *name,
-                             vf_type type, const void **values)
+                             vf_type type, int64_t rows_before, const void **values)
 {
     const int column = vf_run_find_column(cursor->job->run, table, name);
     if (column < 0)
@@ -67,19 +67,30 @@ static vf_status find_values(vfs_cursor *cursor, vfs_source_table table, const c
         return vfs_fail_damaged(cursor, table);
     const vfs_column_block *block = &cursor->blocks[table][column][widen];
     const int64_t now = cursor->now.first[table], end = now + cursor->now.rows[table];
-    const int64_t first = table == VFS_DROPLETS ? now - cursor->past.rows[table] : now;
+    const int64_t first = now - rows_before;
     if (!block->values || first < block->first || end > block->first + block->rows)
         TRY(refill(cursor, table, column, widen, first, end));
     *values = block->values + (now - block->first) * (int64_t)vf_type_size(type);
     return VF_OK;
 }
 
-const void *vfs_values(vfs_cursor *cursor, vfs_source_table table, const char *name, vf_type type)
+static const void *values_after(vfs_cursor *cursor, vfs_source_table table, const char *name,
+                                vf_type type, int64_t rows_before)
 {
     const void *values = NULL;
     if (cursor->job->status == VF_OK)
-        cursor->job->status = find_values(cursor, table, name, type, &values);
+        cursor->job->status = find_values(cursor, table, name, type, rows_before, &values);
     return values;
+}
+
+const void *vfs_values(vfs_cursor *cursor, vfs_source_table table, const char *name, vf_type type)
+{
+    return values_after(cursor, table, name, type, 0);
+}
+
+const void *vfs_values_with_past(vfs_cursor *cursor, const char *name, vf_type type)
+{
+    return values_after(cursor, VFS_DROPLETS, name, type, cursor->past.rows[VFS_DROPLETS]);
 }
 
 static double frame_value(vfs_cursor *cursor, const char *name)
@@ -124,6 +135,9 @@ static vf_status read_frame(vfs_cursor *cursor)
                                           [VFS_EVENTS] = frame_value(cursor, "events")};
     read_box(cursor);
     TRY(cursor->job->status);
+    for (int k = 0; k < 3; k++)
+        if (now->box.axis[k] != VF_AXIS_OPEN && !isnormal(fmax(now->box.length[k], 0)))
+            return vfs_fail_damaged(cursor, VFS_FRAMES);
     for (vfs_source_table table = VFS_DROPLETS; table < VFS_TABLES_READ; table++) {
         const int64_t left = cursor->job->run->tables[table].rows - now->first[table];
         if (!(rows[table] >= 0 && rows[table] <= (double)vf_least(left, INT32_MAX)))
@@ -181,13 +195,24 @@ bool vfs_next_step(vfs_cursor *cursor)
     return false;
 }
 
-vfs_places vfs_places_of(vfs_cursor *cursor, vfs_source_table table)
+static vfs_places places_after(vfs_cursor *cursor, vfs_source_table table, int64_t rows_before)
 {
     const vf_stats_job *job = cursor->job;
     vfs_places places = {.dim = job->dim, .spacing = job->spacing, .origin = job->origin};
-    for (int k = 0; k < (job->dim == 3 ? 3 : 2); k++)
-        places.along[k] = vfs_values(cursor, table, axis_names[k], VF_FLOAT64);
+    for (int k = 0; cursor->first_axis < job->dim && k < (job->dim == 3 ? 3 : 2); k++)
+        places.along[k] = values_after(cursor, table, axis_names[vf_most(k, cursor->first_axis)],
+                                       VF_FLOAT64, rows_before);
     return places;
+}
+
+vfs_places vfs_places_of(vfs_cursor *cursor, vfs_source_table table)
+{
+    return places_after(cursor, table, 0);
+}
+
+vfs_places vfs_places_with_past(vfs_cursor *cursor)
+{
+    return places_after(cursor, VFS_DROPLETS, cursor->past.rows[VFS_DROPLETS]);
 }
 
 vf_status vfs_read_pairs(vfs_cursor *cursor, vfs_source_table table, vfs_pairs *pairs)

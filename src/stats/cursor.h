@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     vf_stats_job *job;
+    int first_axis; /* places are not read along earlier axes, and mean nothing there */
     bool started, has_past;
     vfs_moment past, now;
     vfs_column_block blocks[VFS_TABLES_READ][VF_RUN_COLUMNS][2]; /* as stored, and widened */
@@ -48,20 +49,24 @@ static inline double vfs_step_time(const vfs_cursor *cursor)
 /** Fails with a list of the table's columns, unless `name` is one. It may be NULL. */
 vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name);
 
-/** Now's rows of a column, until the cursor moves; check the job's status before using them. Past's
- *  droplets lie just before Now's. Any column can be had as VF_FLOAT64, others only as stored. */
+/** Now's rows of a column, until the cursor moves; check the job's status before using them. Any
+ *  column can be had as VF_FLOAT64, and others only as they are stored. */
 const void *vfs_values(vfs_cursor *cursor, vfs_source_table table, const char *name, vf_type type);
+
+/** Now's droplets, with Past's just before them. Call it before vfs_values for the same column. */
+const void *vfs_values_with_past(vfs_cursor *cursor, const char *name, vf_type type);
 
 vf_status vfs_fail_damaged(const vfs_cursor *cursor, vfs_source_table table);
 
 typedef struct {
     int dim;
     const double *spacing, *origin;
-    const double *along[3];
+    const double *along[3]; /* NULL if the cursor reads no axis */
 } vfs_places;
 
 /** The columns x, y and z of droplets or events. */
 vfs_places vfs_places_of(vfs_cursor *cursor, vfs_source_table table);
+vfs_places vfs_places_with_past(vfs_cursor *cursor);
 
 static inline void vfs_place(const vfs_places *places, int64_t row, double at[3])
 {

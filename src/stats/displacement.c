@@ -112,12 +112,14 @@ static vf_status put_interval(displacements *self)
             return job->status;
     TRY(VFS_ROOM(job, self->moves, count));
     TRY(VFS_ROOM(job, self->sums, count));
+    const double *starts[3];
+    TRY(vfs_find_starts(&self->cursor, &self->paths, origin, starts));
     for (int64_t row = 0; row < count; row++) {
         const int32_t path = self->origin_paths[row];
         droplet_move *droplet = &self->moves[row];
-        droplet->followed = path >= 0 && self->paths.list[path].since <= origin->moment.frame;
-        if (droplet->followed)
-            vfs_displacement(&origin->list[path], &self->paths.list[path], &drift, droplet->move);
+        droplet->followed = path >= 0 && self->paths.since[path] <= (double)origin->moment.frame;
+        for (int k = 0; droplet->followed && k < 3 && starts[k]; k++)
+            droplet->move[k] = self->paths.places.at[k][path] - starts[k][path];
     }
     TRY(sum_links(self, &drift));
     return put_droplets(self);

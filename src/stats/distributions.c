@@ -19,7 +19,8 @@ static inline void add_value(histogram *self, double value, double per_width)
         self->low = value < self->low ? value : self->low;
         self->high = value > self->high ? value : self->high;
     } else if (value >= self->low && value <= self->high) {
-        self->counts[vf_least((int64_t)((value - self->low) * per_width), self->bins - 1)]++;
+        const double place = (value - self->low) * per_width;
+        self->counts[place < (double)self->bins ? (int64_t)place : self->bins - 1]++;
     }
     self->total++;
 }
@@ -103,34 +104,30 @@ vf_status vf_stats_size(vf_stats_job *job)
     return VF_OK;
 }
 
-typedef struct {
-    int64_t all, inner;
-} neighbour_count;
+enum { INNER, OUTER, CUT, PLACES };
 
 typedef struct {
-    int64_t end; /* of the numbers of neighbours that were seen */
-    neighbour_count *counts;
+    int64_t end; /* of the numbers of neighbours that there is room for */
+    int64_t (*counts)[PLACES];
 } neighbour_counts;
 
 static vf_status count_neighbours(vfs_cursor *cursor, neighbour_counts *self)
 {
+    const int64_t rows = cursor->now.rows[VFS_DROPLETS];
     const int32_t *neighbours = vfs_values(cursor, VFS_DROPLETS, "neighbours", VF_INT32);
     const uint8_t *touches = vfs_values(cursor, VFS_DROPLETS, "touches", VF_UINT8);
     const uint8_t *cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
     TRY(cursor->job->status);
-    for (int64_t row = 0; row < cursor->now.rows[VFS_DROPLETS]; row++) {
-        const int64_t number = neighbours[row];
-        if (cut[row])
-            continue;
-        if (number < 0 || number > 2 * cursor->now.rows[VFS_LINKS])
-            return vfs_fail_damaged(cursor, VFS_DROPLETS);
-        if (number >= self->end) {
-            self->end = number + 1;
-            TRY(VFS_ROOM(cursor->job, self->counts, self->end));
-        }
-        self->counts[number].all++;
-        self->counts[number].inner += !touches[row];
-    }
+    uint32_t bits = 0; /* at least the greatest number, and under twice that */
+    for (int64_t row = 0; row < rows; row++)
+        bits |= (uint32_t)neighbours[row];
+    if (bits > INT32_MAX || bits > 4 * cursor->now.rows[VFS_LINKS])
+        return vfs_fail_damaged(cursor, VFS_DROPLETS);
+    self->end = vf_most(self->end, (int64_t)bits + 1);
+    TRY(VFS_ROOM(cursor->job, self->counts, self->end));
+    int64_t(*counts)[PLACES] = self->counts;
+    for (int64_t row = 0; row < rows; row++)
+        counts[neighbours[row]][cut[row] ? CUT : touches[row] ? OUTER : INNER]++;
     return VF_OK;
 }
 
@@ -140,24 +137,24 @@ vf_status vf_stats_neighbours(vf_stats_job *job)
                                            VFS_REAL("fraction", ""),       VFS_WHOLE("inner"),
                                            VFS_REAL("inner_fraction", ""), {0}};
     neighbour_counts self = {0};
-    neighbour_count total = {0}, passed = {0};
+    int64_t total = 0, inner = 0;
     for (vfs_cursor cursor = {.job = job}; vfs_next_frame(&cursor);)
         TRY(count_neighbours(&cursor, &self));
     TRY(vfs_begin_rows(job, headings));
     for (int64_t number = 0; number < self.end; number++) {
-        total.all += self.counts[number].all;
-        total.inner += self.counts[number].inner;
+        total += self.counts[number][INNER] + self.counts[number][OUTER];
+        inner += self.counts[number][INNER];
     }
-    for (int64_t number = 0; number < self.end; number++) {
-        const neighbour_count *count = &self.counts[number];
-        passed.all += count->all;
-        if (passed.all == 0)
+    for (int64_t number = 0, passed = 0; number < self.end && passed < total; number++) {
+        const int64_t *counts = self.counts[number], count = counts[INNER] + counts[OUTER];
+        passed += count;
+        if (passed == 0)
             continue;
         vfs_out_whole(job, number);
-        vfs_out_whole(job, count->all);
-        vfs_out_real(job, (double)count->all / (double)total.all);
-        vfs_out_whole(job, count->inner);
-        vfs_out_real(job, (double)count->inner / (double)total.inner);
+        vfs_out_whole(job, count);
+        vfs_out_real(job, (double)count / (double)total);
+        vfs_out_whole(job, counts[INNER]);
+        vfs_out_real(job, (double)counts[INNER] / (double)inner);
         TRY(vfs_end_row(job));
     }
     return VF_OK;

@@ -3,6 +3,7 @@
 
 #include "stats/bins.h"
 
+#include <float.h>
 #include <string.h>
 
 static const double most_cells = 0x1p40;
@@ -36,7 +37,7 @@ vf_status vfs_grid_reset(vf_stats_job *job, vfs_grid *grid, const vfs_frame_box 
         const double cells = fmax(1, fmin(floor(box->length[k] / grid->distance), most_cells));
         grid->cells[k] = periodic ? (int64_t)cells : 0;
         grid->per_cell[k] = periodic       ? cells / box->length[k]
-                            : k < job->dim ? 1 / grid->distance
+                            : k < job->dim ? fmin(1 / grid->distance, DBL_MAX)
                                            : 0;
     }
     TRY(VFS_ROOM(job, grid->points, count));

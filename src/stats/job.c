@@ -24,6 +24,7 @@ static bool read_field(vf_stats_job *job, hid_t settings)
     for (int k = 0; k < job->dim; k++) {
         const bool periodic = strchr(setting_text(settings, "periodic", text), 'x' + k);
         job->walls[k] = strchr(setting_text(settings, "walls", text), 'x' + k);
+        job->has_edges |= !periodic && !job->walls[k];
         box->axis[k] = periodic ? VF_AXIS_PERIODIC : VF_AXIS_WALLED;
         box->low[k] = job->origin[k] - (periodic ? 0 : job->spacing[k] / 2);
         box->length[k] = job->sites[k] * job->spacing[k];

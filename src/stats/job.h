@@ -28,6 +28,7 @@ struct vf_stats_job {
     double sites[3], site_volume, fluid_fraction; /* of a field */
     vfs_frame_box field_box;                      /* without shear */
     bool walls[3];                                /* of a field: its ends are real walls */
+    bool has_edges;                               /* other ends, at which droplets are cut */
     const char *length_unit, *time_unit;
     int64_t stored_first; /* the run's first frame, which in a part is not 0 */
     int64_t first, end;   /* the chosen frames */

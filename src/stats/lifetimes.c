@@ -88,7 +88,8 @@ vf_status vf_stats_lifetimes(vf_stats_job *job)
         VFS_WHOLE("track_a"),      VFS_WHOLE("track_b"), VFS_WHOLE("event"),
         VFS_WHOLE("last_event"),   VFS_WHOLE("frame"),   VFS_WHOLE("frames"),
         VFS_REAL("lifetime", "T"), VFS_WHOLE("ended"),   {0}};
-    lifetimes self = {.cursor = {.job = job}, .changes = {.with_tracks = true}};
+    lifetimes self = {.cursor = {.job = job, .first_axis = job->dim},
+                      .changes = {.with_tracks = true}};
     TRY(vfs_need_steps(job));
     TRY(vfs_begin_rows(job, headings));
     while (vfs_next_step(&self.cursor)) {

@@ -7,9 +7,9 @@ vf_status vfs_read_moves(vfs_cursor *cursor, vfs_moves *moves)
 {
     vf_stats_job *job = cursor->job;
     const int64_t past = cursor->past.rows[VFS_DROPLETS], count = cursor->now.rows[VFS_DROPLETS];
-    const int64_t *tracks = vfs_values(cursor, VFS_DROPLETS, "track", VF_INT64);
-    const uint8_t *cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
-    moves->places = vfs_places_of(cursor, VFS_DROPLETS);
+    const int64_t *tracks = vfs_values_with_past(cursor, "track", VF_INT64);
+    const uint8_t *cut = vfs_values_with_past(cursor, "cut", VF_UINT8);
+    moves->places = vfs_places_with_past(cursor);
     moves->cursor = cursor;
     moves->count = count;
     TRY(job->status);
@@ -27,16 +27,41 @@ vf_status vfs_read_moves(vfs_cursor *cursor, vfs_moves *moves)
 }
 
 static void extend_path(const vfs_moves *moves, int64_t droplet, const vfs_drift *drift,
-                        vfs_path *path)
+                        const vfs_path_places *places, int32_t path)
 {
-    double from[3], move[3], to[3];
+    const int dim = moves->places.dim == 3 ? 3 : 2;
+    double from[3], move[3], to[3], offset[3] = {0};
     vfs_move_of(moves, droplet, from, move);
     vfs_place(&moves->places, droplet, to);
-    vfs_add_drift(drift, 1, path->offset, move);
-    for (int k = 0; k < 3; k++) {
-        path->at[k] += move[k];
-        path->offset[k] = path->at[k] - to[k];
+    for (int k = 0; drift->any && k < dim; k++)
+        offset[k] = places->offset[k][path];
+    vfs_add_drift(drift, 1, offset, move);
+    for (int k = 0; k < dim; k++) {
+        places->at[k][path] += move[k];
+        places->offset[k][path] = places->at[k][path] - to[k];
     }
+}
+
+static void start_path(const vfs_cursor *cursor, vfs_paths *paths, int64_t droplet)
+{
+    const int32_t path = paths->of_droplet[droplet] =
+        paths->unused_count > 0 ? paths->unused[--paths->unused_count] : (int32_t)paths->count++;
+    double at[3];
+    vfs_place(&paths->moves.places, droplet, at);
+    paths->since[path] = (double)cursor->now.frame;
+    for (int k = 0; k < 3 && k < cursor->job->dim; k++) {
+        paths->places.at[k][path] = at[k];
+        paths->places.offset[k][path] = 0;
+    }
+}
+
+static vf_status make_room(vf_stats_job *job, vfs_path_places *places, int64_t count)
+{
+    for (int k = 0; k < 3 && k < job->dim; k++) {
+        TRY(VFS_ROOM(job, places->at[k], count));
+        TRY(VFS_ROOM(job, places->offset[k], count));
+    }
+    return VF_OK;
 }
 
 /* Hands each path of Past on to its droplet of Now, or ends it. */
@@ -50,12 +75,12 @@ static vf_status hand_on(vfs_cursor *cursor, vfs_paths *paths)
             if (path < 0)
                 return vfs_fail_damaged(cursor, VFS_DROPLETS); /* a track is there twice */
             paths->of_past[moves->before[row]] = -1;
-            extend_path(moves, row, &drift, &paths->list[path]);
+            extend_path(moves, row, &drift, &paths->places, path);
         }
     TRY(VFS_ROOM(cursor->job, paths->unused, paths->count));
     for (int64_t row = 0; row < cursor->past.rows[VFS_DROPLETS]; row++)
         if (paths->of_past[row] >= 0) {
-            paths->list[paths->of_past[row]].since = VFS_PATH_ENDED;
+            paths->since[paths->of_past[row]] = INFINITY;
             paths->unused[paths->unused_count++] = paths->of_past[row];
         }
     return VF_OK;
@@ -68,30 +93,47 @@ vf_status vfs_follow_paths(vfs_cursor *cursor, vfs_paths *paths)
     int32_t *spare = paths->of_past;
     paths->of_past = paths->of_droplet;
     paths->of_droplet = spare;
-    const uint8_t *cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
+    const uint8_t *cut = vfs_values_with_past(cursor, "cut", VF_UINT8);
     TRY(vfs_read_moves(cursor, &paths->moves));
     TRY(VFS_ROOM(job, paths->of_droplet, moves->count));
-    TRY(VFS_ROOM(job, paths->list, moves->count));
+    TRY(VFS_ROOM(job, paths->since, moves->count));
+    TRY(make_room(job, &paths->places, moves->count));
     memset(paths->of_droplet, -1, moves->count * sizeof *paths->of_droplet);
     if (paths->of_past)
         TRY(hand_on(cursor, paths));
-    for (int64_t row = 0; row < moves->count; row++) {
-        if (cut[row] || paths->of_droplet[row] >= 0)
-            continue;
-        paths->of_droplet[row] = paths->unused_count > 0 ? paths->unused[--paths->unused_count]
-                                                         : (int32_t)paths->count++;
-        vfs_path *path = &paths->list[paths->of_droplet[row]];
-        *path = (vfs_path){.since = cursor->now.frame};
-        vfs_place(&moves->places, row, path->at);
-    }
+    for (int64_t row = 0; row < moves->count; row++)
+        if (!cut[row] && paths->of_droplet[row] < 0)
+            start_path(cursor, paths, row);
     return VF_OK;
 }
 
 vf_status vfs_set_origin(const vfs_cursor *cursor, const vfs_paths *paths, vfs_origin *origin)
 {
-    TRY(VFS_ROOM(cursor->job, origin->list, paths->count));
-    memcpy(origin->list, paths->list, paths->count * sizeof *paths->list);
+    TRY(make_room(cursor->job, &origin->places, paths->count));
+    for (int k = 0; k < 3 && k < cursor->job->dim; k++) {
+        memcpy(origin->places.at[k], paths->places.at[k], paths->count * sizeof(double));
+        memcpy(origin->places.offset[k], paths->places.offset[k], paths->count * sizeof(double));
+    }
     origin->count = paths->count;
     origin->moment = cursor->now;
+    return VF_OK;
+}
+
+vf_status vfs_find_starts(const vfs_cursor *cursor, vfs_paths *paths, const vfs_origin *origin,
+                          const double *starts[3])
+{
+    const vfs_drift drift = vfs_drift_between(&origin->moment.box, &cursor->now.box);
+    for (int k = 0; k < 3; k++) {
+        starts[k] = origin->places.at[k];
+        for (int j = k; j < 3; j++) {
+            const double factor = drift.per_offset[j][k], *before = starts[k];
+            if (factor == 0 || !origin->places.offset[j])
+                continue;
+            TRY(VFS_ROOM(cursor->job, paths->drifted[k], origin->count));
+            for (int64_t path = 0; path < origin->count; path++)
+                paths->drifted[k][path] = before[path] + factor * origin->places.offset[j][path];
+            starts[k] = paths->drifted[k];
+        }
+    }
     return VF_OK;
 }

@@ -27,24 +27,24 @@ static inline void vfs_move_of(const vfs_moves *moves, int64_t droplet, double f
     vfs_short_way(&moves->cursor->now.box, from, to, move);
 }
 
-#define VFS_PATH_ENDED INT64_MAX
-
-/** A droplet since it was last new or cut. */
+/** Of each path, along each axis of the run. */
 typedef struct {
-    int64_t since;
-    double at[3];     /* of the image that it was then, which never jumps at a seam */
-    double offset[3]; /* from its place in the table to that image */
-} vfs_path;
+    double *at[3]; /* the image that the droplet was at its start, which never jumps at a seam */
+    double *offset[3]; /* from its place in the table to that image */
+} vfs_path_places;
 
-/** A path keeps its number for as long as it lasts, so an earlier copy of the list lines up with
- *  it. It starts as {0}, and must see every frame. */
+/** A path is a droplet since it was last new or cut. It keeps its number for as long as it lasts,
+ *  so an earlier copy of the places lines up with them. It starts as {0}, and must see every frame.
+ */
 typedef struct {
     int64_t count;
-    vfs_path *list;
+    double *since; /* the frame of its start, or infinity if it has ended */
+    vfs_path_places places;
     int32_t *of_droplet; /* -1 if it is cut */
     vfs_moves moves;
     int32_t *of_past, *unused;
     int64_t unused_count;
+    double *drifted[3];
 } vfs_paths;
 
 vf_status vfs_follow_paths(vfs_cursor *cursor, vfs_paths *paths);
@@ -53,19 +53,14 @@ vf_status vfs_follow_paths(vfs_cursor *cursor, vfs_paths *paths);
 typedef struct {
     vfs_moment moment;
     int64_t count;
-    vfs_path *list;
+    vfs_path_places places;
 } vfs_origin;
 
 vf_status vfs_set_origin(const vfs_cursor *cursor, const vfs_paths *paths, vfs_origin *origin);
 
-/** The displacement of the image that the origin's table holds. `drift` is that since the origin.
- */
-static inline void vfs_displacement(const vfs_path *then, const vfs_path *now,
-                                    const vfs_drift *drift, double move[3])
-{
-    for (int k = 0; k < 3; k++)
-        move[k] = now->at[k] - then->at[k];
-    vfs_add_drift(drift, -1, then->offset, move);
-}
+/** What to take from the paths' places to have the displacements of the images that the origin's
+ *  table holds. It lasts until the next call. */
+vf_status vfs_find_starts(const vfs_cursor *cursor, vfs_paths *paths, const vfs_origin *origin,
+                          const double *starts[3]);
 
 #endif

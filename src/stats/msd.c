@@ -8,30 +8,52 @@ typedef struct {
     double squares[3], fourth, common; /* `common` is the part that is the mean move of an origin */
 } lag_sums;
 
-static void add_origin(const vfs_origin *origin, const vfs_moment *now, const vfs_paths *paths,
-                       lag_sums *sums)
+/* Inlined for each dimension, and without a branch, so that it takes several paths at once. */
+static inline __attribute__((always_inline)) void add_paths(int dim, const vfs_paths *paths,
+                                                            const vfs_origin *origin,
+                                                            const double *const starts[3],
+                                                            lag_sums *sums)
 {
-    const vfs_drift drift = vfs_drift_between(&origin->moment.box, &now->box);
-    double moves[3] = {0}, squares[3] = {0}, fourth = 0;
-    int64_t samples = 0;
+    const double frame = (double)origin->moment.frame, *since = paths->since;
+    const double *x = paths->places.at[0], *y = paths->places.at[1], *z = paths->places.at[2];
+    const double *x0 = starts[0], *y0 = starts[1], *z0 = starts[2];
+    double samples = 0, sx = 0, sy = 0, sz = 0, xx = 0, yy = 0, zz = 0, fourth = 0;
+#pragma omp simd reduction(+ : samples, sx, sy, sz, xx, yy, zz, fourth)
     for (int64_t path = 0; path < origin->count; path++) {
-        if (paths->list[path].since > origin->moment.frame)
-            continue;
-        double move[3];
-        vfs_displacement(&origin->list[path], &paths->list[path], &drift, move);
-        for (int k = 0; k < 3; k++) {
-            moves[k] += move[k];
-            squares[k] += move[k] * move[k];
+        const double followed = since[path] <= frame ? 1 : 0;
+        const double dx = followed * (x[path] - x0[path]), dy = followed * (y[path] - y0[path]);
+        double square = dx * dx + dy * dy;
+        if (dim == 3) {
+            const double dz = followed * (z[path] - z0[path]);
+            sz += dz;
+            zz += dz * dz;
+            square += dz * dz;
         }
-        fourth += vfs_dot(move, move) * vfs_dot(move, move);
-        samples++;
+        samples += followed;
+        sx += dx;
+        sy += dy;
+        xx += dx * dx;
+        yy += dy * dy;
+        fourth += square * square;
     }
-    sums->origins++;
-    sums->time += now->time - origin->moment.time;
-    sums->samples += (double)samples;
+    sums->samples += samples;
     sums->fourth += fourth;
-    sums->common += samples > 0 ? vfs_dot(moves, moves) / (double)samples : 0;
-    vfs_add_scaled(sums->squares, 1, squares);
+    sums->common += samples > 0 ? (sx * sx + sy * sy + sz * sz) / samples : 0;
+    vfs_add_scaled(sums->squares, 1, (double[]){xx, yy, zz});
+}
+
+static vf_status add_origin(const vfs_cursor *cursor, vfs_paths *paths, const vfs_origin *origin,
+                            lag_sums *sums)
+{
+    const double *starts[3];
+    TRY(vfs_find_starts(cursor, paths, origin, starts));
+    sums->origins++;
+    sums->time += cursor->now.time - origin->moment.time;
+    if (cursor->job->dim == 2)
+        add_paths(2, paths, origin, starts, sums);
+    else
+        add_paths(3, paths, origin, starts, sums);
+    return VF_OK;
 }
 
 static vf_status put_lag(vf_stats_job *job, int64_t frames, const lag_sums *sums)
@@ -78,7 +100,7 @@ vf_status vf_stats_msd(vf_stats_job *job)
             continue;
         const int64_t taken = (cursor.now.frame - job->first) / every;
         for (int64_t lag = 1; lag <= vf_least(lags, taken); lag++)
-            add_origin(&origins[(taken - lag) % lags], &cursor.now, &paths, &sums[lag - 1]);
+            TRY(add_origin(&cursor, &paths, &origins[(taken - lag) % lags], &sums[lag - 1]));
         TRY(vfs_set_origin(&cursor, &paths, &origins[taken % lags]));
     }
     TRY(vfs_begin_rows(job, headings));

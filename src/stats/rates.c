@@ -20,11 +20,13 @@ static vf_status add_step(vfs_counted *counted, vfs_bins *whole, rate_window *wi
 {
     vfs_cursor *cursor = &counted->cursor;
     const double time = vfs_step_time(cursor);
-    const uint8_t *cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
+    const int64_t rows = cursor->now.rows[VFS_DROPLETS];
+    const uint8_t *cut =
+        cursor->job->has_edges ? vfs_values_with_past(cursor, "cut", VF_UINT8) : NULL;
     TRY(cursor->job->status);
-    int64_t droplets = 0;
-    for (int64_t row = 0; row < cursor->now.rows[VFS_DROPLETS]; row++)
-        droplets += !cut[row];
+    int64_t droplets = rows;
+    for (int64_t row = 0; cut && row < rows; row++)
+        droplets -= cut[row];
     vfs_fit_bins(whole, &cursor->now.box, time);
     window->steps++;
     window->time += time;
@@ -67,6 +69,7 @@ vf_status vf_stats_rate(vf_stats_job *job)
     TRY(vfs_start_counting(job, &counted));
     TRY(vfs_settle("every", &job->request.every, 1, 1, INT32_MAX));
     TRY(vfs_start_bins(job, (int64_t[]){1, 1, 1}, &whole));
+    counted.cursor.first_axis = counted.ahead.first_axis = job->dim;
     TRY(vfs_begin_rows(job, headings));
     for (rate_window window = {0}; vfs_count_next_step(&counted);) {
         TRY(add_step(&counted, &whole, &window));
@@ -124,6 +127,7 @@ vf_status vf_stats_gamma(vf_stats_job *job)
     TRY(vfs_check_bins((double)(job->request.bins[0] * job->request.blocks)));
     TRY(vfs_start_profile(job, job->request.bins[0], &bins));
     TRY(VFS_ROOM(job, shares, bins.total * per_bin));
+    counted.cursor.first_axis = counted.ahead.first_axis = bins.axis;
     if (job->fluid_fraction < 1 && !bins.fluid_before)
         vfs_note(job, "warning: the run does not say where its mask is solid, so areas include the "
                       "solid; track it again to have fluid areas");
