@@ -69,7 +69,7 @@ VF_INLINE bool may_cut(const cell *c, const seen_box *box, int far)
         VF_UNROLL
         for (int v = first; v < first + AT_ONCE; v++) {
             const place at = c->vertices[c->ranks[VF_MIN(v, far - 1)]].near;
-            plane p = {{0, 0, 0}, 0, 0};
+            plane p = blank_plane(0);
             VF_EACH_AXIS (k, DIM)
                 p.normal[k] = vf_max(box->low[k], vf_min(at.at[k], box->high[k]));
             p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at.error * box->size;

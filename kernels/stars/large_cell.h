@@ -78,8 +78,8 @@ VF_INLINE void subtract_like_planes(const cell *c, corner planes, bool direction
             }
             if (4 * size_of(gap) >= size_of(p[i].normal))
                 continue;
-            const plane between = {{gap[0], gap[1], gap[2]}, direction ? 0 : dot(gap, middle), 0};
-            p[i] = between;
+            p[i] = blank_plane(direction ? 0 : dot(gap, middle));
+            memcpy(p[i].normal, gap, sizeof gap);
             bulks[i] = direction ? 0 : size_of(gap) * size_of(middle);
             if (VF_WEIGHTED && !direction) {
                 const double lift =
@@ -93,7 +93,7 @@ VF_INLINE void subtract_like_planes(const cell *c, corner planes, bool direction
 
 VF_INLINE bool locate(const cell *c, corner planes, place *found)
 {
-    plane p[3] = {{{0, 0, 0}, 0, 0}};
+    plane p[3] = {blank_plane(0), blank_plane(0), blank_plane(0)};
     unsigned far = 0, far_axes = 0, leaning = 0;
     VF_EACH_AXIS (i, DIM) {
         const plane_name name = c->planes[planes.of[i]];
@@ -107,8 +107,9 @@ VF_INLINE bool locate(const cell *c, corner planes, place *found)
     const bool direction = far_axes & leaning;
     VF_EACH_AXIS (i, DIM)
         if (direction && !isnan(p[i].offset)) {
-            p[i].offset = far >> i & 1;
-            p[i].cancelled = 0;
+            const plane whole = p[i];
+            p[i] = blank_plane(far >> i & 1);
+            memcpy(p[i].normal, whole.normal, sizeof whole.normal);
         }
     double bulks[3] = {bulk_of(&p[0]), bulk_of(&p[1]), bulk_of(&p[2])};
     if (!meet(p, bulks, found)) {
@@ -181,7 +182,7 @@ VF_INLINE double finely_beyond(const site *s, plane_name name, const double at[3
 /* One step of Newton's method. */
 VF_INLINE void find_rest(const cell *c, corner planes, vertex *v)
 {
-    plane p[3] = {{{0, 0, 0}, 0, 0}};
+    plane p[3] = {blank_plane(0), blank_plane(0), blank_plane(0)};
     double bulks[3] = {0, 0, 0};
     VF_EACH_AXIS (i, DIM) {
         const plane_name name = c->planes[planes.of[i]];

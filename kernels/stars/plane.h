@@ -28,20 +28,30 @@ enum {
  * length, and the offset by a few of its bulk. */
 typedef struct {
     double normal[3], offset;
+#if VF_WEIGHTED
     double cancelled; /* what the bulk has more than the offset */
+#endif
 } plane;
+
+VF_INLINE plane blank_plane(double offset)
+{
+    plane p;
+    memset(&p, 0, sizeof p);
+    p.offset = offset;
+    return p;
+}
 
 VF_INLINE double bulk_of(const plane *p)
 {
-    return VF_WEIGHTED ? p->offset + p->cancelled : p->offset;
+    return VF_WEIGHTED ? p->offset + WEIGHTED_OR_ZERO(p, cancelled) : p->offset;
 }
 
 VF_INLINE void lift_plane(plane *p, double lift)
 {
-    if (VF_WEIGHTED) {
-        p->offset -= lift / 2;
-        p->cancelled += vf_max(lift, 0);
-    }
+    p->offset -= lift / 2;
+#if VF_WEIGHTED
+    p->cancelled += vf_max(lift, 0);
+#endif
 }
 
 VF_INLINE int side_axis(plane_name name)
@@ -85,7 +95,7 @@ VF_INLINE double shifted_gap(const vf_space *space, double from, double to, uint
 VF_INLINE plane side_plane(const site *s, plane_name name)
 {
     const bool upper = name.code & 1;
-    plane p = {{0, 0, 0}, is_side(name, PROVISIONAL) ? s->extent : 0, 0};
+    plane p = blank_plane(is_side(name, PROVISIONAL) ? s->extent : 0);
     VF_EACH_AXIS (k, DIM)
         if (k == side_axis(name)) {
             p.normal[k] = upper ? 1 : -1;
@@ -101,7 +111,7 @@ VF_INLINE plane plane_of(const site *s, plane_name name)
 {
     if (name.point == VF_NONE)
         return side_plane(s, name);
-    plane p = {{0, 0, 0}, 0, 0};
+    plane p = blank_plane(0);
     double other[3];
     load_own_point(s->points, name.point, other);
     if (name.code == VF_NO_SHIFT) {

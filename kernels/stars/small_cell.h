@@ -23,7 +23,7 @@ enum { ROOM = 8 * sizeof(bit_set), MOST_HITS = ROOM / 2 };
 
 VF_INLINE bool locate(const cell *c, corner planes, place *found)
 {
-    plane p[3] = {{{0, 0, 0}, 0, 0}};
+    plane p[3] = {blank_plane(0), blank_plane(0), blank_plane(0)};
     VF_EACH_AXIS (i, DIM)
         p[i] = plane_of(&c->site, c->planes[planes.of[i]]);
     const double bulks[3] = {bulk_of(&p[0]), bulk_of(&p[1]), bulk_of(&p[2])};

@@ -1,4 +1,5 @@
 /* The means of other fields over droplets, and the labels of sites. */
+#include "support/gpu_memory.h"
 #include "support/sampling.h"
 
 #include <math.h>
@@ -46,6 +47,30 @@ static void large_droplets_in_tall_planes(void **state)
         field_free(&grid);
     }
     paired_run_close(&run);
+}
+
+/* On a GPU the labels never leave it. */
+static void the_mean_of_the_labels_is_the_label(void **state)
+{
+    field grid = field_make((vf_tracker_config){.dim = 2, .size = {100, 90}});
+    vf_tracker *tracker = field_tracker(test_context, &grid);
+    vf_frame frame;
+    field_sprinkle(&grid, 0.3);
+    require_ok(vf_tracker_step(tracker, &(vf_field){.data = grid.values}, &frame));
+    int32_t *zeros = allocate(grid.sites, sizeof *zeros);
+    int32_t *labels =
+        testing_gpu() ? (int32_t *)gpu_upload(0, zeros, grid.sites * sizeof *zeros) : zeros;
+    const vf_field image = {
+        .data = labels, .type = VF_INT32, .memory = testing_gpu() ? VF_MEMORY_GPU : VF_MEMORY_HOST};
+    require_ok(vf_tracker_labels(tracker, 0, 90, labels, image.memory));
+    require_ok(vf_tracker_sample(tracker, "label", &image));
+    const double *means = sampled_column(tracker, "label");
+    assert_true(frame.droplets > 100);
+    for (int64_t index = 0; index < frame.droplets; index++)
+        assert_true(means[index] == index + 1);
+    free(zeros);
+    vf_tracker_destroy(tracker);
+    field_free(&grid);
 }
 
 /* One droplet of four rows with a site each. */
@@ -142,9 +167,12 @@ static void sites_need_a_finished_frame_of_a_field(void **state)
 
 int run_samples_tests(void)
 {
-    const struct CMUnitTest samples[] = {
-        TEST(random_fields_in_random_chunks),   TEST(large_droplets_in_tall_planes),
-        TEST(extreme_values_keep_their_digits), TEST(bad_names_are_refused),
-        TEST(a_failed_sample_leaves_no_trace),  TEST(sites_need_a_finished_frame_of_a_field)};
+    const struct CMUnitTest samples[] = {TEST(random_fields_in_random_chunks),
+                                         TEST(large_droplets_in_tall_planes),
+                                         TEST(the_mean_of_the_labels_is_the_label),
+                                         TEST(extreme_values_keep_their_digits),
+                                         TEST(bad_names_are_refused),
+                                         TEST(a_failed_sample_leaves_no_trace),
+                                         TEST(sites_need_a_finished_frame_of_a_field)};
     return cmocka_run_group_tests(samples, NULL, NULL);
 }
