@@ -199,6 +199,7 @@ static void droplets_of_fields_with_and_without_obstacles(void **state)
         else if (random_chance(0.5))
             field_shear_at_random(&grid);
         checked_run run = checked_field_run(&grid);
+        field_give_shear(&grid, run.tracker);
         for (int frame = 0; frame < (round % 4 < 2 ? 5 : 1); frame++) {
             field_sprinkle(&grid, percolation_threshold(&grid.config) * random_real(0.3, 0.9));
             check_field(&run, &grid);
