@@ -149,7 +149,7 @@ typedef struct {
     vf_neighbours neighbours;
     vf_matching matching;
     double gap;      /* of VF_NEIGHBOURS_CONTACT, in units of spacing[0] */
-    bool labelled;   /* fields: droplets are connected sites of one positive value; no threshold */
+    bool labelled;   /* fields: each positive value is one droplet; there is no threshold */
     double separate; /* fields: parts droplets at necks up to this radius, in units of spacing[0] */
 } vf_tracker_config;
 

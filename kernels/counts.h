@@ -33,13 +33,20 @@ typedef enum {
 
 /* Signs that droplets have moved too far for nearest centres. */
 typedef struct {
-    uint32_t doubts;        /* not 0 if some droplet's move is in doubt */
-    uint32_t alike, unlike; /* pairs that are nearer in size than neighbours are, and the others */
+    uint32_t doubts; /* not 0 if some droplet's move is in doubt */
+    /* Of a sample of droplets: how many there are, how many differ in size from a neighbour, and
+     * how many are nearer in size to their partner, or to the neighbour. */
+    uint32_t asked, distinct, alike, unlike;
 } vf_signs;
+
+static inline bool vf_sizes_tell(const vf_signs *signs)
+{
+    return 3ULL * signs->distinct > signs->asked;
+}
 
 static inline bool vf_sizes_disagree(const vf_signs *signs)
 {
-    return 3ULL * signs->unlike > 2ULL * signs->alike;
+    return vf_sizes_tell(signs) && 3ULL * signs->unlike > 2ULL * signs->alike;
 }
 
 static inline bool vf_flow_is_needed(const vf_signs *signs)

@@ -58,6 +58,7 @@ typedef struct {
 
     vf_growth growth;
     double tolerance; /* of a sure match's mismatch */
+    bool sizes_tell;  /* droplets differ in size by more than noise */
     double seed_bound;
     uint32_t far_probes; /* if not 0, one patch in so many is probed, and farther out */
 } vf_flow_args;

@@ -150,7 +150,7 @@ VF_INLINE double move_cost(const vf_flow_args *a, const star *s, const double mo
     const double rest[3] = {0, 0, 0};
     const double length =
         1 + gap2(move, rest) / (LIKELY_MOVE * LIKELY_MOVE * s->spacing * s->spacing);
-    return a->past_sizes ? length : length * length;
+    return a->sizes_tell ? length : length * length;
 }
 
 /* Keeps the two cheapest droplets of Now. Equal costs go by index and shift. */

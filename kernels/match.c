@@ -191,7 +191,10 @@ VF_INLINE void compare_sizes(const vf_pair_args *a, int64_t own, uint32_t partne
         vf_mismatch2(a->dim, size, a->other.sizes[vf_position(&a->other.directory, partner)]);
     const double beside =
         vf_mismatch2(a->dim, size, a->own.sizes[vf_position(&a->own.directory, neighbour)]);
-    if (neighbour != index && vf_max(after, beside) > 4)
+    vf_atomic_add(&a->counts->signs.asked, 1);
+    if (beside > 12)
+        vf_atomic_add(&a->counts->signs.distinct, 1);
+    if (vf_max(after, beside) > 4)
         vf_atomic_add(after < beside ? &a->counts->signs.alike : &a->counts->signs.unlike, 1);
 }
 

@@ -124,7 +124,7 @@ VF_INLINE double vf_mismatch2(int dim, int64_t before, int64_t after)
 #define VF_USUAL_TOLERANCE 8.0 /* of that mismatch */
 
 /* Whether a droplet of Past may have gone elsewhere than nearest centres say. It has not if it
- * moved under 0.3 mean spacings, or has no match though its nearest has a much closer one. */
+ * moved under 0.35 mean spacings, or has no match though its nearest has a much closer one. */
 VF_INLINE bool vf_is_in_doubt(const vf_pair_args *a, int64_t own)
 {
     const vf_choice choice = a->own.choices[own];
@@ -133,7 +133,7 @@ VF_INLINE bool vf_is_in_doubt(const vf_pair_args *a, int64_t own)
     if (a->own.fates[own].partner == VF_NONE)
         return choice.distance2 <=
                9 * a->other.choices[vf_position(&a->other.directory, choice.index)].distance2;
-    const double side2 = choice.distance2 / (0.3 * 0.3);
+    const double side2 = choice.distance2 / (0.35 * 0.35);
     return side2 * (a->dim == 2 ? 1 : sqrt(side2)) * (double)vf_count_of(a->past_total) > a->volume;
 }
 

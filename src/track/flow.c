@@ -128,11 +128,21 @@ static omens read_omens(vf_tracker *t)
     omens total = {0};
     for (int r = 0; all && r < t->ranks.size; r++) {
         total.signs.doubts |= all[r].signs.doubts;
+        total.signs.asked += all[r].signs.asked;
+        total.signs.distinct += all[r].signs.distinct;
         total.signs.alike += all[r].signs.alike;
         total.signs.unlike += all[r].signs.unlike;
         total.lone += all[r].lone;
     }
     return total;
+}
+
+/* Unrelated frames leave a quarter or more without a mutual nearest, and a crystal that has moved
+ * too far still leaves some. A few droplets tell nothing. */
+static bool is_mostly_still(const omens *seen, int64_t droplets)
+{
+    const int64_t share = vf_sizes_disagree(&seen->signs) ? 100 : 8;
+    return droplets <= FEW_DROPLETS || seen->lone <= droplets / share + FEW_DROPLETS / 2;
 }
 
 static void match_open_droplets(vf_flow_job *j, bool mostly_still)
@@ -165,6 +175,7 @@ vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
                       .sums = sums,
                       .farthest = widest_way(t),
                       .max_move = t->config.max_move,
+                      .sizes_tell = vf_sizes_tell(&seen.signs),
                       .mean_spacing = vf_mean_spacing(past, past->total)},
                      {.pairs = *pairs, .space = now->search.space, .sums = sums},
                      0,
@@ -175,11 +186,7 @@ vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
     vf_look_at(&j, past);
     vf_look_at(&j, now);
     vf_run_on_slab(&j, vf_find_flow_neighbours, past);
-    /* Unrelated frames leave a quarter or more without a mutual nearest. A few droplets tell
-     * nothing. */
-    const int64_t both = past->total + now->total;
-    match_open_droplets(&j, both <= FEW_DROPLETS || (seen.lone <= both / 8 + FEW_DROPLETS / 2 &&
-                                                     !vf_sizes_disagree(&seen.signs)));
+    match_open_droplets(&j, is_mostly_still(&seen, past->total + now->total));
 
     j.held.growth = VF_GROW_NO_MORE;
     vf_propose(&j, vf_propose_growth);
