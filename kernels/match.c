@@ -192,7 +192,7 @@ VF_INLINE void compare_sizes(const vf_pair_args *a, int64_t own, uint32_t partne
     const double beside =
         vf_mismatch2(a->dim, size, a->own.sizes[vf_position(&a->own.directory, neighbour)]);
     vf_atomic_add(&a->counts->signs.asked, 1);
-    if (beside > 12)
+    if (beside > 4)
         vf_atomic_add(&a->counts->signs.distinct, 1);
     if (vf_max(after, beside) > 4)
         vf_atomic_add(after < beside ? &a->counts->signs.alike : &a->counts->signs.unlike, 1);
