@@ -87,6 +87,9 @@ VF_INLINE bool next_leaf(const vf_star_args *a, const site *own, vf_ball *ball, 
 VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *view, const shell *s,
                             uint32_t periods, uint32_t own, finds *found)
 {
+#if !VF_WEIGHTED
+    const double least = border2(s->inner, 0, view), most = border2(s->outer, 0, view);
+#endif
     VF_ROLLED
     for (uint32_t begin = stretch.begin; begin < stretch.end; begin += STRETCH_POINTS) {
         const double *points = c->site.points + (size_t)begin * DIM;
@@ -96,9 +99,11 @@ VF_INLINE void mark_stretch(const cell *c, vf_stretch stretch, const vf_view *vi
             double at[3];
             load_own_point(points, (size_t)i, at);
             const double distance2 = vf_distance2(c->site.space, DIM, at, view->at);
+#if VF_WEIGHTED
             const double lift = lift_of(&c->site, begin + (size_t)i);
             const double least = border2(s->inner, lift, view),
                          most = border2(s->outer, lift, view);
+#endif
             marks += marks + ((distance2 >= least) & (distance2 < most));
         }
         if (periods == 0 && own - begin < STRETCH_POINTS)
