@@ -47,6 +47,7 @@ typedef struct {
     vf_counts *counts;
     vf_flow_sums *sums;
     double farthest, max_move, mean_spacing;
+    double probe_spacings; /* how far a probe looks, lest all search one distant pile */
 
     /* By the slots that this rank holds. Sizes are NULL for points. */
     const int64_t *past_sizes, *now_sizes;

@@ -10,11 +10,10 @@ enum { FAR_CANDIDATES = 128, PATCH_SPACINGS = 8, SPECK_RATIO = 6 };
 /* Specks come and go, and tell nothing of how a large droplet moves. They are passed over if
  * enough larger droplets lie within a few diameters. */
 VF_INLINE int find_peers(const vf_flow_args *a, bool in_past, int64_t slot, int wanted,
-                         vf_near *nearest)
+                         double farthest, vf_near *nearest)
 {
     const vf_search *search = in_past ? &a->past : &a->now;
-    const vf_filter any = {in_past ? a->farthest : vf_min(a->farthest, a->max_move),
-                           in_past ? (uint32_t)slot : VF_NONE, NULL, 0};
+    const vf_filter any = {vf_min(a->farthest, farthest), in_past ? (uint32_t)slot : VF_NONE, NULL, 0};
     double centre[3];
     vf_load_point(a->past.points, a->past.space.dim, (size_t)slot, centre);
     if (a->past_sizes) {
@@ -36,7 +35,7 @@ VF_INLINE void find_flow_neighbours(const vf_flow_args *a, int64_t slot)
         return;
     const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
     vf_near nearest[MOST_NEIGHBOURS];
-    const int count = find_peers(a, true, slot, wanted, nearest);
+    const int count = find_peers(a, true, slot, wanted, INFINITY, nearest);
     for (int j = 0; j < wanted; j++)
         a->neighbours[slot * wanted + j] = j < count ? nearest[j].link : UINT64_MAX;
 }
@@ -60,9 +59,9 @@ VF_INLINE void probe_stars(const vf_flow_args *a, int64_t slot)
         star s;
         vf_near nearest[FAR_CANDIDATES];
         load_star(a, slot, &s);
-        const int count =
-            find_peers(a, false, slot,
-                       a->far_probes ? FAR_CANDIDATES : CANDIDATES(a->past.space.dim), nearest);
+        const int wanted = a->far_probes ? FAR_CANDIDATES : CANDIDATES(a->past.space.dim);
+        const double reach = a->probe_spacings * vf_max(s.spacing, a->mean_spacing);
+        const int count = find_peers(a, false, slot, wanted, vf_min(reach, a->max_move), nearest);
         for (int c = 0; c < count; c++) {
             const vf_found target = vf_way_to_link(&a->now, s.centre, nearest[c].link);
             const double own =

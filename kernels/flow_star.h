@@ -5,7 +5,7 @@
 #include "flow.h"
 #include "sweep.h"
 
-enum { MOST_NEIGHBOURS = VF_FLOW_NEIGHBOURS(3) };
+enum { MOST_NEIGHBOURS = VF_FLOW_NEIGHBOURS(3), CROWD_PER_NEIGHBOUR = 16 };
 
 typedef struct {
     double centre[3];
@@ -132,7 +132,9 @@ VF_OUTLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found
     vf_found found;
     sweep_now(a, s, target->way,
               sqrt(s->neighbours[s->count - 1].distance2) + STAR_REACH * s->spacing, &sweep);
-    while (vf_next_found(&sweep, &found))
+    /* In a crowd, bare points would all find a place by chance. Sizes tell specks apart. */
+    int room = CROWD_PER_NEIGHBOUR * VF_FLOW_NEIGHBOURS(a->past.space.dim);
+    for (; room > 0 && vf_next_found(&sweep, &found); room -= !a->past_sizes)
         for (int j = 0; j < s->count && found.slot != target->slot; j++) {
             const double off2 = gap2(found.way, s->neighbours[j].way);
             if (off2 < reach2)
@@ -140,7 +142,7 @@ VF_OUTLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found
                                                 size_cost(a, s->neighbours[j].slot, found.slot));
         }
     for (int j = 0; j < s->count; j++)
-        product *= costs[j];
+        product *= room > 0 ? costs[j] : missing;
     return product;
 }
 
