@@ -69,6 +69,16 @@ VF_DECLARE_KERNEL(find_flow_neighbours, vf_flow_args)
 VF_DECLARE_KERNEL(probe_stars, vf_flow_args)
 VF_DECLARE_KERNEL(propose_seeds, vf_flow_args)
 VF_DECLARE_KERNEL(propose_growth, vf_flow_args)
+VF_DECLARE_KERNEL(propose_drifts, vf_flow_args)
+
+/* What an image moves by, beyond the move of its droplet: the change of a sheared seam's offset. */
+VF_INLINE double vf_slip_of_image(const vf_space *past, const vf_space *now,
+                                  const vf_basis_change *change, uint32_t shift, int axis)
+{
+    return (vf_shift_length(now, vf_in_new_basis(change, shift), axis) -
+            vf_shift_length(past, shift, axis)) *
+           past->spacing[axis];
+}
 
 typedef enum { VF_DOUBT_NONE, VF_DOUBT_SIZE, VF_DOUBT_MOVE } vf_doubt;
 
@@ -100,5 +110,17 @@ VF_DECLARE_KERNEL(write_fates, vf_claim_args)
 VF_DECLARE_KERNEL(clear_fates, vf_claim_args)
 VF_DECLARE_KERNEL(count_claims, vf_claim_args)
 VF_DECLARE_KERNEL(read_letters, vf_claim_args)
+
+typedef struct {
+    vf_space past, now;
+    vf_basis_change change;
+    vf_directory past_directory;
+    const vf_course *proposals; /* by position in Past */
+    const vf_choice *choices;   /* of the droplets of Now; NULL for those of Past */
+    vf_drift *drifts;
+} vf_drift_args;
+
+/* flow_claims.c: for each droplet of either frame. */
+VF_DECLARE_KERNEL(write_drifts, vf_drift_args)
 
 #endif

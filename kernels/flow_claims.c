@@ -145,3 +145,22 @@ VF_INLINE void write_fates(const vf_claim_args *a, int64_t own)
     a->pairs.own.fates[own] = fate;
 }
 VF_KERNEL(write_fates, vf_claim_args, VF_LIGHT)
+
+/* A droplet of Now goes back as far as the nearest of Past goes on. */
+VF_INLINE void write_drifts(const vf_drift_args *a, int64_t own)
+{
+    vf_drift drift = {{0, 0, 0}};
+    if (!a->choices || a->choices[own].index != VF_NONE) {
+        const uint32_t shift = a->choices ? a->choices[own].shift : (uint32_t)VF_NO_SHIFT;
+        const size_t source =
+            a->choices ? vf_position(&a->past_directory, a->choices[own].index) : (size_t)own;
+        VF_EACH_AXIS (k, a->past.dim) {
+            const double move = a->proposals[source].move[k] +
+                                vf_slip_of_image(&a->past, &a->now, &a->change, shift, k);
+            drift.sites[k] =
+                (int64_t)floor((a->choices ? -move : move) * a->past.per_spacing[k] + 0.5);
+        }
+    }
+    a->drifts[own] = drift;
+}
+VF_KERNEL(write_drifts, vf_drift_args, VF_LIGHT)

@@ -163,3 +163,21 @@ VF_INLINE void propose_growth(const vf_flow_args *a, int64_t slot)
     a->proposals[slot] = r.best;
 }
 VF_KERNEL(propose_growth, vf_flow_args, VF_HEAVY)
+
+/* The neighbours' move, if enough of them agree on it. All droplets must have started open. */
+VF_INLINE void propose_drifts(const vf_flow_args *a, int64_t slot)
+{
+    enum { FEWEST_WITNESSES = 3 };
+    const double rest[3] = {0, 0, 0};
+    a->proposals[slot] = no_course();
+    if (!is_here(a, slot) || a->courses[slot].state == VF_COURSE_SHUT ||
+        settled_neighbours(a, slot) < FEWEST_WITNESSES)
+        return;
+    star s;
+    load_star(a, slot, &s);
+    const prediction p = predict(a, &s);
+    if (gap2(p.move, rest) > 2 * p.slack2)
+        VF_EACH_AXIS (k, 3)
+            a->proposals[slot].move[k] = p.move[k];
+}
+VF_KERNEL(propose_drifts, vf_flow_args, VF_HEAVY)

@@ -13,7 +13,8 @@ VF_INLINE int find_peers(const vf_flow_args *a, bool in_past, int64_t slot, int 
                          double farthest, vf_near *nearest)
 {
     const vf_search *search = in_past ? &a->past : &a->now;
-    const vf_filter any = {vf_min(a->farthest, farthest), in_past ? (uint32_t)slot : VF_NONE, NULL, 0};
+    const vf_filter any = {vf_min(a->farthest, farthest), in_past ? (uint32_t)slot : VF_NONE, NULL,
+                           0};
     double centre[3];
     vf_load_point(a->past.points, a->past.space.dim, (size_t)slot, centre);
     if (a->past_sizes) {

@@ -21,11 +21,15 @@ VF_INLINE vf_course no_course(void)
 }
 
 /* Whether this rank is to work on the slot. */
-VF_INLINE bool is_open_here(const vf_flow_args *a, int64_t slot)
+VF_INLINE bool is_here(const vf_flow_args *a, int64_t slot)
 {
     const int dim = a->past.space.dim;
-    return a->courses[slot].state == VF_COURSE_OPEN &&
-           vf_in_slab(&a->past.slab, a->past.points[slot * dim + dim - 1]);
+    return vf_in_slab(&a->past.slab, a->past.points[slot * dim + dim - 1]);
+}
+
+VF_INLINE bool is_open_here(const vf_flow_args *a, int64_t slot)
+{
+    return a->courses[slot].state == VF_COURSE_OPEN && is_here(a, slot);
 }
 
 VF_INLINE bool is_settled(const vf_flow_args *a, uint32_t slot)
@@ -64,8 +68,7 @@ VF_INLINE double gap2(const double a[3], const double b[3])
     return sum;
 }
 
-/* The move of a neighbour's image. Beyond a sheared seam, that includes the change of the offset.
- */
+/* The move of a neighbour's image. */
 VF_INLINE void move_of(const vf_flow_args *a, const vf_course *courses, const vf_found *neighbour,
                        double move[3])
 {
@@ -73,9 +76,7 @@ VF_INLINE void move_of(const vf_flow_args *a, const vf_course *courses, const vf
     VF_EACH_AXIS (k, 3) {
         move[k] = courses[neighbour->slot].move[k];
         if (shift != VF_NO_SHIFT)
-            move[k] += (vf_shift_length(&a->now.space, vf_in_new_basis(&a->change, shift), k) -
-                        vf_shift_length(&a->past.space, shift, k)) *
-                       a->past.space.spacing[k];
+            move[k] += vf_slip_of_image(&a->past.space, &a->now.space, &a->change, shift, k);
     }
 }
 

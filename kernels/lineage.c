@@ -1,63 +1,6 @@
-/* Finds merges and splits by the overlap of sites. */
+/* Gathers the droplets that overlap into merges and splits. */
 #include "lineage.h"
 #include "launch.h"
-
-VF_INLINE void add_overlap(const vf_lineage_args *a, uint32_t own, uint32_t other, uint32_t sites)
-{
-    if (other == VF_NONE)
-        return;
-    const uint32_t at = vf_claim(a->counts, VF_OVERLAPS, 1);
-    const vf_letter letter = {own, vf_link(sites, other)};
-    if (at < a->room)
-        a->letters[at] = letter;
-}
-
-VF_INLINE void list_overlaps(const vf_lineage_args *a, int64_t strand)
-{
-    const uint32_t own = vf_link_droplet(a->own_sites.owners[strand]);
-    if (own == VF_NONE || a->own.fates[vf_position(&a->own.directory, own)].partner != VF_NONE)
-        return;
-    uint32_t other = VF_NONE, sites = 0;
-    vf_run run;
-    for (bool more = vf_first_run(&a->own_sites, (uint32_t)strand, &run); more;
-         more = vf_next_run(&a->own_sites, &run))
-        for (uint64_t left = run.bits & a->other_sites.lattice.flags[run.word.index]; left;) {
-            const int bit = vf_lowest_bit(left);
-            const uint64_t shared = left & vf_run_at(&a->other_sites, run.word, bit).bits;
-            const uint32_t found = vf_link_droplet(vf_owner_at(&a->other_sites, run.word, bit));
-            if (found != other) {
-                add_overlap(a, own, other, sites);
-                other = found;
-                sites = 0;
-            }
-            sites += (uint32_t)vf_popcount(shared);
-            left &= ~shared;
-        }
-    add_overlap(a, own, other, sites);
-}
-VF_KERNEL(list_overlaps, vf_lineage_args, VF_LIGHT)
-
-VF_INLINE void key_overlaps(const vf_lineage_args *a, int64_t i)
-{
-    const vf_letter letter = a->letters[i];
-    a->sort.keys[i] = vf_link((uint32_t)letter.to - a->own.directory.first, (uint32_t)letter.value);
-    a->sort.values[i] = (uint32_t)(letter.value >> 32);
-}
-VF_KERNEL(key_overlaps, vf_lineage_args, VF_LIGHT)
-
-/* Of equal overlaps, the lowest index wins. */
-VF_INLINE void sum_overlaps(const vf_lineage_args *a, int64_t first)
-{
-    const uint64_t *keys = a->sort.sorted_keys, pair = keys[first];
-    if (first > 0 && keys[first - 1] == pair)
-        return;
-    uint64_t sites = 0;
-    for (int64_t i = first; i < a->sort.count && keys[i] == pair; i++)
-        sites += a->sort.sorted_values[i];
-    vf_atomic_max64(&a->most_overlap[pair >> 32],
-                    vf_link((uint32_t)VF_MIN(sites, VF_NONE), ~(uint32_t)pair));
-}
-VF_KERNEL(sum_overlaps, vf_lineage_args, VF_LIGHT)
 
 /* The letter holds twice the size, and 1 more from a hub's own match. */
 VF_INLINE void write_to_hubs(const vf_lineage_args *a, int64_t own)

@@ -14,11 +14,22 @@ typedef struct {
     uint64_t count;
 } vf_family;
 
+/* A run of an unmatched droplet, where its drift takes it. */
+typedef struct {
+    uint64_t layer; /* which names the rank */
+    int64_t at[3];  /* x is not wrapped */
+    uint32_t count, own;
+} vf_drifted_run;
+
 typedef struct {
     vf_droplets own, other;
     bool own_is_past;
     vf_sites own_sites, other_sites;
     vf_counts *counts;
+
+    const vf_drift *drifts;
+    uint32_t *runs_before; /* for each own strand */
+    vf_drifted_run *runs;
 
     /* Letters to own droplets: the sites shared << 32 | the other droplet. */
     vf_letter *letters;
@@ -30,11 +41,16 @@ typedef struct {
     vf_family *own_families, *other_families;
 } vf_lineage_args;
 
-/* For each own strand; twice for each overlap, round a sort; for each own droplet; twice for each
- * letter; twice for each own droplet. */
+/* overlaps.c: three for each own strand; for each drifted run; twice for each overlap, round a
+ * sort. */
 VF_DECLARE_KERNEL(list_overlaps, vf_lineage_args)
+VF_DECLARE_KERNEL(count_drifted_runs, vf_lineage_args)
+VF_DECLARE_KERNEL(list_drifted_runs, vf_lineage_args)
+VF_DECLARE_KERNEL(list_drifted_overlaps, vf_lineage_args)
 VF_DECLARE_KERNEL(key_overlaps, vf_lineage_args)
 VF_DECLARE_KERNEL(sum_overlaps, vf_lineage_args)
+
+/* lineage.c: for each own droplet; twice for each letter; twice for each own droplet. */
 VF_DECLARE_KERNEL(write_to_hubs, vf_lineage_args)
 VF_DECLARE_KERNEL(gather_families, vf_lineage_args)
 VF_DECLARE_KERNEL(judge_families, vf_lineage_args)

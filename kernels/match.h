@@ -24,6 +24,11 @@ typedef struct VF_ALIGNED(8) {
  */
 #define VF_KIN_BIT (1U << 31)
 
+/* How far the flow round a droplet carries it, on to Now or back to Past. */
+typedef struct {
+    int64_t sites[3];
+} vf_drift;
+
 /* For the rank that owns a droplet. A value of 0 says nothing. */
 typedef struct {
     uint64_t to, value;
@@ -108,7 +113,7 @@ typedef struct {
     /* For telling whether nearest centres can be trusted. */
     bool seeks_doubts;
     int dim;
-    double volume; /* that Past's droplets are spread over */
+    double widths[3]; /* that Past's droplets are spread over, as lengths */
     vf_range past_total;
     const uint32_t *past_offsets;
     const uint64_t *past_links;
@@ -123,6 +128,18 @@ VF_INLINE double vf_mismatch2(int dim, int64_t before, int64_t after)
 
 #define VF_USUAL_TOLERANCE 8.0 /* of that mismatch */
 
+/* Whether fewer cubes of this side than droplets fill the widths, with at least one along each.
+ * This is vf_mean_spacing for a recorded frame, whose count only the device knows. */
+VF_INLINE bool vf_exceeds_spacing(const vf_pair_args *a, double side)
+{
+    double filled = 1, cubes = (double)vf_count_of(a->past_total);
+    VF_EACH_AXIS (k, a->dim) {
+        filled *= vf_max(a->widths[k], side);
+        cubes *= side;
+    }
+    return cubes > filled;
+}
+
 /* Whether a droplet of Past may have gone elsewhere than nearest centres say. It has not if it
  * moved under 0.35 mean spacings, or has no match though its nearest has a much closer one. */
 VF_INLINE bool vf_is_in_doubt(const vf_pair_args *a, int64_t own)
@@ -133,8 +150,7 @@ VF_INLINE bool vf_is_in_doubt(const vf_pair_args *a, int64_t own)
     if (a->own.fates[own].partner == VF_NONE)
         return choice.distance2 <=
                9 * a->other.choices[vf_position(&a->other.directory, choice.index)].distance2;
-    const double side2 = choice.distance2 / (0.35 * 0.35);
-    return side2 * (a->dim == 2 ? 1 : sqrt(side2)) * (double)vf_count_of(a->past_total) > a->volume;
+    return vf_exceeds_spacing(a, sqrt(choice.distance2) * (1 / 0.35));
 }
 
 #define VF_PAST_BIT (1U << 31)

@@ -171,6 +171,25 @@ static void match_open_droplets(vf_flow_job *j, bool mostly_still)
         grow(j, VF_GROW_INTO_GAPS);
 }
 
+/* Past's ghosts are still those that Now's droplets chose. */
+static void find_drifts(vf_flow_job *j)
+{
+    vf_tracker *t = j->t;
+    vf_propose(j, vf_propose_drifts);
+    vf_fetch(&t->router, &t->past->ghosts, &t->track.proposals, sizeof(vf_course));
+    vf_drift_args a = {.past = t->past->search.space,
+                       .now = t->now->search.space,
+                       .change = j->held.change,
+                       .past_directory = t->past->ghosts.directory,
+                       .proposals = t->track.proposals.data};
+    for (int past = 0; past < 2; past++) {
+        const vf_range own = past ? t->past->own : t->now->own;
+        a.choices = past ? NULL : t->now->buffers.choices.data;
+        a.drifts = VF_RESERVE(t->device, &t->track.drifts[past], vf_drift, own.bound);
+        vf_write_drifts(t->device, &a, own);
+    }
+}
+
 vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
 {
     vf_state *past = t->past, *now = t->now;
@@ -203,5 +222,9 @@ vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
     vf_post_letters(&j, VF_POST_FIRST_DOUBT);
     vf_post_letters(&j, VF_POST_SECOND_DOUBT);
     vf_write_fates(t->device, &j.own, past->own);
-    return j.own.gives_up ? VF_FLOW_UNKNOWN : VF_FLOW_FOLLOWED;
+    if (j.own.gives_up || j.own.trusts_nearest)
+        return j.own.gives_up ? VF_FLOW_UNKNOWN : VF_NEAREST_MENDED;
+    if (!t->of_points)
+        find_drifts(&j);
+    return VF_FLOW_FOLLOWED;
 }

@@ -33,20 +33,41 @@ static void fetch_fates_of_owners(vf_tracker *t, vf_state *state)
     vf_fetch(&t->router, &state->ghosts, &state->buffers.fates, sizeof(vf_fate));
 }
 
+/* Takes the runs of the unmatched droplets to the ranks on whose slabs they drift. */
+static vf_range drift_runs(vf_tracker *t, vf_state *own, vf_lineage_args *a)
+{
+    vf_device *device = t->device;
+    vf_track_buffers *b = &t->track;
+    const vf_range strands = a->own_sites.strands;
+    vf_fetch(&t->router, &own->ghosts, &b->drifts[a->own_is_past], sizeof(vf_drift));
+    a->drifts = b->drifts[a->own_is_past].data;
+    a->runs_before = VF_RESERVE(device, &b->runs_before, uint32_t, strands.bound);
+    vf_count_drifted_runs(device, a, strands);
+    const int64_t count = vf_scan_total(device, a->runs_before, strands);
+    a->runs = VF_RESERVE(device, &b->runs, vf_drifted_run, count);
+    vf_list_drifted_runs(device, a, strands);
+    if (!vf_is_split(t))
+        return vf_up_to(count);
+    vf_plan_by_key(&t->router, a->runs, sizeof *a->runs, count, t->layer_ends, &t->route);
+    a->runs = vf_send(&t->router, &t->route, a->runs, sizeof *a->runs, &b->runs);
+    return vf_up_to(t->route.received);
+}
+
 /* Finds the droplet that each unmatched one of a frame overlaps most. False if none overlaps any.
  */
-static bool find_most_overlap(vf_tracker *t, bool past)
+static bool find_most_overlap(vf_tracker *t, bool past, bool with_drifts)
 {
     vf_device *device = t->device;
     vf_state *own = past ? t->past : t->now;
     fetch_fates_of_owners(t, own);
     vf_lineage_args a = face(t, past);
+    const vf_range pieces = with_drifts ? drift_runs(t, own, &a) : a.own_sites.strands;
     if (!device->recording)
         vf_clear_tally(&t->tallies, VF_OVERLAPS);
     do {
         a.room = t->tallies.room[VF_OVERLAPS];
         a.letters = VF_RESERVE(device, &t->track.letters, vf_letter, a.room);
-        vf_list_overlaps(device, &a, a.own_sites.strands);
+        (with_drifts ? vf_list_drifted_overlaps : vf_list_overlaps)(device, &a, pieces);
     } while (vf_outgrew(&t->tallies, VF_OVERLAPS));
     if (device->recording)
         return false;
@@ -77,11 +98,12 @@ static void find_hubs(vf_tracker *t, bool past)
     vf_keep_hubs(device, &a, own->own);
 }
 
-bool vf_trace_lineage(vf_tracker *t)
+bool vf_trace_lineage(vf_tracker *t, bool with_drifts)
 {
     if (t->of_points || !on_any_rank(t, vf_settle(&t->tallies, VF_LONE).bound > 0))
         return false;
-    const bool of_past = find_most_overlap(t, true), of_now = find_most_overlap(t, false);
+    const bool of_past = find_most_overlap(t, true, with_drifts);
+    const bool of_now = find_most_overlap(t, false, with_drifts);
     t->has_kin = on_any_rank(t, of_past || of_now);
     if (!t->has_kin)
         return true;

@@ -63,21 +63,14 @@ static void run_on_both(vf_tracker *t, void (*kernel)(vf_device *, const vf_pair
     kernel(t->device, a, t->now->own);
 }
 
-/* A recorded frame does not know its count, so a field's volume must not be worked out from it. */
-static double volume_of_past(const vf_tracker *t)
-{
-    const vf_state *past = t->past;
-    const int64_t count = t->of_points ? past->total : 1;
-    return pow(vf_mean_spacing(past, count), t->config.dim) * (double)count;
-}
-
 static void pair_first_choices(vf_tracker *t, vf_pair_args *a)
 {
     vf_device *device = t->device;
     vf_state *past = t->past, *now = t->now;
     a->seeks_doubts = !t->has_ids && t->config.matching == VF_MATCH_FLOW;
     a->dim = t->config.dim;
-    a->volume = volume_of_past(t);
+    for (int k = 0; k < a->dim; k++)
+        a->widths[k] = (past->high[k] - past->low[k]) * past->search.space.spacing[k];
     a->past_total = vf_is_split(t) ? vf_up_to(past->total) : past->own;
     const vf_graph *cells = past->cells.offsets.data ? &past->cells : &past->graph;
     a->past_offsets = cells->offsets.data;
@@ -109,7 +102,7 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
     if (flow != VF_NEAREST_STANDS)
         enlist_again(t, a);
     t->has_kin = false;
-    const bool traced = flow != VF_FLOW_UNKNOWN && vf_trace_lineage(t);
+    const bool traced = flow != VF_FLOW_UNKNOWN && vf_trace_lineage(t, flow == VF_FLOW_FOLLOWED);
     if (t->has_kin)
         enlist_again(t, a);
     if (flow != VF_NEAREST_STANDS || traced)

@@ -44,8 +44,32 @@ static void droplets_that_merge_and_split(void **state)
     assert_true(merges > 0 && splits > 0);
 }
 
+/* Balls that swell into their neighbours, and shrink again, as they drift over the slabs. */
+static void merges_and_splits_in_a_flow(void **state)
+{
+    for (int round = 0; more_rounds(round, 3); round++) {
+        flow_scene scene = flow_scene_make(round == 2 ? 3 : 2, round % FLOWS);
+        start_field(&scene.grid);
+        for (int64_t i = 0; i + 1 < scene.start.count; i += 40) {
+            double *first = cloud_point(&scene.start, i), *next = cloud_point(&scene.start, i + 1);
+            for (int k = 0; k < scene.start.dim; k++)
+                next[k] = first[k] + (k == 0 ? 8.5 : 0);
+        }
+        for (int frame = 0; frame < 3; frame++) {
+            for (int64_t i = 0; i + 1 < scene.start.count; i += 40)
+                scene.radii[i] = scene.radii[i + 1] = frame == 1 ? 4.4 : 3.7;
+            flow_scene_draw(&scene, frame);
+            require_ok(pair_field(&run, &scene.grid));
+            assert_true(frame == 0 ||
+                        run.frame.events_of_kind[frame == 1 ? VF_EVENT_MERGE : VF_EVENT_SPLIT] > 5);
+        }
+        flow_scene_free(&scene);
+    }
+}
+
 int run_flow_tests(void)
 {
-    const struct CMUnitTest flow[] = {TEST(long_moves), TEST(droplets_that_merge_and_split)};
+    const struct CMUnitTest flow[] = {TEST(long_moves), TEST(droplets_that_merge_and_split),
+                                      TEST(merges_and_splits_in_a_flow)};
     return cmocka_run_group_tests(flow, NULL, NULL);
 }
