@@ -14,7 +14,6 @@ import numpy as np
 
 WIDTH = 274  # ten layers of droplets
 PERIODS = (0, 600, 300, 150, 75)  # 0 is the flat wall
-POST_TIPS = 11.5
 STEPS_A_FRAME = 500  # the example's default: it tracks every 100 steps, and writes every fifth
 BINS = 137
 SLIP_DEPTH = 110  # four layers of droplets
@@ -72,11 +71,10 @@ def analyse(options: argparse.Namespace, centres: Path) -> dict[str, Rows]:
             output_of(options.tool, "stats", run, *words, "--axis", "y", "--frames", frames)
         )
 
-    slip = ("slip", "--degree", 2, "--depth", SLIP_DEPTH)
     return {
         "gamma": stats("gamma", "--bins", BINS),
         "velocity": stats("velocity", "--bins", BINS),
-        "slip": stats(*slip) + stats(*slip, f"--range={POST_TIPS}:{top - POST_TIPS - 0.5}"),
+        "slip": stats("slip", "--degree", 2, "--depth", SLIP_DEPTH),
     }
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 LAYERS = 10
+FIRST_LAYER = 27  # the droplets next to the wall have their centres below this
 
 
 def by_wall_and_seed(folder: Path, name: str) -> Array:
@@ -43,37 +44,43 @@ def draw_profiles(axes: Any, gamma: Array, velocity: Array, width: float) -> Non
         (axes[1], velocity, "vx", "samples", layers, 1e3),
     ):
         means, errors = mean_and_error(scale * pooled(table, column, weight, edges))
-        for period, mean, error in zip(table["period"][:, 0, 0], means, errors, strict=True):
+        places = pooled(table, "y", weight, edges).mean(1)
+        for wall, period in enumerate(table["period"][:, 0, 0]):
             label = f"λ = {period:g}" if period else "flat"
-            axis.errorbar((edges[1:] + edges[:-1]) / 2, mean, error, fmt=".-", label=label)
+            axis.errorbar(places[wall], means[wall], errors[wall], fmt=".-", label=label)
         axis.set_xlabel("y (sites); the posts are at y < 12")
     axes[0].set_ylabel("Γ (lost links in 10⁹ sites × steps)")
     axes[1].set_ylabel("velocity (10⁻³ sites a step)")
     axes[0].legend()
 
 
-def draw_against_density(axis: Any, periods: Array, values: Array, name: str) -> None:
-    """Draws the gain over the flat wall, with the line through zero that 1/λ would mean."""
-    density = 1e3 / periods[1:]
+def draw_gain(axis: Any, periods: Array, values: Array, name: str, style: str = "ko") -> None:
+    """Draws the gain over the flat wall against 1/λ, and prints the values."""
     mean, error = mean_and_error(values)
-    gain, gain_error = mean_and_error(values[1:] - values[0])  # a seed gives each wall one packing
-    slope = density @ gain / (density @ density)
-    axis.errorbar(density, gain, gain_error, fmt="ko", capsize=3, markersize=4)
-    axis.plot([0, density[-1]], [0, slope * density[-1]], "--", color="grey", label="∝ 1/λ")
-    axis.set(xlabel="1000 / λ (sites⁻¹)", ylabel=f"{name},\nless that of the flat wall")
+    gain, gain_error = mean_and_error(values - values[0])  # a seed gives each wall one packing
+    density = np.r_[0, 1e3 / periods[1:]]
+    axis.errorbar(density, gain, gain_error, fmt=style, capsize=3, markersize=4, label=name)
+    axis.set_xlabel("1000 / λ (sites⁻¹)")
     axis.legend()
     print(name)
-    for row, period in enumerate(periods):
-        change = f", gain {gain[row - 1]:.3f} ± {gain_error[row - 1]:.3f}" if row else ""
-        print(f"  period {period:3g}: {mean[row]:.3f} ± {error[row]:.3f}{change}")
+    for wall, period in enumerate(periods):
+        change = f", gain {gain[wall]:.3f} ± {gain_error[wall]:.3f}" if wall else ""
+        print(f"  period {period:3g}: {mean[wall]:.3f} ± {error[wall]:.3f}{change}")
 
 
 def plot(folder: Path, width: float) -> None:
     gamma, velocity, slip = (by_wall_and_seed(folder, n) for n in ("gamma", "velocity", "slip"))
     periods, y = gamma["period"][:, 0, 0], gamma["y"][0, 0]
-    figure, axes = plt.subplots(2, 2, figsize=(9, 6.5), layout="constrained")
-    draw_profiles(axes[0], gamma, velocity, width)
-    integral = gamma["gamma"][..., y < width / 2].sum(-1) * (y[1] - y[0])
-    draw_against_density(axes[1, 0], periods, 1e6 * integral, "∫Γ dy over the lower half (10⁻⁶)")
-    draw_against_density(axes[1, 1], periods, 1e3 * slip["slip"][..., 0], "slip (10⁻³)")
+    figure, (profiles, (rates, slips)) = plt.subplots(2, 2, figsize=(9, 6.5), layout="constrained")
+    draw_profiles(profiles, gamma, velocity, width)
+
+    events = 1e6 * gamma["gamma"] * (y[1] - y[0])
+    draw_gain(rates, periods, events[..., y < width / 2].sum(-1), "half with the posts", "ko-")
+    draw_gain(rates, periods, events[..., y > width / 2].sum(-1), "other half", "C7s:")
+    rates.set_ylabel("∫Γ dy, less the flat wall's (10⁻⁶ / site / step)")
+
+    first_layer = pooled(velocity, "vx", "samples", np.array([-0.5, FIRST_LAYER]))[..., 0]
+    draw_gain(slips, periods, 1e3 * first_layer, "first layer of droplets", "ko-")
+    draw_gain(slips, periods, 1e3 * slip["slip"][..., 0], "parabola, at the wall", "C7s:")
+    slips.set_ylabel("slip, less the flat wall's (10⁻³ sites / step)")
     figure.savefig(folder / "rough_walls.png", dpi=90)
