@@ -1,6 +1,7 @@
 /* Scans and sorts on the GPU, through CUB. */
 #include "gpu.h"
 
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <thrust/iterator/counting_iterator.h>
@@ -56,6 +57,23 @@ struct sum_writer {
     }
 };
 
+/* A scan of the whole device takes two launches, which is most of what a short one costs. */
+constexpr int SCAN_THREADS = 1024, MOST_EACH = 5;
+
+__global__ void __launch_bounds__(SCAN_THREADS) scan_in_one_block(value_or_zero input, sum_writer output)
+{
+    using block_scan = cub::BlockScan<uint32_t, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ block_scan::TempStorage shared;
+    uint32_t items[MOST_EACH];
+    const int first = (int)threadIdx.x * MOST_EACH;
+    for (int i = 0; i < MOST_EACH; i++)
+        items[i] = input(first + i);
+    block_scan(shared).ExclusiveScan(items, items, 0U, sticking_sum());
+    for (int i = 0; i < MOST_EACH; i++)
+        if (first + i <= input.range.bound)
+            output[first + i] = items[i];
+}
+
 /* Asks a CUB call for the scratch it needs, then runs it. */
 template <typename Call> void run(vf_device *device, const char *doing, Call call)
 {
@@ -70,11 +88,19 @@ template <typename Call> void run(vf_device *device, const char *doing, Call cal
 
 void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *total)
 {
+    const sum_writer output = {values, values + range.bound, total};
+    if (range.bound < SCAN_THREADS * MOST_EACH) {
+        if (vf_running(device)) {
+            scan_in_one_block<<<1, SCAN_THREADS, 0, (cudaStream_t)device->stream>>>({values, range}, output);
+            vf_gpu_check(device, cudaGetLastError(), "a scan");
+        }
+        return;
+    }
     const auto input = thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0),
                                                        value_or_zero{values, range});
     run(device, "a scan", [&](void *scratch, size_t &bytes) {
         return cub::DeviceScan::ExclusiveScan(
-            scratch, bytes, input, sum_writer{values, values + range.bound, total}, sticking_sum(),
+            scratch, bytes, input, output, sticking_sum(),
             0U, (uint32_t)range.bound + 1, (cudaStream_t)device->stream);
     });
 }

@@ -204,7 +204,8 @@ VF_INLINE void close_border(const vf_digital_args *a, const colour *own, const b
         add_link(a, name_of(own), name_of(&b->beyond), axis, b->sides);
 }
 
-/* From the centre up, and then down. */
+/* From the centre up, and then down. The threads of a warp meet at each row, or they would part
+ * at the first branch and run one by one. */
 VF_INLINE void trace_digital_cells(const vf_digital_args *a, int64_t slot)
 {
     const uint32_t index = (uint32_t)(a->indices ? a->indices[slot] : (uint64_t)slot);
@@ -216,12 +217,14 @@ VF_INLINE void trace_digital_cells(const vf_digital_args *a, int64_t slot)
     VF_ROLLED
     for (int step = 1; step >= -1; step -= 2) {
         stretch row = start;
-        do {
-            const stretch next = stretch_of(a, &own, row.y + step);
+        for (bool busy = true; vf_any_in_warp(busy); busy = busy && row.in_reach) {
+            const stretch next = busy ? stretch_of(a, &own, row.y + step) : row;
             const stretch lower = step > 0 ? row : next, upper = step > 0 ? next : row;
-            trace_row(a, &own, &b, &lower, &upper);
+            vf_gather_warp();
+            if (busy)
+                trace_row(a, &own, &b, &lower, &upper);
             row = next;
-        } while (row.in_reach);
+        }
     }
     close_border(a, &own, &b.right, 0);
     close_border(a, &own, &b.upper_left, 1);

@@ -110,7 +110,8 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
     vf_fetch(&t->router, &past->ghosts, &past->buffers.tracks, sizeof(int64_t));
     vf_fetch(&t->router, &past->ghosts, &past->graph.stars, sizeof(vf_star));
     vf_face(t, a, false);
-    vf_scan(device, a->new_before, now->own, &now->counts->new_tracks);
+    if (!device->recording || vf_settle(&t->tallies, VF_LONE).bound > 0)
+        vf_scan(device, a->new_before, now->own, &now->counts->new_tracks);
     if (!vf_is_split(t))
         return;
     const uint32_t mine = vf_read_count(device, &now->counts->new_tracks);
