@@ -70,7 +70,7 @@ static bool grow_from_seeds(vf_flow_job *j)
         open_courses(j);
         return false;
     }
-    for (int tier = 1; tier < 3; tier++) {
+    for (int tier = 1; tier < 3 && j->rounds_left > 0; tier++) {
         bound *= step * step * (tier == 2 ? step : 1);
         if (propose_seeds(j, bound).count > 0 && vf_settle_proposals(j))
             grow(j, VF_GROW_INTO_GAPS);
@@ -167,7 +167,8 @@ static void match_open_droplets(vf_flow_job *j, bool mostly_still)
     if (j->own.gives_up)
         open_courses(j);
     grow(j, VF_GROW_INTO_GAPS);
-    if (mostly_still && grow_once(j, VF_GROW_FROM_REST))
+    /* What growth had no rounds left for is no more likely to lie still than the rest. */
+    if (mostly_still && j->rounds_left > 0 && grow_once(j, VF_GROW_FROM_REST))
         grow(j, VF_GROW_INTO_GAPS);
 }
 

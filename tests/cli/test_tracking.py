@@ -112,3 +112,15 @@ def test_droplets_merge_and_split_while_a_flow_carries_them_off(tool, dim, cells
     kin = [(apart[i], joined[i]) for i in (*firsts, *seconds)]
     assert sorted((ball[p], ball[c]) for frame, p, c in rows if frame == 1) == sorted(kin)
     assert sorted((ball[c], ball[p]) for frame, p, c in rows if frame == 2) == sorted(kin)
+
+
+def test_what_growth_has_no_rounds_for_is_not_guessed(tool):
+    strip = np.mgrid[:900, :10].reshape(2, -1).T + np.random.default_rng(5).uniform(
+        -0.2, 0.2, (9000, 2)
+    )
+    np.save(tool.folder / "p.npy", [strip, strip * [1.05, 1]])
+    run = tool.track("p.npy")
+    tracks = run.droplets["track"][9000:]
+    assert tracks[:3000].tolist() == list(range(3000))
+    assert ((tracks == np.arange(9000)) | (tracks >= 9000)).all()
+    assert "too far apart" in run.stderr
