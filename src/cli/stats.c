@@ -3,28 +3,33 @@
 
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/rows.h"
 #include "cli/run_info.h"
 #include "cli/stats_options.h"
 #include "io/decimal.h"
 #include "io/try.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+enum { HELD_VALUES = 1 << 18 };
+
+/* Rows are held back until there are enough to share among threads. */
 typedef struct {
     const vf_exchange *exchange;
-    const vf_stats_column *columns;
-    int count;
+    vf_stats_type types[VF_STATS_COLUMNS];
+    int64_t count, rows;
+    vf_stats_value *values;
 } csv;
 
 static vf_status print_header(void *state, const vf_stats_column *columns, int count)
 {
     csv *table = state;
-    table->columns = columns;
     table->count = count;
     for (int i = 0; i < count; i++) {
+        table->types[i] = columns[i].type;
         printf(*columns[i].unit ? "%s [%s]" : "%s", columns[i].name, columns[i].unit);
         putchar(i + 1 < count ? ',' : '\n');
     }
@@ -41,22 +46,47 @@ static char *put_cell(char *text, vf_stats_type type, vf_stats_value value)
                              : vf_put_real(text, value.real + 0.0); /* no -0 */
 }
 
-static vf_status print_row(void *state, const vf_stats_value *values)
+static char *put_row(char *text, const void *state, int64_t row)
 {
     const csv *table = state;
-    char text[VF_STATS_COLUMNS * VF_DECIMAL_BYTES], *end = text;
     for (int i = 0; i < table->count; i++) {
-        end = put_cell(end, table->columns[i].type, values[i]);
-        *end++ = i + 1 < table->count ? ',' : '\n';
+        text = put_cell(text, table->types[i], table->values[row * table->count + i]);
+        *text++ = i + 1 < table->count ? ',' : '\n';
     }
-    if (fwrite_unlocked(text, (size_t)(end - text), 1, stdout) == 1)
-        return VF_OK;
-    return vf_fail(VF_ERROR_IO, "cannot write to standard output: %s", strerror(errno));
+    return text;
+}
+
+static vf_status print_held(csv *table)
+{
+    const int64_t rows = table->rows;
+    table->rows = 0;
+    return rows > 0 ? cli_print_rows(put_row, table, rows, table->count * VF_DECIMAL_BYTES) : VF_OK;
+}
+
+static vf_status hold_row(void *state, const vf_stats_value *values)
+{
+    csv *table = state;
+    memcpy(table->values + table->rows++ * table->count, values, table->count * sizeof *values);
+    return (table->rows + 1) * table->count > HELD_VALUES ? print_held(table) : VF_OK;
 }
 
 static void print_note(void *state, const char *text)
 {
     cli_say(((const csv *)state)->exchange, "%s", text);
+}
+
+/* The rows that came before a failure are printed too. */
+static vf_status print_table(const vf_run *run, const vf_statistic *statistic,
+                             const vf_stats_request *request, const vf_exchange *exchange)
+{
+    csv table = {.exchange = exchange, .values = malloc(HELD_VALUES * sizeof *table.values)};
+    if (!table.values)
+        return vf_out_of_memory();
+    const vf_stats_sink sink = {&table, print_header, hold_row, print_note};
+    const vf_status computed = vf_stats_compute(run, statistic, request, &sink);
+    const vf_status printed = print_held(&table);
+    free(table.values);
+    return printed != VF_OK ? printed : computed;
 }
 
 static vf_status print_statistic(const cli_arguments *arguments, const vf_exchange *exchange)
@@ -65,12 +95,11 @@ static vf_status print_statistic(const cli_arguments *arguments, const vf_exchan
     vf_stats_request request = vf_stats_defaults();
     TRY(vf_stats_find(arguments->operand_count > 1 ? arguments->operands[1] : "", &statistic));
     TRY(cli_stats_request(arguments, statistic, &request));
-    const vf_stats_sink sink = {&(csv){.exchange = exchange}, print_header, print_row, print_note};
     vf_run run;
     vf_status status = vf_run_open(arguments->operands[0], &run);
     if (status == VF_OK) {
         cli_note_if_unfinished(&run);
-        status = vf_stats_compute(&run, statistic, &request, &sink);
+        status = print_table(&run, statistic, &request, exchange);
     }
     vf_run_close(&run);
     return status;
@@ -95,7 +124,7 @@ const cli_command cli_stats_command = {
                "  avalanches    groups of events that are close in space and time\n"
                "  lifetimes     how long each gained link lasts\n"
                "  swaps         events joined with those that undo or complete them\n"
-               "  around        the mean of a column round events, against lag\n\n"
+               "  around        the mean of a column, or the moves, round events, against lag\n\n"
                "  voroflip stats run.h5 gamma --axis y --bins 20 --frames 100:",
     .options = cli_stats_options,
     .min_operands = 1,
