@@ -1,8 +1,9 @@
-/* `around`: the mean of a column of droplets near changes, in their axes, against the lag. */
+/* `around`: the mean of a quantity of droplets near changes, in their axes, against the lag. */
 #include "stats/bins.h"
 #include "stats/changes.h"
 #include "stats/estimates.h"
 #include "stats/grid.h"
+#include "stats/quantity.h"
 
 enum { USUAL_LAG = 5, USUAL_BINS = 1 };
 static const double usual_spacings = 3;
@@ -12,7 +13,7 @@ typedef struct {
     vfs_counted ahead;
     vfs_queue window; /* the changes within the lag of the cursor's frame */
     vfs_places places;
-    const double *values;
+    vfs_quantity quantity;
     const uint8_t *cut;
     vfs_lookup tracks;
     vfs_grid grid;
@@ -45,6 +46,47 @@ static int64_t bin_near(const vf_stats_job *job, const double axis[3], const dou
     return bin_of(bins, across) * bins + bin_of(bins, (along + distance) / (2 * distance));
 }
 
+/* In 3D, across is away from the axis, which means nothing on it. */
+static double component_across(int dim, const double axis[3], const double way[3],
+                               const double vector[3])
+{
+    const double least_square_sine = 1e-18;
+    if (dim == 2)
+        return axis[0] * vector[1] - axis[1] * vector[0];
+    double out[3] = {way[0], way[1], way[2]};
+    vfs_add_scaled(out, -vfs_dot(way, axis), axis);
+    const double square = vfs_dot(out, out);
+    return square > least_square_sine * vfs_dot(way, way) ? vfs_dot(out, vector) / sqrt(square)
+                                                          : NAN;
+}
+
+static double value_near(const around *self, const vfs_near *near, const double axis[3],
+                         const double past_centre[3])
+{
+    const vfs_quantity *quantity = &self->quantity;
+    const double *vector = quantity->values[near->point];
+    double move[3];
+    if (quantity->component == VFS_NUMBER)
+        return vector[0];
+    if (quantity->source == VFS_MOVE) {
+        for (int k = 0; k < 3; k++)
+            move[k] = near->way[k] - (vector[k] - past_centre[k]);
+        vfs_shorten(&self->cursor.past.box, move);
+        vector = move;
+    }
+    return quantity->component == VFS_ALONG
+               ? vfs_dot(vector, axis)
+               : component_across(self->places.dim, axis, near->way, vector);
+}
+
+static void find_midpoint(const vfs_frame_box *box, const double a[3], const double b[3],
+                          double midpoint[3])
+{
+    vfs_short_way(box, a, b, midpoint);
+    for (int k = 0; k < 3; k++)
+        midpoint[k] = a[k] + midpoint[k] / 2;
+}
+
 /* The centre moves with the two droplets, since a flow carries the event along. */
 static vf_status add_change(around *self, const vfs_change *change)
 {
@@ -55,11 +97,13 @@ static vf_status add_change(around *self, const vfs_change *change)
     const int32_t b = vfs_lookup_find(&self->tracks, (uint64_t)change->tracks[1]);
     if (a < 0 || b < 0 || self->cut[a] || self->cut[b])
         return VF_OK;
-    double centre[3], other[3], way[3], axis[3];
-    vfs_place(&self->places, a, centre);
-    vfs_place(&self->places, b, other);
-    vfs_short_way(&now->box, centre, other, way);
-    vfs_add_scaled(centre, 0.5, way);
+    double ends[2][3], centre[3], past_centre[3] = {0}, axis[3];
+    vfs_place(&self->places, a, ends[0]);
+    vfs_place(&self->places, b, ends[1]);
+    find_midpoint(&now->box, ends[0], ends[1], centre);
+    if (self->quantity.source == VFS_MOVE)
+        find_midpoint(&self->cursor.past.box, self->quantity.values[a], self->quantity.values[b],
+                      past_centre);
     find_axis(change, axis);
     TRY(vfs_grid_search(&self->grid, centre));
 
@@ -70,10 +114,11 @@ static vf_status add_change(around *self, const vfs_change *change)
     self->lags[lag].weight++;
     for (int64_t i = 0; i < self->grid.found_count; i++) {
         const vfs_near *near = &self->grid.found[i];
-        if (self->cut[near->point] || !isfinite(self->values[near->point]))
+        const double value = value_near(self, near, axis, past_centre);
+        if (!isfinite(value))
             continue;
         vfs_share *share = &shares[bin_near(job, axis, near->way)];
-        share->sum += self->values[near->point];
+        share->sum += value;
         share->weight++;
     }
     return VF_OK;
@@ -84,13 +129,13 @@ static vf_status add_frame(around *self)
     vfs_cursor *cursor = &self->cursor;
     vf_stats_job *job = cursor->job;
     const int64_t count = cursor->now.rows[VFS_DROPLETS];
+    TRY(vfs_read_quantity(cursor, &self->quantity));
     const int64_t *tracks = vfs_values(cursor, VFS_DROPLETS, "track", VF_INT64);
     self->cut = vfs_values(cursor, VFS_DROPLETS, "cut", VF_UINT8);
-    self->values = vfs_values(cursor, VFS_DROPLETS, job->request.column, VF_FLOAT64);
     self->places = vfs_places_of(cursor, VFS_DROPLETS);
     TRY(job->status);
     TRY(vfs_lookup_tracks(job, &self->tracks, tracks, count));
-    TRY(vfs_grid_reset(job, &self->grid, &cursor->now.box, count));
+    TRY(vfs_grid_reset(&self->grid, &cursor->now.box, count));
     for (int64_t row = 0; row < count; row++) {
         double at[3];
         vfs_place(&self->places, row, at);
@@ -143,7 +188,7 @@ static vf_status start_around(vf_stats_job *job, around *self)
     if (request->count == VF_COUNT_EVENTS)
         return vf_fail(VF_ERROR_INPUT, "around takes its axes from links, so it needs --count lost "
                                        "or gained; --kind t1 gives one for each T1");
-    TRY(vfs_need_column(job, VFS_DROPLETS, request->column));
+    TRY(vfs_settle_quantity(job, &self->quantity));
     TRY(vfs_start_counting(job, &self->ahead));
     self->ahead.changes.with_tracks = true;
     TRY(vfs_settle_blocks(job));
@@ -152,7 +197,7 @@ static vf_status start_around(vf_stats_job *job, around *self)
     TRY(vfs_settle_bins(job, 0, USUAL_BINS));
     const int64_t lags = 2 * request->lag + 1, bins = request->bins[0] * request->bins[0];
     TRY(vfs_check_bins((double)lags * (double)request->blocks * (double)bins));
-    TRY(vfs_settle_distance(job, usual_spacings));
+    TRY(vfs_start_grid(job, usual_spacings, &self->grid));
     TRY(VFS_ROOM(job, self->lags, lags));
     return VFS_ROOM(job, self->shares, lags * request->blocks * bins);
 }
@@ -166,7 +211,7 @@ vf_status vf_stats_around(vf_stats_job *job)
         if (self.window.first < self.window.end)
             TRY(add_frame(&self));
     }
-    const char *unit = vfs_stored_unit(job, job->request.column);
+    const char *unit = self.quantity.unit;
     TRY(vfs_begin_rows(job, (vfs_heading[]){{"lag", "frames", VF_STATS_WHOLE},
                                             VFS_REAL("time", "T"),
                                             VFS_REAL("along", "L"),

@@ -16,7 +16,7 @@ static vf_status join_near(const vfs_counted *counted, const vfs_queue *window, 
                            vfs_groups *groups)
 {
     const int64_t first_new = window->end - counted->count;
-    TRY(vfs_grid_reset(groups->job, grid, &counted->cursor.now.box, counted->count));
+    TRY(vfs_grid_reset(grid, &counted->cursor.now.box, counted->count));
     for (int64_t i = 0; i < counted->count; i++)
         vfs_grid_add(grid, counted->list[i].at);
     for (int64_t member = window->first; member < window->end; member++) {
@@ -31,10 +31,10 @@ vf_status vf_stats_avalanches(vf_stats_job *job)
 {
     vfs_counted counted;
     vfs_queue window = VFS_NO_CHANGES;
-    vfs_grid grid = {0};
+    vfs_grid grid;
     TRY(vfs_start_counting(job, &counted));
     TRY(vfs_settle("window", &job->request.window, 1, 0, INT32_MAX));
-    TRY(vfs_settle_distance(job, usual_spacings));
+    TRY(vfs_start_grid(job, usual_spacings, &grid));
     vfs_groups groups = vfs_start_groups(job, put_avalanche);
     TRY(vfs_begin_rows(job, (vfs_heading[]){{"size", "C", VF_STATS_WHOLE}, {0}}));
     while (vfs_count_next_step(&counted)) {

@@ -76,7 +76,8 @@ typedef struct {
     int64_t count;
     vfs_change *list;
 
-    bool both_ways; /* lost and gained links alike */
+    int64_t total, of_droplets; /* so far: all, and those of births, merges and the like */
+    bool both_ways;             /* lost and gained links alike */
     vfs_cursor ahead;
     vfs_changes changes;
     vfs_recent recent;

@@ -70,8 +70,11 @@ static vf_status choose(vfs_counted *counted, const vfs_change *changes, int64_t
         const vfs_change *change = &changes[i];
         if (!change->cut && !change->undone &&
             (counted->both_ways || change->gained == (request->count == VF_COUNT_GAINED)) &&
-            (!request->kinds || request->kinds >> change->kind & 1))
+            (!request->kinds || request->kinds >> change->kind & 1)) {
             counted->list[counted->count++] = *change;
+            counted->total++;
+            counted->of_droplets += change->kind >= VF_EVENT_BIRTH;
+        }
     }
     return VF_OK;
 }
@@ -108,11 +111,26 @@ static vf_status count_step(vfs_counted *counted)
     return choose(counted, counted->changes.list, counted->changes.count);
 }
 
+/* A link that a new droplet parts is lost, but nothing has rearranged. */
+static void warn_of_droplet_events(const vfs_counted *counted)
+{
+    const vf_stats_job *job = counted->cursor.job;
+    if (counted->of_droplets > 0 && !job->request.kinds)
+        vfs_note(job,
+                 "warning: births, deaths, merges, splits and unmatched droplets make up %" PRId64
+                 " of the %" PRId64 " %s counted; --kind t1,complex,boundary,%s leaves them out",
+                 counted->of_droplets, counted->total,
+                 job->request.count == VF_COUNT_EVENTS ? "events" : "links",
+                 job->dim == 2 ? "half" : "flip23,flip32");
+}
+
 bool vfs_count_next_step(vfs_counted *counted)
 {
     vf_stats_job *job = counted->cursor.job;
     if (!vfs_next_step(&counted->cursor))
         return false;
     job->status = count_step(counted);
+    if (job->status == VF_OK && counted->cursor.now.frame + 1 == job->end)
+        warn_of_droplet_events(counted);
     return job->status == VF_OK;
 }

@@ -9,18 +9,17 @@ enum { BLOCK_ROWS = 1 << 15, LIST_BYTES = 1024 };
 
 static const char *const axis_names[] = {"x", "y", "z"};
 
-vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name)
+vf_status vfs_refuse_column(const vf_stats_job *job, vfs_source_table table, const char *name,
+                            const char *advice)
 {
-    if (name && vf_run_find_column(job->run, table, name) >= 0)
-        return VF_OK;
     const vf_run_table *stored = &job->run->tables[table];
     char list[LIST_BYTES] = "";
     for (int column = 0; column < stored->column_count; column++)
         vfs_list_word(list, sizeof list, stored->columns[column].name);
     if (!name)
-        return vf_fail(VF_ERROR_INPUT, "%s needs --column, one of %s", job->name, list);
-    return vf_fail(VF_ERROR_INPUT, "%s: the table '%s' has no column '%s'; it has %s",
-                   job->run->path, vf_run_table_name(table), name, list);
+        return vf_fail(VF_ERROR_INPUT, "%s needs --column, one of %s%s", job->name, list, advice);
+    return vf_fail(VF_ERROR_INPUT, "%s: the table '%s' has no column '%s'; it has %s%s",
+                   job->run->path, vf_run_table_name(table), name, list, advice);
 }
 
 vf_status vfs_fail_damaged(const vfs_cursor *cursor, vfs_source_table table)
@@ -61,7 +60,7 @@ static vf_status find_values(vfs_cursor *cursor, vfs_source_table table, const c
 {
     const int column = vf_run_find_column(cursor->job->run, table, name);
     if (column < 0)
-        return vfs_need_column(cursor->job, table, name);
+        return vfs_refuse_column(cursor->job, table, name, "");
     const bool widen = cursor->job->run->tables[table].columns[column].type != type;
     if (widen && type != VF_FLOAT64)
         return vfs_fail_damaged(cursor, table);

@@ -46,8 +46,9 @@ static inline double vfs_step_time(const vfs_cursor *cursor)
     return cursor->now.time - cursor->past.time;
 }
 
-/** Fails with a list of the table's columns, unless `name` is one. It may be NULL. */
-vf_status vfs_need_column(const vf_stats_job *job, vfs_source_table table, const char *name);
+/** Fails with a list of the table's columns, and then the advice. `name` may be NULL. */
+vf_status vfs_refuse_column(const vf_stats_job *job, vfs_source_table table, const char *name,
+                            const char *advice);
 
 /** Now's rows of a column, until the cursor moves; check the job's status before using them. Any
  *  column can be had as VF_FLOAT64, and others only as they are stored. */

@@ -78,7 +78,8 @@ vf_status vf_stats_size(vf_stats_job *job)
         self.column = job->points ? "volume" : "size";
         self.scale = job->points ? pow(job->spacing[0], job->dim) : job->site_volume;
     }
-    TRY(vfs_need_column(job, VFS_DROPLETS, self.column));
+    if (vf_run_find_column(job->run, VFS_DROPLETS, self.column) < 0)
+        return vfs_refuse_column(job, VFS_DROPLETS, self.column, "");
     if (!request->has_range)
         TRY(find_ends(job, &self));
     TRY(VFS_ROOM(job, self.counts, self.bins));

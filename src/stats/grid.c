@@ -7,10 +7,12 @@
 #include <string.h>
 
 static const double most_cells = 0x1p40;
+/* In mean spacings. Narrower cells would run out of numbers, and all points share the last. */
+static const double least_width = 0x1p-10;
 
-vf_status vfs_settle_distance(vf_stats_job *job, double spacings)
+vf_status vfs_start_grid(vf_stats_job *job, double spacings, vfs_grid *grid)
 {
-    double *distance = &job->request.distance, shortest = INFINITY;
+    double *distance = &job->request.distance, shortest = INFINITY, spacing = 0;
     vfs_frame_box box;
     TRY(vfs_first_box(job, &box));
     for (int k = 0; k < 3; k++)
@@ -19,25 +21,26 @@ vf_status vfs_settle_distance(vf_stats_job *job, double spacings)
     if (*distance > shortest)
         return vf_fail(VF_ERROR_INPUT, "--distance may be at most the shortest period, %g",
                        shortest);
-    if (*distance > 0)
-        return VF_OK;
-    TRY(vfs_mean_spacing(job, distance));
-    *distance = fmin(*distance * spacings, shortest);
-    vfs_note(job, "--distance %.6g, from the mean spacing of the droplets", *distance);
+    TRY(vfs_mean_spacing(job, &spacing));
+    if (!(*distance > 0)) {
+        *distance = fmin(spacing * spacings, shortest);
+        vfs_note(job, "--distance %.6g, from the mean spacing of the droplets", *distance);
+    }
+    *grid = (vfs_grid){
+        .job = job, .distance = *distance, .width = fmax(*distance, spacing * least_width)};
     return VF_OK;
 }
 
-vf_status vfs_grid_reset(vf_stats_job *job, vfs_grid *grid, const vfs_frame_box *box, int64_t count)
+vf_status vfs_grid_reset(vfs_grid *grid, const vfs_frame_box *box, int64_t count)
 {
-    grid->job = job;
+    vf_stats_job *job = grid->job;
     grid->box = box;
-    grid->distance = job->request.distance;
     for (int k = 0; k < 3; k++) {
         const bool periodic = box->axis[k] == VF_AXIS_PERIODIC;
-        const double cells = fmax(1, fmin(floor(box->length[k] / grid->distance), most_cells));
+        const double cells = fmax(1, fmin(floor(box->length[k] / grid->width), most_cells));
         grid->cells[k] = periodic ? (int64_t)cells : 0;
         grid->per_cell[k] = periodic       ? cells / box->length[k]
-                            : k < job->dim ? fmin(1 / grid->distance, DBL_MAX)
+                            : k < job->dim ? fmin(1 / grid->width, DBL_MAX)
                                            : 0;
     }
     TRY(VFS_ROOM(job, grid->points, count));

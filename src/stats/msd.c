@@ -1,6 +1,8 @@
 /* `msd`: the mean squared displacement against the lag, from every origin. */
 #include "stats/moves.h"
 
+#include <unistd.h>
+
 enum { USUAL_LAGS = 32 };
 
 typedef struct {
@@ -71,6 +73,19 @@ static vf_status put_lag(vf_stats_job *job, int64_t frames, const lag_sums *sums
     return vfs_end_row(job);
 }
 
+/* Origins are filled one by one, so without this the system would end the job, and late. */
+static vf_status check_memory(const vf_stats_job *job, int64_t lags, int64_t paths)
+{
+    const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const double each = (double)paths * 2 * job->dim * sizeof(double), giga = 1e9;
+    if ((double)lags * each <= memory)
+        return VF_OK;
+    return vf_fail(VF_ERROR_INPUT,
+                   "%" PRId64 " lags of %" PRId64 " droplets take %.3g GB, but the machine has "
+                   "%.3g; lower --lag or raise --every, so that --lag / --every is under %.0f",
+                   lags, paths, (double)lags * each / giga, memory / giga, memory / each);
+}
+
 vf_status vf_stats_msd(vf_stats_job *job)
 {
     static const vfs_heading headings[] = {{"lag", "frames", VF_STATS_WHOLE},
@@ -98,6 +113,7 @@ vf_status vf_stats_msd(vf_stats_job *job)
         TRY(vfs_follow_paths(&cursor, &paths));
         if ((cursor.now.frame - job->first) % every != 0)
             continue;
+        TRY(check_memory(job, lags, paths.count));
         const int64_t taken = (cursor.now.frame - job->first) / every;
         for (int64_t lag = 1; lag <= vf_least(lags, taken); lag++)
             TRY(add_origin(&cursor, &paths, &origins[(taken - lag) % lags], &sums[lag - 1]));

@@ -1,4 +1,4 @@
-/* How often links are lost: in time (`rate`), along an axis (`gamma`) and in space (`map`). */
+/* How often links are lost: in time (`rate`) and along an axis (`gamma`). */
 #include "stats/bins.h"
 #include "stats/changes.h"
 #include "stats/estimates.h"
@@ -115,6 +115,57 @@ static vf_status put_gamma(vf_stats_job *job, const vfs_bins *bins, const vfs_sh
     return VF_OK;
 }
 
+/* Steps of one block in one box, whose slices are weighed once for all. */
+typedef struct {
+    vfs_share *of_block;
+    vfs_frame_box box;
+    double time;
+} spell;
+
+static bool have_same_ends(const vfs_frame_box *a, const vfs_frame_box *b)
+{
+    bool same = true;
+    for (int k = 0; k < 3; k++)
+        same &= a->low[k] == b->low[k] && a->length[k] == b->length[k];
+    return same;
+}
+
+static void weigh_slices(const vfs_bins *bins, const spell *steps)
+{
+    const int64_t per_bin = bins->job->request.blocks * PARTS;
+    for (int64_t bin = 0; steps->time > 0 && bin < bins->total; bin++) {
+        const double weight = vfs_slice_volume(bins, &steps->box, bin) * steps->time;
+        for (int part = 0; part < PARTS; part++)
+            steps->of_block[bin * per_bin + part].weight += weight;
+    }
+}
+
+static vf_status count_in_slices(vfs_counted *counted, vfs_bins *bins, vfs_share *shares)
+{
+    const vf_stats_job *job = bins->job;
+    const vfs_moment *now = &counted->cursor.now;
+    spell steps = {.of_block = shares};
+    while (vfs_count_next_step(counted)) {
+        vfs_share *of_block = shares + vfs_block_of(job, now->frame) * PARTS;
+        if (of_block != steps.of_block || !have_same_ends(&now->box, &steps.box)) {
+            weigh_slices(bins, &steps);
+            steps = (spell){.of_block = of_block, .box = now->box};
+        }
+        steps.time += vfs_step_time(&counted->cursor);
+        vfs_fit_bins(bins, &now->box, vfs_step_time(&counted->cursor));
+        for (int64_t i = 0; i < counted->count; i++) {
+            const int64_t bin = vfs_bin_of(bins, counted->list[i].at);
+            if (bin < 0)
+                continue;
+            vfs_share *of_bin = of_block + bin * job->request.blocks * PARTS;
+            of_bin[ALL].sum++;
+            of_bin[part_of(&counted->list[i])].sum++;
+        }
+    }
+    weigh_slices(bins, &steps);
+    return job->status;
+}
+
 vf_status vf_stats_gamma(vf_stats_job *job)
 {
     vfs_counted counted;
@@ -123,74 +174,13 @@ vf_status vf_stats_gamma(vf_stats_job *job)
     TRY(vfs_start_counting(job, &counted));
     TRY(vfs_settle_blocks(job));
     TRY(vfs_settle_bins(job, 0, USUAL_BINS));
-    const int64_t per_bin = job->request.blocks * PARTS;
     TRY(vfs_check_bins((double)(job->request.bins[0] * job->request.blocks)));
     TRY(vfs_start_profile(job, job->request.bins[0], &bins));
-    TRY(VFS_ROOM(job, shares, bins.total * per_bin));
+    TRY(VFS_ROOM(job, shares, bins.total * job->request.blocks * PARTS));
     counted.cursor.first_axis = counted.ahead.first_axis = bins.axis;
     if (job->fluid_fraction < 1 && !bins.fluid_before)
         vfs_note(job, "warning: the run does not say where its mask is solid, so areas include the "
                       "solid; track it again to have fluid areas");
-    while (vfs_count_next_step(&counted)) {
-        const vfs_moment *now = &counted.cursor.now;
-        const double time = vfs_step_time(&counted.cursor);
-        vfs_share *of_block = shares + vfs_block_of(job, now->frame) * PARTS;
-        vfs_fit_bins(&bins, &now->box, time);
-        for (int64_t bin = 0; bin < bins.total; bin++) {
-            const double weight = vfs_slice_volume(&bins, &now->box, bin) * time;
-            for (int part = 0; part < PARTS; part++)
-                of_block[bin * per_bin + part].weight += weight;
-        }
-        for (int64_t i = 0; i < counted.count; i++) {
-            const int64_t bin = vfs_bin_of(&bins, counted.list[i].at);
-            if (bin >= 0) {
-                of_block[bin * per_bin + ALL].sum++;
-                of_block[bin * per_bin + part_of(&counted.list[i])].sum++;
-            }
-        }
-    }
+    TRY(count_in_slices(&counted, &bins, shares));
     return put_gamma(job, &bins, shares);
-}
-
-static vf_status put_map(vf_stats_job *job, const vfs_bins *bins, const int64_t *counts,
-                         double volume_time)
-{
-    static const vfs_heading headings[] = {
-        VFS_REAL("*", "L"), {"count", "C", VF_STATS_WHOLE}, VFS_REAL("gamma", "C/A/T"), {0}};
-    TRY(vfs_begin_rows(job, headings));
-    for (int64_t bin = 0; bin < bins->total; bin++) {
-        double at[3];
-        for (int64_t k = 0, rest = bin; k < 3; rest /= bins->count[k++])
-            at[k] = vfs_bin_place(bins, (int)k, (double)(rest % bins->count[k]) + 0.5);
-        vfs_out_vector(job, at);
-        vfs_out_whole(job, counts[bin]);
-        vfs_out_real(job, (double)counts[bin] / volume_time);
-        TRY(vfs_end_row(job));
-    }
-    return VF_OK;
-}
-
-vf_status vf_stats_map(vf_stats_job *job)
-{
-    const int64_t *asked = job->request.bins;
-    if (asked[1] && (asked[2] != 0) != (job->dim == 3))
-        return vf_fail(VF_ERROR_INPUT, "the run is %dD, so --bins takes N or %s", job->dim,
-                       job->dim == 2 ? "NX,NY" : "NX,NY,NZ");
-    for (int k = 0; k < 3; k++)
-        TRY(vfs_settle_bins(job, k, k >= job->dim ? 1 : k > 0 ? asked[0] : USUAL_BINS));
-    vfs_counted counted;
-    vfs_bins bins;
-    int64_t *counts = NULL;
-    double volume_time = 0;
-    TRY(vfs_start_counting(job, &counted));
-    TRY(vfs_start_bins(job, asked, &bins));
-    TRY(VFS_ROOM(job, counts, bins.total));
-    while (vfs_count_next_step(&counted)) {
-        const double time = vfs_step_time(&counted.cursor);
-        vfs_fit_bins(&bins, &counted.cursor.now.box, time);
-        volume_time += vfs_bins_volume(&bins) / (double)bins.total * time;
-        for (int64_t i = 0; i < counted.count; i++)
-            counts[vfs_bin_of(&bins, counted.list[i].at)]++;
-    }
-    return put_map(job, &bins, counts, volume_time);
 }

@@ -74,6 +74,15 @@ def test_a_swap_that_flips_back_is_told_from_a_lasting_one(tool):
     assert sorted(rows) == sorted(ended + living)
 
 
+def test_a_link_that_a_birth_parts_is_counted_with_a_warning(tool):
+    track_points(tool, [[*quartet(2), centre] for centre in ((np.nan, np.nan), (0, 0.1))])
+    assert_columns(stats(tool, "rate"), count=1)
+    warning = tool.run("stats", "run.h5", "gamma").stderr
+    assert "1 of the 1 links counted; --kind t1,complex,boundary,half leaves" in warning
+    assert_columns(stats(tool, "rate", "--kind", "t1,complex,boundary,half"), count=0)
+    assert not tool.run("stats", "run.h5", "rate", "--kind", "birth").stderr
+
+
 def test_avalanches_spread_by_distance_and_window(tool):
     flipping(tool, STORY)
     for distance, window, sizes in ((19, 1, [1, 1, 1, 1, 2]), (21, 1, [2, 2, 2]), (21, 2, [2, 4])):
@@ -248,6 +257,7 @@ def test_a_mask_sets_areas_and_walls(tool):
         stats(tool, "slip", "--depth", 70), y=[3, 77], slip=[0.75, 19.25], shear_rate=0.25
     )
 
+    assert "solid sites of the mask, 9.58% of all" in tool.run("stats", "run.h5", "map").stderr
     with h5py.File(tool.folder / "run.h5", "r+") as file:
         del file["fluid"]
     assert "areas include the solid" in tool.run("stats", "run.h5", "gamma").stderr

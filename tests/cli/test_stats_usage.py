@@ -143,3 +143,30 @@ def test_frames_that_straddle_the_blocks_read(tool):
     assert_columns(stats(tool, "msd"), msd=squares)
     whole, late = stats(tool, "texture"), stats(tool, "texture", "--frames", "8:")
     assert_columns(late, rtol=0, atol=0, xy=whole["xy"][8:])
+
+
+def test_long_tables_keep_their_order_on_any_threads(tool, monkeypatch):
+    """Rows are held back in batches, and printed in strips."""
+    channel(tool)
+    for threads in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        found = stats(tool, "map", "--bins", "400,200")
+        assert_columns(found, x=np.tile(np.arange(400) + 0.5, 200) / 10)
+        assert_columns(found, y=np.repeat(np.arange(200) + 0.5, 400) / 5 - 0.5)
+    with open("/dev/full", "w") as full:
+        words = ("stats", "run.h5", "map", "--bins", 400)
+        assert "cannot write" in tool.refuse(*words, status=1, stdout=full)
+
+
+def test_lags_that_would_not_fit_in_memory_are_refused(tool):
+    """One frame of 10^6 droplets and 10^6 empty ones would take 32 TB. Unwritten rows are 0."""
+    channel(tool)
+    with h5py.File(tool.folder / "run.h5", "r+") as file:
+        for table in (file["frames"], file["droplets"]):
+            for name, column in list(table.items()):
+                del table[name]
+                table.create_dataset(name, (10**6,), column.dtype)[-1:] = 0
+        file["frames/frame"][:] = np.arange(10**6)
+        file["frames/droplets"][0] = 10**6
+    message = tool.refuse("stats", "run.h5", "msd", "--lag", 10**9)
+    assert "999999 lags of 1000000 droplets" in message and "--every" in message
