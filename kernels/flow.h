@@ -8,6 +8,7 @@
 #include "match.h"
 
 #define VF_FLOW_NEIGHBOURS(dim) ((dim) == 2 ? 6 : 12)
+enum { VF_FAR_CANDIDATES = 128 }; /* the most droplets that a probe tries */
 
 typedef enum {
     VF_COURSE_OPEN,
@@ -47,7 +48,7 @@ typedef struct {
     vf_counts *counts;
     vf_flow_sums *sums;
     double farthest, max_move, mean_spacing;
-    double probe_spacings; /* how far a probe looks, lest all search one distant pile */
+    bool small_group; /* Now has so few droplets that a probe can try them all */
 
     /* By the slots that this rank holds. Sizes are NULL for points. */
     const int64_t *past_sizes, *now_sizes;

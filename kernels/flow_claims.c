@@ -149,11 +149,12 @@ VF_KERNEL(write_fates, vf_claim_args, VF_LIGHT)
 /* A droplet of Now goes back as far as the nearest of Past goes on. */
 VF_INLINE void write_drifts(const vf_drift_args *a, int64_t own)
 {
-    vf_drift drift = {{0, 0, 0}};
+    vf_drift drift = {{0, 0, 0}, true};
     if (!a->choices || a->choices[own].index != VF_NONE) {
         const uint32_t shift = a->choices ? a->choices[own].shift : (uint32_t)VF_NO_SHIFT;
         const size_t source =
             a->choices ? vf_position(&a->past_directory, a->choices[own].index) : (size_t)own;
+        drift.known = a->proposals[source].state == VF_COURSE_PROPOSED;
         VF_EACH_AXIS (k, a->past.dim) {
             const double move = a->proposals[source].move[k] +
                                 vf_slip_of_image(&a->past, &a->now, &a->change, shift, k);

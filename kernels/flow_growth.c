@@ -164,20 +164,25 @@ VF_INLINE void propose_growth(const vf_flow_args *a, int64_t slot)
 }
 VF_KERNEL(propose_growth, vf_flow_args, VF_HEAVY)
 
-/* The neighbours' move, if enough of them agree on it. All droplets must have started open. */
+/* The neighbours' move, if they agree on it. Without any it is unknown, as where droplets leave the
+ * field. But those of a small group may well move each by itself. All must have started open. */
 VF_INLINE void propose_drifts(const vf_flow_args *a, int64_t slot)
 {
-    enum { FEWEST_WITNESSES = 3 };
     const double rest[3] = {0, 0, 0};
-    a->proposals[slot] = no_course();
-    if (!is_here(a, slot) || a->courses[slot].state == VF_COURSE_SHUT ||
-        settled_neighbours(a, slot) < FEWEST_WITNESSES)
+    vf_course *drift = &a->proposals[slot];
+    *drift = no_course();
+    if (!is_here(a, slot))
+        return;
+    const int settled = a->courses[slot].state == VF_COURSE_SHUT ? 0 : settled_neighbours(a, slot);
+    if (settled > 0 || a->small_group)
+        drift->state = VF_COURSE_PROPOSED;
+    if (settled < (a->small_group ? 3 : 1))
         return;
     star s;
     load_star(a, slot, &s);
     const prediction p = predict(a, &s);
-    if (gap2(p.move, rest) > 2 * p.slack2)
+    if (gap2(p.move, rest) > 4 * p.slack2)
         VF_EACH_AXIS (k, 3)
-            a->proposals[slot].move[k] = p.move[k];
+            drift->move[k] = p.move[k];
 }
 VF_KERNEL(propose_drifts, vf_flow_args, VF_HEAVY)

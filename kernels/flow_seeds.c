@@ -3,7 +3,9 @@
 #include "launch.h"
 
 #define CANDIDATES(dim) ((dim) == 2 ? 20 : 48)
-enum { FAR_CANDIDATES = 128, PATCH_SPACINGS = 8, SPECK_RATIO = 6 };
+/* Well beyond those, but near enough that a frame's droplets do not all search one distant pile. */
+#define PROBE_SPACINGS(dim) ((dim) == 2 ? 10 : 5)
+enum { PATCH_SPACINGS = 8, SPECK_RATIO = 6 };
 
 #define DECISIVE_RATIO 2 /* of the second cost to the best */
 
@@ -58,10 +60,12 @@ VF_INLINE void probe_stars(const vf_flow_args *a, int64_t slot)
     ranking r = {no_course(), INFINITY};
     if (is_open_here(a, slot) && settled_neighbours(a, slot) == 0 && is_in_probed_patch(a, slot)) {
         star s;
-        vf_near nearest[FAR_CANDIDATES];
+        vf_near nearest[VF_FAR_CANDIDATES];
         load_star(a, slot, &s);
-        const int wanted = a->far_probes ? FAR_CANDIDATES : CANDIDATES(a->past.space.dim);
-        const double reach = a->probe_spacings * vf_max(s.spacing, a->mean_spacing);
+        const int wanted = a->far_probes ? VF_FAR_CANDIDATES : CANDIDATES(a->past.space.dim);
+        const double reach =
+            a->small_group ? INFINITY
+                           : PROBE_SPACINGS(a->past.space.dim) * vf_max(s.spacing, a->mean_spacing);
         const int count = find_peers(a, false, slot, wanted, vf_min(reach, a->max_move), nearest);
         for (int c = 0; c < count; c++) {
             const vf_found target = vf_way_to_link(&a->now, s.centre, nearest[c].link);

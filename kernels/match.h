@@ -27,6 +27,7 @@ typedef struct VF_ALIGNED(8) {
 /* How far the flow round a droplet carries it, on to Now or back to Past. */
 typedef struct {
     int64_t sites[3];
+    bool known;
 } vf_drift;
 
 /* For the rank that owns a droplet. A value of 0 says nothing. */

@@ -74,7 +74,7 @@ VF_INLINE vf_drifted_run drift_run(const vf_lineage_args *a, uint64_t owner, con
         out.at[k] += drift->sites[k];
     }
     vf_shift_site(&a->own_sites.tiling, shift, out.at);
-    if (vf_wrap_row(&a->other_sites.tiling, out.at, shift)) {
+    if (drift->known && vf_wrap_row(&a->other_sites.tiling, out.at, shift)) {
         out.layer = (uint64_t)(a->own_sites.lattice.dim == 2 ? out.at[1] : out.at[2]);
         out.count = (uint32_t)vf_popcount(run->bits);
     }

@@ -114,15 +114,6 @@ static double widest_way(const vf_tracker *t)
     return sum;
 }
 
-/* Well beyond the droplets that a probe tries. A small group may go any distance. */
-static double probe_spacings(const vf_tracker *t)
-{
-    enum { SMALL_GROUP = 128 };
-    if (t->now->total <= SMALL_GROUP)
-        return INFINITY;
-    return t->config.dim == 2 ? 10 : 5;
-}
-
 typedef struct {
     vf_signs signs;
     int64_t lone;
@@ -204,7 +195,7 @@ vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
                       .sums = sums,
                       .farthest = widest_way(t),
                       .max_move = t->config.max_move,
-                      .probe_spacings = probe_spacings(t),
+                      .small_group = now->total <= VF_FAR_CANDIDATES,
                       .sizes_tell = vf_sizes_tell(&seen.signs),
                       .mean_spacing = vf_mean_spacing(past, past->total)},
                      {.pairs = *pairs, .space = now->search.space, .sums = sums},

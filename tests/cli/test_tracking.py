@@ -124,3 +124,16 @@ def test_what_growth_has_no_rounds_for_is_not_guessed(tool):
     assert tracks[:3000].tolist() == list(range(3000))
     assert ((tracks == np.arange(9000)) | (tracks >= 9000)).all()
     assert "too far apart" in run.stderr
+
+
+def test_balls_that_leave_the_field_do_not_split(tool):
+    rng = np.random.default_rng(6)
+    places = np.mgrid[:12, :12, :12].reshape(3, -1).T
+    centres = 10 * places + rng.uniform(-2.5, 2.5, places.shape)
+    image = balls_in_cells(centres, rng.uniform(4, 6, 1728), range(1, 1729), 120, 0)
+    np.save(tool.folder / "f.npy", [image[:80, :80, 15 * k : 15 * k + 75] for k in range(4)])
+    run = tool.track("f.npy", "--dim", 3, "--periodic", "none", "--labels")
+    assert run.rows("lineage", "parent", "child") == []
+    assert (
+        run.droplets["track"][run.droplets["frame"] == 1] < run.frames["droplets"][0]
+    ).sum() > 400
