@@ -60,6 +60,11 @@ VF_INLINE prediction predict(const vf_flow_args *a, const star *s)
         p.move[k] = count > 0 ? p.move[k] / weights : 0;
     for (int j = 0; j < count; j++)
         scatter += gap2(witnesses[j].move, p.move);
+    /* Among droplets that only jostle, the mean of a few moves is noise, and no move a better
+     * guess. */
+    const double rest[3] = {0, 0, 0};
+    if (count > 2 && gap2(p.move, rest) * count * (count - 1) < 2 * scatter)
+        p.move[0] = p.move[1] = p.move[2] = 0;
     const double slack = (count < 3 ? LONE_SLACK : LEAST_SLACK) * s->spacing;
     p.slack2 = vf_max(slack * slack, count > 1 ? scatter / (count - 1) : 0);
     return p;
@@ -156,7 +161,7 @@ VF_INLINE void propose_growth(const vf_flow_args *a, int64_t slot)
     const bool close = best.distance2 <= SURE_REACH * SURE_REACH * s.spacing * s.spacing &&
                        r.best.mismatch <= a->tolerance;
     if (r.best.choices[0] != VF_NONE && (in_gap || close) &&
-        (in_gap ? 2 : 4) * r.best.cost <
+        (in_gap ? 3 : 6) * r.best.cost <
             vf_min(r.second_cost, least_rival_cost(a, &s, &p, &best)) &&
         (in_gap || !is_contradicted(a, &s, (uint32_t)slot, &best)))
         r.best.state = VF_COURSE_PROPOSED;
