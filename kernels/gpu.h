@@ -21,6 +21,10 @@ struct vf_gpu_calls {
     void *(*end_recording)(vf_device *);
     void (*replay)(vf_device *, void *recording);
     void (*forget)(void *recording);
+    /* Work between the first two calls runs beside what follows them, up to the third. */
+    void (*step_aside)(vf_device *);
+    void (*step_back)(vf_device *);
+    void (*rejoin)(vf_device *);
 };
 
 /* The number of GPUs that can be used; if none, `why` says why. */

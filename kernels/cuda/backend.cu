@@ -6,8 +6,8 @@
 
 struct vf_gpu_state {
     int ordinal, callers_ordinal;
-    cudaStream_t input_stream;
-    cudaEvent_t input_ready, marks[VF_MARKS];
+    cudaStream_t input_stream, other_stream;
+    cudaEvent_t input_ready, junction, marks[VF_MARKS];
 };
 
 static cudaStream_t stream_of(const vf_device *device)
@@ -149,6 +149,30 @@ static void forget(void *recording)
     (void)cudaGraphExecDestroy((cudaGraphExec_t)recording);
 }
 
+static void follow(vf_device *device, cudaStream_t follower, cudaStream_t leader)
+{
+    CHECK(cudaEventRecord(device->gpu_state->junction, leader));
+    CHECK(cudaStreamWaitEvent(follower, device->gpu_state->junction, 0));
+}
+
+static void swap_streams(vf_device *device)
+{
+    const cudaStream_t current = stream_of(device);
+    device->stream = device->gpu_state->other_stream;
+    device->gpu_state->other_stream = current;
+}
+
+static void step_aside(vf_device *device)
+{
+    follow(device, device->gpu_state->other_stream, stream_of(device));
+    swap_streams(device);
+}
+
+static void rejoin(vf_device *device)
+{
+    follow(device, stream_of(device), device->gpu_state->other_stream);
+}
+
 static void close_gpu(vf_device *device)
 {
     vf_gpu_state *state = device->gpu_state;
@@ -157,6 +181,10 @@ static void close_gpu(vf_device *device)
             (void)cudaEventDestroy(event);
     if (state->input_ready)
         (void)cudaEventDestroy(state->input_ready);
+    if (state->junction)
+        (void)cudaEventDestroy(state->junction);
+    if (state->other_stream)
+        (void)cudaStreamDestroy(state->other_stream);
     if (device->stream)
         (void)cudaStreamDestroy(stream_of(device));
     free(state);
@@ -183,7 +211,7 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
                                        vf_gpu_read, mark,        between};
     static const vf_gpu_calls calls = {close_gpu,     enter,  leave, can_read,
                                        await_input,   pin,    unpin, begin_recording,
-                                       end_recording, replay, forget};
+                                       end_recording, replay, forget, step_aside, swap_streams, rejoin};
     vf_gpu_state *state = (vf_gpu_state *)calloc(1, sizeof *state);
     if (!state) {
         device->status = vf_fail(VF_ERROR_MEMORY, "too little memory to open a GPU");
@@ -208,6 +236,8 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
     device->team_size = 32;
     CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));
     CHECK(cudaEventCreateWithFlags(&state->input_ready, cudaEventDisableTiming));
+    CHECK(cudaStreamCreateWithFlags(&state->other_stream, cudaStreamNonBlocking));
+    CHECK(cudaEventCreateWithFlags(&state->junction, cudaEventDisableTiming));
     for (cudaEvent_t &event : state->marks)
         CHECK(cudaEventCreate(&event));
     leave(device);

@@ -46,7 +46,7 @@ bool begin_round(int round, int rounds)
 {
     const char *factor = getenv("VOROFLIP_TEST_ROUNDS");
     const long share = testing_gpu() ? (rounds + 3) / 4 : rounds;
-    const bool more = round < share * (factor ? strtol(factor, NULL, 10) : 1);
+    const bool more = round < (double)share * (factor ? strtod(factor, NULL) : 1);
     running_round = more ? round : -1;
     seed_random(round);
     return more;
