@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tifffile
 from fields import PLAIN, VTK_TYPES, droplets_of, facts, scipy_droplets, specks
 from PIL import Image
 from reading import assert_matches_row, assert_reads, expected_rows, noise, read, refusal
@@ -111,6 +112,20 @@ def test_other_descriptions_of_a_stack(tool):
         assert_reads(tool, file, STACK[:, :, 1], "--channel", 1)
     assert_reads(tool, tiff(STACK[:, :, 0]), STACK[:, :, 0])
     assert_reads(tool, tiff(STACK[:, 0, 0, ..., None]), STACK[:, 0, 0])
+
+
+def test_stacks_that_tifffile_writes_without_names_for_their_axes(tool):
+    volumes = noise((3, 9, 5, 7), "u2")
+    for options in ({"imagej": True}, {"ome": True}):
+        assert assert_reads(tool, tiff(volumes[0], **options), volumes[0])["dim"] == 0
+        assert_reads(tool, tiff(volumes, **options), volumes)
+        assert_reads(tool, tiff(volumes, **options), volumes[:, 2], "--channel", 2)
+    assert assert_reads(tool, tiff(volumes[0], truncate=True), volumes[0])["dim"] == 0
+    for volume in volumes:
+        tifffile.imwrite(tool.folder / "loop.tif", volume, append=True)
+    assert_reads(tool, "loop.tif", volumes)
+    tifffile.imwrite(tool.folder / "loop.tif", volumes[0, :2], append=True)
+    assert_reads(tool, "loop.tif", np.concatenate([*volumes, volumes[0, :2]]))
 
 
 def test_imagej_stack_past_4_gb(tool):

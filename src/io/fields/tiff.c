@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LZW_RATIO = 4096 };
+enum { LZW_RATIO = 4096, MOST_LIKELY_CHANNELS = 8 };
 
 static int64_t short_tag(TIFF *tiff, uint32_t tag, uint16_t value)
 {
@@ -125,6 +125,19 @@ static vf_status list_pages(const vf_source *source, vf_tiff *file, vf_tiff_hand
     return VF_OK;
 }
 
+/* Unless told the axes, tifffile calls those of an ImageJ or OME stack Z and C, from the last. */
+static void rename_unlikely_channels(vf_source *source, vf_tiff_stack *stack)
+{
+    const int64_t *length = stack->length, *stride = stack->stride;
+    if (source->options.has_channel || length[VF_TIFF_T] != 1 ||
+        length[VF_TIFF_C] <= MOST_LIKELY_CHANNELS)
+        return;
+    *stack = (vf_tiff_stack){.length = {length[VF_TIFF_Z], length[VF_TIFF_C], 1},
+                             .stride = {stride[VF_TIFF_Z], stride[VF_TIFF_C], 0},
+                             .contiguous = stack->contiguous};
+    source->note = "its many channels are read as slices or frames; --channel picks one instead";
+}
+
 static vf_status choose_channel(vf_source *source, vf_tiff *file, TIFF *tiff)
 {
     const int64_t photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -147,15 +160,27 @@ static vf_status choose_channel(vf_source *source, vf_tiff *file, TIFF *tiff)
                           colour  ? VF_COLOUR
                           : alpha ? VF_GREY_AND_ALPHA
                                   : VF_VECTOR));
+    if (source->channel == VF_LUMINANCE && file->layout.planar)
+        source->note = "its planes are tagged as colours, and read as their luminance; if they are "
+                       "frames or slices, save them with photometric='minisblack'";
     file->first_page = channels > 1 ? source->channel * file->stack.stride[VF_TIFF_C] : 0;
     return VF_OK;
+}
+
+/* A loop that writes a volume at each step describes only one volume on the first page. */
+static vf_tiff_stack plain_stack(int64_t pages, double first_array)
+{
+    const bool volumes =
+        first_array >= 2 && first_array < (double)pages && pages % (int64_t)first_array == 0;
+    const int64_t slices = volumes ? (int64_t)first_array : pages;
+    return (vf_tiff_stack){.length = {pages / slices, slices, 1}, .stride = {slices, 1, 0}};
 }
 
 static vf_status check_page_count(const vf_source *source, vf_tiff *file)
 {
     vf_tiff_stack *stack = &file->stack;
     if (stack->length[VF_TIFF_Z] == 0)
-        *stack = (vf_tiff_stack){.length = {1, file->page_count, 1}, .stride = {0, 1, 0}};
+        *stack = plain_stack(file->page_count, stack->first_array);
     double pages = 1;
     for (int axis = 0; axis < VF_TIFF_AXES; axis++)
         pages *= (double)stack->length[axis];
@@ -219,6 +244,7 @@ static vf_status read_first_page(vf_source *source, vf_tiff *file, TIFF *tiff)
         return vf_fail(VF_ERROR_INPUT, "the TIFF is damaged: its strips or tiles are empty");
     TRY(find_type(&file->layout, &source->type));
     TRY(vf_tiff_read_description(source, tiff, &file->stack));
+    rename_unlikely_channels(source, &file->stack);
     return choose_channel(source, file, tiff);
 }
 

@@ -24,9 +24,10 @@ enum { VF_TIFF_T, VF_TIFF_Z, VF_TIFF_C, VF_TIFF_AXES };
 /** How pages make up times, slices and channels. */
 typedef struct {
     int64_t length[VF_TIFF_AXES], stride[VF_TIFF_AXES];
-    bool is_volume;  /* if it has no times, the slices are known to be z */
-    bool contiguous; /* pages that have no directory follow the first in the file */
-    double interval; /* between times, or 0 */
+    bool is_volume;     /* if it has no times, the slices are known to be z */
+    bool contiguous;    /* pages that have no directory follow the first in the file */
+    double interval;    /* between times, or 0 */
+    double first_array; /* its pages, where arrays of three unnamed axes may follow each other */
 } vf_tiff_stack;
 
 /** A handle for one thread. */

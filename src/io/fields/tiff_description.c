@@ -137,8 +137,12 @@ static vf_status read_tifffile(TIFF *tiff, const cJSON *json, vf_tiff_stack *sta
     const bool ends_in_one =
         width > 1 && cJSON_GetNumberValue(cJSON_GetArrayItem(shape, count - 1)) == 1;
     const int leading = count - 2 - (samples > 1 || ends_in_one);
-    if (!axes || (int)strspn(axes, AXIS_LETTERS) != leading)
-        axes = leading == 2 ? "TZ" : NULL;
+    const bool named = axes && (int)strspn(axes, AXIS_LETTERS) == leading;
+    const bool one_directory = cJSON_IsTrue(cJSON_GetObjectItem(json, "truncated"));
+    if (!named)
+        axes = leading == 2 ? "TZ" : leading == 1 && one_directory ? "Z" : NULL;
+    if (!axes && leading == 1)
+        stack->first_array = cJSON_GetNumberValue(cJSON_GetArrayItem(shape, 0));
     if (!axes || leading < 1 || leading > VF_TIFF_AXES)
         return VF_OK;
     char order[2 * VF_TIFF_AXES + 1] = "", *end = order;
@@ -151,7 +155,8 @@ static vf_status read_tifffile(TIFF *tiff, const cJSON *json, vf_tiff_stack *sta
     for (const char *letter = AXIS_LETTERS; *letter; letter++)
         if (!strchr(order, *letter))
             *end++ = *letter;
-    stack->is_volume = stack->contiguous = true;
+    stack->is_volume = named || leading > 1;
+    stack->contiguous = true;
     return lay_out(stack, order, length);
 }
 
