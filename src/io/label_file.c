@@ -5,8 +5,11 @@
 #include "io/source.h"
 #include "io/try.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { CHUNK_SITES = 1 << 16, TIMES_IN_CHUNK = 256 };
 
@@ -92,6 +95,19 @@ static vf_status create(vf_label_file *file, const char *run)
     return check_written(file, written);
 }
 
+/* A run has one writer at a time. So a temporary name that is made from the run's place is safe,
+ * and replaces what a killed writer has left. */
+static void name_after_run(vf_output *output, const char *run)
+{
+    char parts[PATH_MAX], place[PATH_MAX], name[PATH_MAX];
+    if (vf_format_path(parts, "%s.parts", run) != VF_OK || !realpath(parts, place))
+        return;
+    const uLong digest = crc32(0, (const Bytef *)place, (uInt)strlen(place));
+    if (vf_format_path(name, "%s.%lx.tmp", output->path, digest) == VF_OK &&
+        rename(output->temporary, name) == 0)
+        memcpy(output->temporary, name, sizeof name);
+}
+
 vf_status vf_label_file_begin(const vf_exchange *exchange, const char *path, bool overwrite,
                               const char *run, const vf_label_grid *grid, vf_label_file *file)
 {
@@ -99,6 +115,8 @@ vf_status vf_label_file_begin(const vf_exchange *exchange, const char *path, boo
     file->grid.chunk_rows = vf_least(vf_most(1, CHUNK_SITES / grid->size[0]), grid->size[1]);
     TRY(vf_output_begin(exchange, path, overwrite, &file->output));
     file->begun = true;
+    if (exchange->rank == 0)
+        name_after_run(&file->output, run);
     return vf_agree(exchange, exchange->rank == 0 ? create(file, basename(run)) : VF_OK);
 }
 

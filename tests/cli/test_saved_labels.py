@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 from fields import PLAIN, blobs, specks
+from long_runs import EACH_FRAME, Writer, resume, saved_frames, wait_until
 from scipy import ndimage
 
 SAVE = ("--save-labels", "labels.h5")
@@ -58,3 +59,14 @@ def test_a_resumed_run_saves_the_labels_of_all_frames(tool):
     labels, times = saved(tool)
     assert np.array_equal(labels, scipy_labels(frames))
     assert times == list(range(9))
+
+
+def test_a_resumed_run_clears_away_the_labels_of_a_killed_one(tool):
+    flags = specks((20, 30))
+    words = (tool.save("f0.npy", flags), *PLAIN, *SAVE)
+    with Writer(tool, *words, *EACH_FRAME, "--follow", "--settle", 0.05):
+        wait_until(lambda: saved_frames(tool) == 1)
+    assert len(list(tool.folder.glob("labels.h5.*.tmp"))) == 1
+    resume(tool, *words)
+    assert [path.name for path in tool.folder.glob("labels*")] == ["labels.h5"]
+    assert np.array_equal(saved(tool)[0], scipy_labels([flags]))
