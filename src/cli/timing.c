@@ -1,7 +1,9 @@
 /* Turns the input's own times into those of the run. */
 #include "cli/timing.h"
 
+#include "cli/messages.h"
 #include "io/decimal.h"
+#include "io/file_names.h"
 #include "io/try.h"
 
 #include <inttypes.h>
@@ -20,11 +22,25 @@ vf_status cli_time_origin(const cli_arguments *arguments, vf_time_origin *origin
     return VF_OK;
 }
 
+/* Nothing in the names tells t0.5 and t0.25 from run3.8 and run3.11. */
+static void warn_of_decimals(const vf_file_list *files)
+{
+    int file = 1;
+    while (file < files->count && !vf_decimals_fall(files->paths[file - 1], files->paths[file]))
+        file++;
+    if (file < files->count)
+        cli_say(files->exchange,
+                "warning: %s is taken before %s; if these numbers are decimals, the frames are out "
+                "of order: name the files by whole numbers",
+                files->paths[file - 1], files->paths[file]);
+}
+
 vf_status cli_timing_open(const cli_arguments *arguments, const vf_file_list *files,
                           cli_timing *timing)
 {
     *timing = (cli_timing){.dt = 1, .times = {arguments, "times", column_names}, .checked = 1};
     TRY(cli_positive(arguments, "dt", &timing->dt));
+    warn_of_decimals(files);
     return cli_timing_cover(timing, files);
 }
 

@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,4 +70,21 @@ int vf_last_differing_number(const char *first, const char *last)
     while (first != last && vf_number_in_name(first, skip) == vf_number_in_name(last, skip))
         skip++;
     return skip;
+}
+
+bool vf_decimals_fall(const char *first, const char *second)
+{
+    while (*first && *second) {
+        if (is_digit(*first) && is_digit(*second)) {
+            char *first_end = NULL, *second_end = NULL;
+            const double a = strtod(first, &first_end), b = strtod(second, &second_end);
+            if (a != b)
+                return a > b;
+            first = first_end;
+            second = second_end;
+        } else if (*first++ != *second++) {
+            break;
+        }
+    }
+    return false;
 }

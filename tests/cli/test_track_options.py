@@ -33,6 +33,17 @@ def test_files_are_frames_in_natural_order(tool, names, times):
     assert run.rows("frames", "time", "droplets") == list(zip(times, [1, 2, 3], strict=True))
 
 
+@pytest.mark.parametrize(
+    ("times", "warned"),
+    [(["0.25", "0.5"], True), (["5.0e-01", "1.0e+00"], True), (["9.75", "10.00"], False)],
+)
+def test_decimals_in_names_that_sort_wrongly_are_warned_of(tool, times, warned):
+    names = [tool.save(f"run2_t{time}.npy", counted(3)) for time in times]
+    run = tool.track(*names, *PLAIN)
+    assert (f"{names[1]} is taken before {names[0]}" in run.stderr) == warned
+    assert ("out of order" in run.stderr) == warned
+
+
 def test_every_and_dt_across_files_of_several_frames(tool):
     frames = np.stack([counted(count) for count in range(1, 8)])
     names = [tool.save("part1.npy", frames[:4]), tool.save("part2.h5", frames[4:].astype("i2"))]
