@@ -21,6 +21,8 @@ static vf_status open_files(track_job *job, int count, int *blamed)
     for (int file = 0; status == VF_ERROR_INPUT && file < count; file++)
         if (strstr(vf_error_message(), files[file].path))
             *blamed = file;
+    if (*blamed < 0 && status == VF_ERROR_INPUT && strstr(vf_error_message(), "--sample"))
+        *blamed = count - 1; /* whose samples may not have come yet */
     return status;
 }
 

@@ -12,14 +12,28 @@ vf_input_stamps track_stamp_options(const track_job *job)
     return stamps;
 }
 
-bool track_stamp_frame(const track_job *job, int64_t index, vf_input_stamps *stamps)
+/* The frame's own file, then those of its samples, then NULL. */
+static const char *file_of(const track_job *job, int64_t index, int which)
 {
     const cli_feed *feed = job->feed;
+    if (which == 0)
+        return feed->path_of(feed, index * job->every);
+    return feed->sample_path_of ? feed->sample_path_of(feed, index * job->every, which - 1) : NULL;
+}
+
+bool track_stamp_frame(const track_job *job, int64_t index, vf_input_stamps *stamps)
+{
     if (job->exchange->rank != 0)
         return false;
-    const char *path = feed->path_of(feed, index * job->every);
-    if (index > 0 && strcmp(path, feed->path_of(feed, (index - 1) * job->every)) == 0)
+    const char *path = NULL;
+    bool same = index > 0;
+    for (int which = 0; same && (path = file_of(job, index, which)); which++)
+        same = strcmp(path, file_of(job, index - 1, which)) == 0;
+    if (same)
         return false;
-    vf_stamps_add(stamps, vf_stamp_file(path), index);
+    vf_file_stamp stamp = {0};
+    for (int which = 0; (path = file_of(job, index, which)); which++)
+        stamp = vf_stamp_both(stamp, vf_stamp_file(path));
+    vf_stamps_add(stamps, stamp, index);
     return true;
 }

@@ -75,7 +75,7 @@ vf_status track_close_feed(track_job *job, vf_status status);
 /** The stamps of the files that options name. */
 vf_input_stamps track_stamp_options(const track_job *job);
 
-/** Adds the file of frame `index` to the stamps, unless the frame before has the same one.
+/** Adds the files of frame `index` to the stamps, unless the frame before has the same ones.
  *  Returns whether it did. */
 bool track_stamp_frame(const track_job *job, int64_t index, vf_input_stamps *stamps);
 

@@ -40,10 +40,11 @@ static vf_status check_columns(const vf_run *run, int table, const vf_run_rows *
 static vf_status changed(const resumption *self, int64_t index, int table, const char *what)
 {
     const track_job *job = self->job;
-    return vf_fail(
-        VF_ERROR_INPUT,
-        "the input has changed: %s no longer gives the saved frame %" PRId64 " (%s differ in %s)",
-        job->feed->path_of(job->feed, index * job->every), index, vf_run_table_name(table), what);
+    return vf_fail(VF_ERROR_INPUT,
+                   "the input has changed: %s no longer gives the saved frame %" PRId64
+                   " (%s differ in %s); restore the input, or start again with --overwrite",
+                   job->feed->path_of(job->feed, index * job->every), index,
+                   vf_run_table_name(table), what);
 }
 
 /* Skips what depends on the frames before. `saved` has room for one column. */
@@ -151,7 +152,10 @@ static vf_status read_saved_run(resumption *self, vf_frame *last)
     if (self->run.tables[FRAMES].rows != self->frames)
         return vf_fail(VF_ERROR_IO, "rank %d does not find all of its parts", job->exchange->rank);
     if (vf_run_compare_settings(&self->run, &job->header) != VF_OK)
-        return vf_fail(VF_ERROR_INPUT, "the settings differ: %s", vf_error_message());
+        return vf_fail(
+            VF_ERROR_INPUT,
+            "the settings differ: %s; give the earlier ones, or start again with --overwrite",
+            vf_error_message());
     if (track_frame_count(job) < self->frames)
         return vf_fail(VF_ERROR_INPUT,
                        "it has %" PRId64 " frames, but the inputs have only %" PRId64

@@ -61,7 +61,7 @@ static vf_status make_pattern(const char *operand, bool *of_folder, char pattern
         if (exists && strchr("*?[\\", *letter))
             *end++ = '\\';
     *of_folder = exists && S_ISDIR(about.st_mode);
-    stpcpy(end, !*of_folder ? "" : end[-1] == '/' ? "*" : "/*");
+    stpcpy(end, !*of_folder ? "" : *basename(operand) ? "/*" : "*");
     return VF_OK;
 }
 

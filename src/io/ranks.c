@@ -35,12 +35,13 @@ vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int co
 
 vf_status vf_share_text(const vf_exchange *exchange, char text[PATH_MAX])
 {
-    int64_t bytes = exchange->rank == 0 ? (int64_t)strlen(text) + 1 : 0;
-    TRY(vf_sum_over_ranks(exchange, &bytes, 1, NULL));
+    int64_t length = exchange->rank == 0 ? (int64_t)strlen(text) : 0;
+    TRY(vf_sum_over_ranks(exchange, &length, 1, NULL));
+    const size_t bytes = (size_t)length + 1;
     void *gathered = NULL;
-    const vf_status status = gather_new(exchange, text, (size_t)bytes, &gathered);
+    const vf_status status = gather_new(exchange, text, bytes, &gathered);
     if (status == VF_OK)
-        memcpy(text, gathered, (size_t)bytes);
+        memcpy(text, gathered, bytes);
     free(gathered);
     return status;
 }

@@ -59,7 +59,7 @@ typedef struct {
 static bool may_differ(const vf_setting *now, const char *before)
 {
     return strcmp(now->name, "inputs") == 0 || strcmp(now->name, "last_input") == 0 ||
-           strcmp(now->name, "first_input") == 0 ||
+           strcmp(now->name, "first_input") == 0 || strcmp(now->name, "sample") == 0 ||
            (now->text && *before && strpbrk(now->text, "./") && access(now->text, F_OK) == 0);
 }
 

@@ -20,6 +20,12 @@ vf_file_stamp vf_stamp_file(const char *path)
     return (vf_file_stamp){digest_of(facts, sizeof facts), about.st_size};
 }
 
+vf_file_stamp vf_stamp_both(vf_file_stamp first, vf_file_stamp second)
+{
+    const int64_t facts[] = {first.digest, second.digest};
+    return (vf_file_stamp){digest_of(facts, sizeof facts), first.bytes + second.bytes};
+}
+
 void vf_stamps_add(vf_input_stamps *stamps, vf_file_stamp file, int64_t frame)
 {
     const int64_t facts[] = {stamps->earlier, stamps->last, frame};

@@ -109,6 +109,19 @@ def test_one_file_that_grows(tool):
     assert_like_a_plain_run(tool, "p.csv")
 
 
+def test_samples_that_come_after_their_frames(tool):
+    words = (*OPTIONS, "--sample", "p=p*.npy")
+    with Writer(tool, "f*", *words, *FOLLOW) as writer:
+        for number in range(2):
+            tool.save(f"f{number}.npy", FRAMES[number])
+            wait_until(lambda n=number: writer.said().count("waiting: --sample") > n)
+            tool.save(f"p{number}.npy", FRAMES[number + 1])
+            wait_for_frames(tool, writer, number + 1)
+        writer.send(signal.SIGTERM, [writer.process.pid])
+        writer.end()
+    assert_like_a_plain_run(tool, "f0.npy", "f1.npy", *words)
+
+
 def test_a_last_frame_that_stays_cut_off_is_left_out(tool):
     names = save_frames(tool, FRAMES[:3])
     tool.save("f3.npy", npy_bytes(FRAMES[3])[:-9])

@@ -127,6 +127,35 @@ def test_copied_inputs_are_checked_once(tool):
     run.assert_identical(tool.track(*names, *options, output="whole.h5"))
 
 
+def test_sampled_files_are_inputs_too(tool):
+    frames = film(5)
+    names, options = save_frames(tool, frames), (*OPTIONS, "--sample", "p=p*.npy")
+    save_frames(tool, frames[:3] + 1, "p{}.npy")
+    resume(tool, *names[:3], *options)
+    tool.save("p3.npy", frames[3])
+    assert "checking" not in resume(tool, *names[:4], *options).stderr
+    tool.save("p1.npy", frames[1])
+    assert "saved frame 1 (droplets differ in p)" in refuse_resume(tool, *names[:4], *options)
+    assert "sample_columns was p and" in refuse_resume(tool, *names[:4], *OPTIONS)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--shear-rate", 0.031),
+        ("--neighbours", "laguerre"),
+        ("--neighbours", "contact", "--gap", 6),
+    ],
+)
+def test_any_method_resumes(tool, options):
+    words = (*OPTIONS, *options)
+    names = save_frames(tool, film(24))
+    for count in (9, 19, 20):  # the shear passes half a period near frame 19
+        resume(tool, *names[:count], *words)
+    (tool.folder / names[0]).touch()
+    resume(tool, *names, *words).assert_identical(tool.track(*names, *words, output="whole.h5"))
+
+
 def test_what_cannot_be_resumed(tool):
     names = save_frames(tool, film(2))
     shutil.copy(ROOT / "tests/cli/format1.h5", tool.folder / "run.h5")
