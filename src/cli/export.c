@@ -1,5 +1,6 @@
 /* The command `export`: one table of a run as CSV. */
 #include "cli/commands.h"
+#include "cli/rows.h"
 #include "cli/run_info.h"
 #include "io/decimal.h"
 #include "io/source.h"
@@ -7,20 +8,17 @@
 #include "io/values.h"
 
 #include <inttypes.h>
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A block is read at once, and each thread turns one strip of it at a time into text. */
-enum { BLOCK_ROWS = 1 << 15, STRIP_ROWS = 1 << 10, MAX_THREADS = 8 };
+enum { BLOCK_ROWS = 1 << 15 };
 
 typedef struct {
     vf_run run;
     int table;
     char code_names[VF_RUN_COLUMNS][VF_RUN_CODES][VF_RUN_NAME_BYTES];
     int64_t values[VF_RUN_COLUMNS][BLOCK_ROWS]; /* each column in its own type */
-    char text[MAX_THREADS][STRIP_ROWS * VF_RUN_COLUMNS * VF_DECIMAL_BYTES];
 } export_job;
 
 static char *put_cell(char *text, const export_job *job, int column, int64_t row)
@@ -39,21 +37,15 @@ static char *put_cell(char *text, const export_job *job, int column, int64_t row
     return vf_put_real(text, value);
 }
 
-static void print_block(export_job *job, int64_t rows)
+static char *put_row(char *text, const void *state, int64_t row)
 {
+    const export_job *job = state;
     const int columns = job->run.tables[job->table].column_count;
-#pragma omp parallel for ordered schedule(static, 1) if (rows > STRIP_ROWS)                        \
-    num_threads(vf_least(MAX_THREADS, omp_get_max_threads()))
-    for (int64_t first = 0; first < rows; first += STRIP_ROWS) {
-        char *text = job->text[omp_get_thread_num()], *end = text;
-        for (int64_t row = first; row < vf_least(first + STRIP_ROWS, rows); row++)
-            for (int column = 0; column < columns; column++) {
-                end = put_cell(end, job, column, row);
-                *end++ = column + 1 < columns ? ',' : '\n';
-            }
-#pragma omp ordered
-        fwrite(text, 1, (size_t)(end - text), stdout);
+    for (int column = 0; column < columns; column++) {
+        text = put_cell(text, job, column, row);
+        *text++ = column + 1 < columns ? ',' : '\n';
     }
+    return text;
 }
 
 static vf_status choose_rows(const export_job *job, int64_t frame, int64_t *first, int64_t *end)
@@ -92,12 +84,12 @@ static vf_status print_table(export_job *job, const cli_arguments *arguments)
         TRY(vf_run_code_names(&job->run, job->table, column, job->code_names[column]));
     for (int column = 0; column < table->column_count; column++)
         printf("%s%c", table->columns[column].name, column + 1 < table->column_count ? ',' : '\n');
-    for (int64_t rows = 0; first < end && !ferror(stdout); first += rows) {
+    for (int64_t rows = 0; first < end; first += rows) {
         rows = vf_least(vf_least(BLOCK_ROWS, end - first),
                         vf_run_stretch(&job->run, job->table, first));
         for (int column = 0; column < table->column_count; column++)
             TRY(vf_run_read(&job->run, job->table, column, first, rows, job->values[column]));
-        print_block(job, rows);
+        TRY(cli_print_rows(put_row, job, rows, (int64_t)table->column_count * VF_DECIMAL_BYTES));
     }
     return VF_OK;
 }
