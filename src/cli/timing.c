@@ -38,7 +38,8 @@ static void warn_of_decimals(const vf_file_list *files)
 vf_status cli_timing_open(const cli_arguments *arguments, const vf_file_list *files,
                           cli_timing *timing)
 {
-    *timing = (cli_timing){.dt = 1, .times = {arguments, "times", column_names}, .checked = 1};
+    *timing =
+        (cli_timing){.dt = 1, .times = {arguments, "times", .names = column_names}, .checked = 1};
     TRY(cli_positive(arguments, "dt", &timing->dt));
     warn_of_decimals(files);
     return cli_timing_cover(timing, files);

@@ -169,6 +169,13 @@ def test_one_dataset_a_frame(tool, names, dataset, times):
     assert (about["times"], about["dim"]) == (times, 2)
 
 
+def test_a_bare_name_or_a_group_with_one_dataset_so_far(tool):
+    with h5py.File(tool.folder / "one.h5", "w") as file:
+        file["step0/rho"], file["mask"] = SERIES[0], SERIES[1]
+    for dataset in ("rho", "step0"):
+        assert_reads(tool, "one.h5", SERIES[0], "--dataset", dataset)
+
+
 def test_frames_with_their_own_times(tool):
     with h5py.File(tool.folder / save_datasets(tool, ["f/1/a", "f/2/a", "f/10/a"]), "a") as file:
         for group, time in (("1", 0.1), ("2", 0.2), ("10", 7)):

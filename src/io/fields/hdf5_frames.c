@@ -127,6 +127,8 @@ static vf_status choose(vf_source *source, hid_t file, dataset_search *search)
     const int64_t place = number_frames(list);
     if (wanted && list->count == 1 && strchr(wanted, '*'))
         return use_datasets(source, file, list, list->frames[0].name);
+    if (wanted && list->count == 1)
+        return vf_hdf5_open_dataset(source, file, list->frames[0].name, true);
     if (wanted && list->count > 1 && place < 0)
         return vf_fail(VF_ERROR_INPUT,
                        "the datasets that fit '%s' differ in more than their numbers, "
