@@ -21,6 +21,9 @@ static vf_status parse_following(track_job *job)
     if (job->follows && arguments->operand_count > 1)
         return vf_fail(VF_ERROR_INPUT, "--follow takes one folder or pattern; put a pattern in "
                                        "quotes, so that the shell does not expand it");
+    /* HDF5 locks a file that it reads, which would make the simulation's next write fail. */
+    if (job->follows)
+        setenv("HDF5_USE_FILE_LOCKING", "FALSE", true);
     TRY(cli_positive(arguments, "idle", &job->watch.idle_seconds));
     return cli_positive(arguments, "settle", &job->watch.settle_seconds);
 }

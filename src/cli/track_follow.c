@@ -2,8 +2,10 @@
 #include "cli/messages.h"
 #include "cli/stop.h"
 #include "cli/track_job.h"
+#include "io/file_names.h"
 #include "io/try.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,12 +28,33 @@ static vf_status open_files(track_job *job, int count, int *blamed)
     return status;
 }
 
+/* Where the folder or pattern leaves several numbers open, as in t5_rho1.npy, or a folder's name,
+ * only a second file shows which is the time. */
+static bool waits_for_second_file(track_job *job)
+{
+    cli_watched *first = job->watch.files;
+    const char *open = first->path;
+    for (const char *fixed = job->arguments->operands[0]; *open && *open == *fixed; fixed++)
+        open++;
+    open += *open == '/';
+    if (job->watch.idle || vf_run_writer_frames(job->writer) > 0 ||
+        cli_given(job->arguments, "times") ||
+        (!strchr(open, '/') && isnan(vf_number_in_name(open, 1))))
+        return false;
+    if (!first->told)
+        cli_say(job->exchange, "waiting for a second file, to see which number in %s is the time",
+                first->path);
+    return first->told = true;
+}
+
 /* Opens the feed on as many ready files as can be read, unless it has to wait for more. */
 static vf_status open_ready_files(track_job *job)
 {
     cli_watch *watch = &job->watch;
     int count = watch->ready, blamed = -1;
     for (; count > 0 && count >= watch->taken; count = blamed) {
+        if (count == 1 && waits_for_second_file(job))
+            break;
         const vf_status status = open_files(job, count, &blamed);
         if (status == VF_OK)
             break;
