@@ -5,12 +5,14 @@
 #define CANDIDATES(dim) ((dim) == 2 ? 20 : 48)
 /* Well beyond those, but near enough that a frame's droplets do not all search one distant pile. */
 #define PROBE_SPACINGS(dim) ((dim) == 2 ? 10 : 5)
-enum { PATCH_SPACINGS = 8, SPECK_RATIO = 6 };
+#define PATCH_SPACINGS(dim) ((dim) == 2 ? 8 : 6)
+enum { SPECK_RATIO = 6 };
 
 #define DECISIVE_RATIO 2 /* of the second cost to the best */
 
 /* Specks come and go, and tell nothing of how a large droplet moves. They are passed over if
- * enough larger droplets lie within a few diameters. */
+ * enough larger droplets lie within a few diameters, and not so far that a giant searches the
+ * frame. */
 VF_INLINE int find_peers(const vf_flow_args *a, bool in_past, int64_t slot, int wanted,
                          double farthest, vf_near *nearest)
 {
@@ -23,7 +25,8 @@ VF_INLINE int find_peers(const vf_flow_args *a, bool in_past, int64_t slot, int 
         const double root = sqrt((double)a->past_sizes[slot]);
         const double width = a->past.space.dim == 2 ? root : sqrt(root * sqrt(root)); /* roughly */
         const vf_filter peers = {
-            vf_min(any.farthest, sqrt((double)wanted) * (a->mean_spacing + 2 * width)),
+            vf_min(any.farthest,
+                   sqrt((double)wanted) * vf_min(a->mean_spacing + 2 * width, 4 * a->mean_spacing)),
             any.left_out, in_past ? a->past_sizes : a->now_sizes,
             a->past_sizes[slot] / SPECK_RATIO};
         if (vf_nearest_few(search, a->counts, centre, peers, wanted, nearest) == wanted)
@@ -51,7 +54,7 @@ VF_INLINE bool is_in_probed_patch(const vf_flow_args *a, int64_t slot)
     VF_EACH_AXIS (k, space->dim)
         hash = vf_scramble(
             hash ^ vf_ordered_bits(floor(a->past.points[slot * space->dim + k] * space->spacing[k] /
-                                         (PATCH_SPACINGS * a->mean_spacing))));
+                                         (PATCH_SPACINGS(space->dim) * a->mean_spacing))));
     return a->far_probes == 0 || hash % a->far_probes == 0;
 }
 

@@ -119,7 +119,7 @@ VF_INLINE double size_cost(const vf_flow_args *a, uint32_t past_slot, uint32_t n
 }
 
 /* How badly the neighbours fit Now if all make the same move as the droplet does to `target`. */
-VF_OUTLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found *target)
+VF_INLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found *target)
 {
     const double per_slack2 = 1 / (STAR_SLACK * STAR_SLACK * s->spacing * s->spacing);
     const double reach2 = STAR_REACH * STAR_REACH * s->spacing * s->spacing;

@@ -126,8 +126,8 @@ typedef struct {
 } vf_filter;
 
 /* Lists the `wanted` nearest points that count, in order. Returns how many there are. */
-VF_OUTLINE int vf_nearest_few(const vf_search *search, vf_counts *counts, const double centre[3],
-                              vf_filter filter, int wanted, vf_near *nearest)
+VF_INLINE int vf_nearest_few(const vf_search *search, vf_counts *counts, const double centre[3],
+                             vf_filter filter, int wanted, vf_near *nearest)
 {
     vf_sweep sweep;
     vf_found found;

@@ -2,7 +2,7 @@
 #include "rounds.h"
 
 /* If no seed proves good, about this many droplets look farther out. */
-enum { FAR_PROBES = 8192 };
+enum { FAR_PROBES = 2048 };
 enum { FEW_DROPLETS = 24 };
 
 static bool grow_once(vf_flow_job *j, vf_growth growth)
