@@ -209,9 +209,9 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
     static const vf_backend backend = {allocate,    release,     copy,        fill,
                                        wait,        vf_gpu_scan, vf_gpu_sort, vf_gpu_flag,
                                        vf_gpu_read, mark,        between};
-    static const vf_gpu_calls calls = {close_gpu,     enter,  leave, can_read,
-                                       await_input,   pin,    unpin, begin_recording,
-                                       end_recording, replay, forget, step_aside, swap_streams, rejoin};
+    static const vf_gpu_calls calls = {
+        close_gpu,       enter,         leave,  can_read, await_input, pin,          unpin,
+        begin_recording, end_recording, replay, forget,   step_aside,  swap_streams, rejoin};
     vf_gpu_state *state = (vf_gpu_state *)calloc(1, sizeof *state);
     if (!state) {
         device->status = vf_fail(VF_ERROR_MEMORY, "too little memory to open a GPU");

@@ -60,7 +60,8 @@ struct sum_writer {
 /* A scan of the whole device takes two launches, which is most of what a short one costs. */
 constexpr int SCAN_THREADS = 1024, MOST_EACH = 5;
 
-__global__ void __launch_bounds__(SCAN_THREADS) scan_in_one_block(value_or_zero input, sum_writer output)
+__global__ void __launch_bounds__(SCAN_THREADS)
+    scan_in_one_block(value_or_zero input, sum_writer output)
 {
     using block_scan = cub::BlockScan<uint32_t, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ block_scan::TempStorage shared;
@@ -91,7 +92,8 @@ void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *
     const sum_writer output = {values, values + range.bound, total};
     if (range.bound < SCAN_THREADS * MOST_EACH) {
         if (vf_running(device)) {
-            scan_in_one_block<<<1, SCAN_THREADS, 0, (cudaStream_t)device->stream>>>({values, range}, output);
+            scan_in_one_block<<<1, SCAN_THREADS, 0, (cudaStream_t)device->stream>>>({values, range},
+                                                                                    output);
             vf_gpu_check(device, cudaGetLastError(), "a scan");
         }
         return;
@@ -99,9 +101,9 @@ void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *
     const auto input = thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0),
                                                        value_or_zero{values, range});
     run(device, "a scan", [&](void *scratch, size_t &bytes) {
-        return cub::DeviceScan::ExclusiveScan(
-            scratch, bytes, input, output, sticking_sum(),
-            0U, (uint32_t)range.bound + 1, (cudaStream_t)device->stream);
+        return cub::DeviceScan::ExclusiveScan(scratch, bytes, input, output, sticking_sum(), 0U,
+                                              (uint32_t)range.bound + 1,
+                                              (cudaStream_t)device->stream);
     });
 }
 

@@ -31,14 +31,16 @@ static vf_status step(const bench_job *job, vf_tracker *tracker, vf_frame *frame
     return vf_tracker_step_points(tracker, &points, frame);
 }
 
-/* Links are planted for the default rule alone. Under any other, each droplet must keep its track. */
+/* Links are planted for the default rule alone. Under any other, each droplet must keep its track.
+ */
 static vf_status check_foam(const bench_job *job, const vf_frame *frame, const vf_table *events)
 {
     if (job->method.neighbours != VF_NEIGHBOURS_DELAUNAY) {
         const int64_t planted = vf_foam_counts(job->foam, frame->frame).droplets;
         return frame->droplets == planted && frame->tracks == planted
                    ? VF_OK
-                   : BENCH_WRONG("%" PRId64 " droplets have %" PRId64 " tracks", planted, frame->tracks);
+                   : BENCH_WRONG("%" PRId64 " droplets have %" PRId64 " tracks", planted,
+                                 frame->tracks);
     }
     return vf_foam_check(job->foam, frame, events) == VF_OK ? VF_OK
                                                             : BENCH_WRONG("%s", vf_error_message());
