@@ -19,7 +19,7 @@ VF_INLINE void carry_links(const vf_event_args *a, int64_t own)
         const uint64_t link = a->past_links[i];
         const vf_fate fate = fate_of(a, vf_link_droplet(link));
         a->carried[i] = fate.partner == VF_NONE
-                            ? vf_link(vf_link_droplet(link) | VF_PAST_BIT, fate.shift)
+                            ? (link & ~(uint64_t)UINT32_MAX) | vf_link(VF_PAST_BIT, fate.shift)
                             : vf_link(fate.partner, vf_in_new_basis(&a->change, (uint32_t)link) +
                                                         fate.shift - own_move);
     }

@@ -14,7 +14,9 @@ vf_status cli_parse_shear(const cli_arguments *arguments, const vf_tracker_confi
 {
     const char *given =
         cli_first_given(arguments, CLI_NAMES("shear-rate", "shear-offset", "shear-offsets"));
-    *shear = (cli_shear){.sheared = given, .offsets = {arguments, "shear-offsets", column_names}};
+    *shear = (cli_shear){
+        .sheared = given,
+        .offsets = {.arguments = arguments, .option = "shear-offsets", .names = column_names}};
     if (!given && cli_given(arguments, "shear-plane"))
         return vf_fail(VF_ERROR_INPUT,
                        "--shear-plane needs --shear-rate, --shear-offset or --shear-offsets");
