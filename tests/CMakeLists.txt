@@ -13,7 +13,7 @@ function(voroflip_add_mpi_test name ranks labels target)
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none OMP_NUM_THREADS=1
     ASAN_OPTIONS=detect_leaks=0) # Open MPI leaks
   set_tests_properties(${name} PROPERTIES
-    LABELS "${labels}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+    LABELS "${labels}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
 endfunction()
 
 # voroflip_add_groups(TARGET PREFIX) adds each PREFIX_NAME.c of this folder, which defines

@@ -13,7 +13,8 @@ ROUGH = (*BOX, "--posts", 46, "--wall-speed", 0.02, "--acceleration", 1e-5)
 
 
 @pytest.fixture
-def emulsion(tmp_path):
+def emulsion(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # it starts MPI, which leaks, even alone
     program = Tool(tmp_path)
     beside_tool = program.path.parent / "examples/emulsion"
     program.path = Path(os.environ.get("VOROFLIP_EMULSION", beside_tool)).resolve()
