@@ -1,18 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 project(voroflip VERSION 0.2.0 LANGUAGES C)
 
-option(VOROFLIP_CUDA "Build the GPU back end if a CUDA compiler is found" ON)
-option(VOROFLIP_TOOL "Build the command-line tool, which needs MPI and parallel HDF5" ON)
-option(VOROFLIP_TESTS "Build the tests if their libraries are found" ${PROJECT_IS_TOP_LEVEL})
-option(VOROFLIP_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-option(VOROFLIP_WERROR "Treat compiler warnings as errors" OFF)
-
+include(cmake/Options.cmake)
 include(cmake/Compilers.cmake)
 include(cmake/Kernels.cmake)
 
 add_subdirectory(src)
-if(VOROFLIP_TOOL)
+if(VOROFLIP_MPI)
   add_subdirectory(mpi)
+endif()
+if(VOROFLIP_TOOL)
   add_subdirectory(src/io)
   add_subdirectory(src/stats)
   add_subdirectory(src/cli)

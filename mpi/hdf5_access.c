@@ -1,11 +1,24 @@
-/* HDF5 property lists for MPI-IO. */
+/* HDF5 property lists for MPI-IO. Serial HDF5 has none, so several ranks get an invalid list. */
 #include "hdf5_access.h"
 
-#include <mpi.h>
-
-static hid_t keep_if_set(hid_t list, herr_t result)
+#ifdef H5_HAVE_PARALLEL
+static herr_t share_file(hid_t list)
 {
-    if (result >= 0)
+    return H5Pset_fapl_mpio(list, MPI_COMM_WORLD, MPI_INFO_NULL);
+}
+
+static herr_t write_together(hid_t list)
+{
+    return H5Pset_dxpl_mpio(list, H5FD_MPIO_COLLECTIVE);
+}
+#else
+static herr_t (*const share_file)(hid_t) = NULL, (*const write_together)(hid_t) = NULL;
+#endif
+
+static hid_t list_for_ranks(const vf_exchange *exchange, hid_t kind, herr_t (*set)(hid_t))
+{
+    const hid_t list = H5Pcreate(kind);
+    if (exchange->size == 1 || (set && set(list) >= 0))
         return list;
     H5Pclose(list);
     return H5I_INVALID_HID;
@@ -13,16 +26,10 @@ static hid_t keep_if_set(hid_t list, herr_t result)
 
 hid_t vf_hdf5_shared_access(const vf_exchange *exchange)
 {
-    const hid_t list = H5Pcreate(H5P_FILE_ACCESS);
-    if (exchange->size == 1)
-        return list;
-    return keep_if_set(list, H5Pset_fapl_mpio(list, MPI_COMM_WORLD, MPI_INFO_NULL));
+    return list_for_ranks(exchange, H5P_FILE_ACCESS, share_file);
 }
 
 hid_t vf_hdf5_collective_transfer(const vf_exchange *exchange)
 {
-    const hid_t list = H5Pcreate(H5P_DATASET_XFER);
-    if (exchange->size == 1)
-        return list;
-    return keep_if_set(list, H5Pset_dxpl_mpio(list, H5FD_MPIO_COLLECTIVE));
+    return list_for_ranks(exchange, H5P_DATASET_XFER, write_together);
 }

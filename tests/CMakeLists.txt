@@ -1,6 +1,6 @@
 # Tests labelled `gpu` skip where there is none. VOROFLIP_TEST_ROUNDS=N in the environment makes the
 # seeded tests of library/ and mpi/ N times as long.
-if(VOROFLIP_TOOL)
+if(VOROFLIP_MPI)
   find_package(MPI REQUIRED COMPONENTS C)
 endif()
 
@@ -32,7 +32,7 @@ set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "frame [0-
 add_test(NAME example_own_rule COMMAND own_rule)
 set_tests_properties(example_own_rule PROPERTIES PASS_REGULAR_EXPRESSION
   "frame 1: 0 links, 1 lost, 0 gained.*frame 3: 1 links, 0 lost, 1 gained")
-if(VOROFLIP_TOOL)
+if(VOROFLIP_MPI)
   voroflip_add_mpi_test(example_embed_mpi 3 mpi embed_mpi)
   set_tests_properties(example_embed_mpi PROPERTIES
     PASS_REGULAR_EXPRESSION "64 droplets and 128 links on 3 ranks")
@@ -60,8 +60,11 @@ if(VOROFLIP_WITH_CUDA)
 endif()
 
 set(folders library synth)
-if(VOROFLIP_TOOL)
-  list(APPEND folders mpi cli fuzz)
+if(VOROFLIP_MPI)
+  list(APPEND folders mpi)
+endif()
+if(VOROFLIP_TOOL AND VOROFLIP_MPI)
+  list(APPEND folders cli fuzz)
 endif()
 foreach(folder IN LISTS folders)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

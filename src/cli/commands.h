@@ -20,4 +20,10 @@
 CLI_COMMANDS(CLI_DECLARE)
 #undef CLI_DECLARE
 
+/** Ends with NULL. */
+extern const cli_command *const cli_commands[];
+
+/** The command of that name, or NULL. */
+const cli_command *cli_find_command(const char *name);
+
 #endif

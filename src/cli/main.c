@@ -12,9 +12,6 @@
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
-#define ADDRESS_OF(name) &cli_##name##_command,
-static const cli_command *const commands[] = {CLI_COMMANDS(ADDRESS_OF) NULL};
-
 /* GCC's OpenMP threads spin for milliseconds at each barrier. On cores that other jobs use too,
  * they spin against the thread that they wait for, and a run takes tens of times as long. The
  * runtime reads this setting before main, so it is linked statically and this runs ahead of it. */
@@ -29,7 +26,7 @@ static void print_overview(void)
     printf("Usage: voroflip COMMAND [ARGUMENT]...\n\n"
            "Finds droplets, their Voronoi neighbours and every swap of neighbours.\n"
            "Runs alone or under mpirun.\n\nCommands:\n");
-    for (const cli_command *const *command = commands; *command; command++)
+    for (const cli_command *const *command = cli_commands; *command; command++)
         printf("  %-12s %s\n", (*command)->name, (*command)->summary);
     printf("\n'voroflip COMMAND --help' lists a command's options, and 'voroflip --version' the "
            "version.\n");
@@ -43,9 +40,9 @@ static vf_status parse(int argc, char **argv, cli_arguments *arguments)
         arguments->help = true;
         return VF_OK;
     }
-    for (const cli_command *const *command = commands; *command; command++)
-        if (strcmp(argv[1], (*command)->name) == 0)
-            return cli_parse(*command, argc - 1, argv + 1, arguments);
+    const cli_command *command = cli_find_command(argv[1]);
+    if (command)
+        return cli_parse(command, argc - 1, argv + 1, arguments);
     return vf_fail(VF_ERROR_INPUT, "there is no command '%s'; see 'voroflip --help'", argv[1]);
 }
 

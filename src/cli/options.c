@@ -71,6 +71,7 @@ vf_status cli_parse(const cli_command *command, int argc, char **argv, cli_argum
     }
 
     *arguments = (cli_arguments){.command = command};
+    optind = 0; /* forgets an earlier call */
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;)
         TRY(store_option(arguments, code, argv[optind - 1]));
     arguments->operands = (const char **)argv + optind;
