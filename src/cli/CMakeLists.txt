@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main[.]c$")
 add_library(voroflip_commands STATIC ${sources})
 target_link_libraries(voroflip_commands PUBLIC
+  voroflip_view
   voroflip_stats
   voroflip_io
 )
