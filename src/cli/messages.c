@@ -1,6 +1,8 @@
 /* Messages and the progress bar. */
 #include "cli/messages.h"
 
+#include "io/host.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <omp.h>
@@ -20,13 +22,12 @@ static struct {
 } bar;
 
 /* Text from a file could hold line breaks or a terminal's commands. */
-static const char *format_line(char *line, const char *format, va_list arguments)
+static void format_line(char *line, const char *format, va_list arguments)
 {
     (void)vsnprintf(line, LINE_BYTES, format, arguments);
     for (char *letter = line; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
             *letter = '?';
-    return line;
 }
 
 void cli_say(const vf_exchange *exchange, const char *format, ...)
@@ -36,9 +37,14 @@ void cli_say(const vf_exchange *exchange, const char *format, ...)
     char line[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    cli_progress_clear();
-    fprintf(stderr, "voroflip: %s\n", format_line(line, format, arguments));
+    format_line(line, format, arguments);
     va_end(arguments);
+    cli_progress_clear();
+    const vf_host *host = vf_current_host();
+    if (!host)
+        fprintf(stderr, "voroflip: %s\n", line);
+    else if (host->say)
+        host->say(host->state, line);
 }
 
 void cli_print_fact(const char *name, const char *format, ...)
@@ -46,10 +52,15 @@ void cli_print_fact(const char *name, const char *format, ...)
     char line[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    const int width = printf("%s:", name);
-    printf("%*s %s\n", width < NAME_WIDTH ? NAME_WIDTH - width : 0, "",
-           format_line(line, format, arguments));
+    format_line(line, format, arguments);
     va_end(arguments);
+    const vf_host *host = vf_current_host();
+    if (!host) {
+        const int width = printf("%s:", name);
+        printf("%*s %s\n", width < NAME_WIDTH ? NAME_WIDTH - width : 0, "", line);
+    } else if (host->fact) {
+        host->fact(host->state, name, line);
+    }
 }
 
 /* Under mpirun a rank's stderr is always a pipe and its stdout always a terminal, even if both end
@@ -68,7 +79,7 @@ void cli_progress(const vf_exchange *exchange, int64_t done, int64_t frames)
 {
     const double now = omp_get_wtime();
     if (done == 0) {
-        bar.on_terminal = exchange->rank == 0 && stderr_reaches_terminal();
+        bar.on_terminal = exchange->rank == 0 && !vf_current_host() && stderr_reaches_terminal();
         bar.started = now;
     }
     if (!bar.on_terminal || (bar.visible && done < frames && now - bar.drawn < redraw_seconds))

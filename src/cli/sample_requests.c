@@ -2,6 +2,7 @@
 #include "cli/sample_requests.h"
 
 #include "cli/format_options.h"
+#include "io/host.h"
 #include "io/try.h"
 
 #include <ctype.h>
@@ -15,7 +16,7 @@ enum { STEM_BYTES = VF_SAMPLE_NAME_BYTES - 3 };
 static bool is_plain_file(const char *path)
 {
     struct stat about;
-    return stat(path, &about) == 0 && S_ISREG(about.st_mode);
+    return vf_lent_array(path) || (stat(path, &about) == 0 && S_ISREG(about.st_mode));
 }
 
 vf_status cli_match_files(const char *pattern, cli_matches *matches)

@@ -1,6 +1,7 @@
 /* Signals that ask `track` to stop at the end of the frame. */
 #include "cli/stop.h"
 
+#include "io/host.h"
 #include "io/ranks.h"
 #include "io/try.h"
 
@@ -16,8 +17,9 @@ static void note(int number)
 
 static void catch_signal(int number, int flags)
 {
-    sigaction(number, &(struct sigaction){.sa_handler = note, .sa_flags = SA_RESTART | flags},
-              NULL);
+    if (!vf_current_host())
+        sigaction(number, &(struct sigaction){.sa_handler = note, .sa_flags = SA_RESTART | flags},
+                  NULL);
 }
 
 /* They may come twice: from Slurm, and again from the launcher. */
@@ -34,6 +36,10 @@ void cli_catch_interrupt(void)
 
 vf_status cli_stop_signal(const vf_exchange *exchange, const char **name)
 {
+    if (vf_current_host()) {
+        *name = vf_host_wants_stop() ? "the calling program" : NULL;
+        return VF_OK;
+    }
     double number = caught;
     TRY(vf_max_over_ranks(exchange, &number));
     *name = number == SIGTERM   ? "SIGTERM"

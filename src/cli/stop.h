@@ -4,7 +4,7 @@
 
 #include "voroflip.h"
 
-/** From now on SIGTERM and SIGUSR1 only leave a note. */
+/** From now on SIGTERM and SIGUSR1 only leave a note. A host keeps its own handlers. */
 void cli_catch_stop_signals(void);
 
 /** So does the first SIGINT. */

@@ -34,7 +34,8 @@ bool cli_is_being_written(const char *path)
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    signal(SIGIO, SIG_IGN); /* which a writer that came during the lease would send */
+    /* A writer that came during the lease would send SIGIO, which kills. This one is ignored. */
+    (void)fcntl(file, F_SETSIG, SIGURG);
     const bool refused =
         !leases_tell_nothing(file) && fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
     close(file);

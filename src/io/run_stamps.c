@@ -1,7 +1,10 @@
 /* Tells whether files may have changed, without reading them. */
 #include "io/run_stamps.h"
 
+#include "io/host.h"
+
 #include <sys/stat.h>
+#include <time.h>
 #include <zlib.h>
 
 static uint32_t digest_of(const int64_t *numbers, size_t bytes)
@@ -12,6 +15,12 @@ static uint32_t digest_of(const int64_t *numbers, size_t bytes)
 /* A program can set back the time of modification, but not that of the change of status. */
 vf_file_stamp vf_stamp_file(const char *path)
 {
+    if (vf_lent_array(path)) { /* nothing shows that memory is untouched, so it never is */
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        return (vf_file_stamp){digest_of((int64_t[]){now.tv_sec, now.tv_nsec}, sizeof(int64_t[2])),
+                               0};
+    }
     struct stat about;
     if (stat(path, &about) != 0)
         return (vf_file_stamp){0};

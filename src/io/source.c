@@ -1,5 +1,6 @@
 /* Opens, reads and closes a source, and the sources within it. */
 #include "io/fields/formats.h"
+#include "io/host.h"
 #include "io/output.h"
 
 #include <errno.h>
@@ -13,6 +14,8 @@
 
 static vf_status open_file(vf_source *source)
 {
+    if (vf_lent_array(source->path))
+        return VF_OK;
     struct stat about;
     /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
     source->file = open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -84,14 +84,14 @@ void vf_widen(vf_type type, const void *values, int64_t first, int64_t count, do
     }
 }
 
-static inline void gather(char *to, const char *from, int64_t count, size_t stride, size_t size)
+static inline void gather(char *to, const char *from, int64_t count, int64_t stride, size_t size)
 {
     for (int64_t i = 0; i < count; i++)
         memcpy(to + i * size, from + i * stride, size);
 }
 
 /* Each branch has a constant size, which turns memcpy into one move. */
-void vf_pack_strided(void *to, const void *from, int64_t count, size_t stride, size_t size)
+void vf_pack_strided(void *to, const void *from, int64_t count, int64_t stride, size_t size)
 {
     if (size == 1)
         gather(to, from, count, stride, 1);

@@ -18,7 +18,7 @@ bool vf_type_find(char kind, size_t size, vf_type *type);
 void vf_swap_bytes(void *values, size_t size, int64_t count);
 
 /** Packs `count` values of `size` bytes that lie `stride` bytes apart. */
-void vf_pack_strided(void *to, const void *from, int64_t count, size_t stride, size_t size);
+void vf_pack_strided(void *to, const void *from, int64_t count, int64_t stride, size_t size);
 
 /** Spreads bits [first, first + count), counted from the top of each byte, to a byte each. */
 void vf_unpack_bits(const uint8_t *packed, int64_t first, int64_t count, uint8_t *values);

@@ -1,6 +1,7 @@
 /* Reads the frames of a run in order. */
 #include "stats/cursor.h"
 
+#include "io/host.h"
 #include "io/values.h"
 
 #include <string.h>
@@ -148,6 +149,7 @@ static vf_status read_frame(vfs_cursor *cursor)
 
 static vf_status advance(vfs_cursor *cursor)
 {
+    TRY(vf_host_allows_more());
     cursor->past = cursor->now;
     cursor->has_past = true;
     cursor->now.frame++;

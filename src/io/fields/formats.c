@@ -1,6 +1,7 @@
 /* Tells a file's format from its first bytes. */
 #include "io/fields/formats.h"
 #include "io/fields/ludwig_names.h"
+#include "io/host.h"
 
 #include <string.h>
 
@@ -94,6 +95,8 @@ static const file_format *find_format(const vf_source *source)
 
 bool vf_has_array_format(const vf_source *source)
 {
+    if (vf_lent_array(source->path))
+        return true;
     const file_format *format = find_format(source);
     return format && format != &text;
 }
@@ -101,6 +104,8 @@ bool vf_has_array_format(const vf_source *source)
 vf_status vf_open_any_format(vf_source *source)
 {
     static const file_format raw = {.name = "raw binary", .open = vf_raw_open};
+    if (vf_lent_array(source->path))
+        return vf_lent_open(source);
     const file_format *format = source->options.raw ? &raw : find_format(source);
     if (!format)
         return vf_fail(VF_ERROR_INPUT,

@@ -9,8 +9,8 @@
 
 typedef vf_status vf_opener(vf_source *source);
 
-vf_opener vf_hdf5_open, vf_ludwig_open, vf_npy_open, vf_npz_open, vf_png_open, vf_raw_open,
-    vf_text_field_open, vf_tiff_open, vf_vtk_open, vf_vtk_xml_open;
+vf_opener vf_hdf5_open, vf_lent_open, vf_ludwig_open, vf_npy_open, vf_npz_open, vf_png_open,
+    vf_raw_open, vf_text_field_open, vf_tiff_open, vf_vtk_open, vf_vtk_xml_open;
 
 /** Opens the file with the reader of its format. */
 vf_status vf_open_any_format(vf_source *source);

@@ -1,10 +1,14 @@
 /* A list of numbers in a text table. */
 #include "io/points/number_list.h"
 
+#include "io/array_rows.h"
+#include "io/host.h"
 #include "io/points/column_names.h"
 #include "io/points/table_lines.h"
 #include "io/try.h"
+#include "io/values.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The numbers take the place of a point's x. */
@@ -147,9 +151,33 @@ static vf_status read_list(list_reader *reader, vf_text *text)
                                       VF_SHOWN(first.line), reader->names[0]));
 }
 
+static vf_status read_lent(const char *name, const vf_array *array, vf_number_list *list)
+{
+    if (array->axes != 1)
+        return vf_fail(VF_ERROR_INPUT, "%s has %d axes, but a list has one", name, array->axes);
+    const int64_t count = array->shape[0];
+    void *stored = calloc((size_t)count + 1, vf_type_size(array->type));
+    list->values = calloc((size_t)count + 1, sizeof *list->values);
+    if (stored && list->values) {
+        vf_array_read(array, 0, 1, 1, stored);
+        vf_widen(array->type, stored, 0, count, list->values);
+    }
+    const bool read = stored && list->values;
+    free(stored);
+    if (!read)
+        return vf_out_of_memory();
+    for (; list->count < count; list->count++)
+        if (!isfinite(list->values[list->count]))
+            return vf_fail(VF_ERROR_INPUT, "%s holds %g", name, list->values[list->count]);
+    return VF_OK;
+}
+
 vf_status vf_read_number_list(const char *path, const char *const *names, vf_number_list *list)
 {
     *list = (vf_number_list){0};
+    const vf_array *lent = vf_lent_array(path);
+    if (lent)
+        return read_lent(path, lent, list);
     list_reader reader = {.names = names, .columns = vf_no_columns(';'), .list = list};
     vf_text text;
     vf_status status = vf_text_open(path, &text);
