@@ -22,6 +22,9 @@ static const bench_case cases[] = {
     {"big", {.foam = {.dim = 2, .size = {16384, 16384}, .spacing = 32}}, .frames = 11},
     {"fine", {.foam = {.dim = 2, .size = {16384, 16384}, .spacing = 8}}, .frames = 7},
     {"volume", {.foam = {.dim = 3, .size = {1024, 1024, 1024}, .spacing = 32}}, .frames = 5},
+    {"huge2", {.foam = {.dim = 2, .size = {131072, 131072}, .spacing = 32}}, .frames = 3},
+    {"huge3", {.foam = {.dim = 3, .size = {4096, 4096, 4096}, .spacing = 32}}, .frames = 3},
+    {"many", {.foam = {.dim = 2, .size = {80128, 80128}, .spacing = 8}}, .frames = 3},
     {"points2", {.cloud = {.dim = 2, .count = 10000000}}, .frames = 5},
     {"points3", {.cloud = {.dim = 3, .count = 1000000}}, .frames = 5},
     {"triangulate2", {.cloud = {.dim = 2, .count = 1000000}}, .frames = 3, .mesh = true},
@@ -60,6 +63,10 @@ static void print_json(const cli_arguments *arguments, const bench_case *chosen,
     for (int stage = 0; !chosen->mesh && stage < VF_STAGES; stage++)
         printf("%s\"%s\": %.6g", stage ? ", " : "", vf_stage_name((vf_stage)stage),
                result->stage_ms[stage]);
+    printf("}, \"traffic\": {");
+    for (int counter = 0; !chosen->mesh && counter < BENCH_COUNTERS; counter++)
+        printf("%s\"%s\": %.0f", counter ? ", " : "", bench_counter_names[counter],
+               result->counters[counter]);
     printf("}, \"synth\": \"");
     print_synth_options(arguments, &chosen->input);
     printf("\"}\n");
@@ -80,6 +87,8 @@ static void print_text(const bench_case *chosen, const vf_context_info *info,
         printf("  %-10s %10.3f ms\n", vf_stage_name((vf_stage)stage), result->stage_ms[stage]);
     printf("%-12s %10.3f ms\n%-12s %10.3f ms\n%-12s %10.1f MB\n", "first frame", result->first_ms,
            "bare read", result->read_ms, "peak memory", result->peak_bytes / 1e6);
+    for (int counter = 0; info->ranks > 1 && counter < BENCH_COUNTERS; counter++)
+        printf("%-15s %7.0f\n", bench_counter_names[counter], result->counters[counter]);
 }
 
 static vf_status measure(bench_job *job, bool mesh, bench_result *result)
@@ -93,13 +102,19 @@ static vf_status run_case(bench_case chosen, const cli_arguments *arguments,
                           const vf_exchange *exchange)
 {
     TRY(cli_read_synth_input(arguments, &chosen.input));
-    bench_job job = {.input = chosen.input, .frames = chosen.frames, .exchange = exchange};
+    bench_traffic traffic;
+    bench_count_traffic(&traffic, exchange);
+    bench_job job = {
+        .input = chosen.input, .frames = chosen.frames, .exchange = exchange, .traffic = &traffic};
     vf_context_config config;
     TRY(cli_integer(arguments, "frames", 1, BENCH_MOST_FRAMES, &job.frames));
     const bool points = job.input.cloud.count > 0;
+    if (points && cli_given(arguments, "parts"))
+        return vf_fail(VF_ERROR_INPUT, "--parts does not apply to points");
+    TRY(cli_integer(arguments, "parts", 1, INT32_MAX, &job.parts));
     job.method.dim = points ? job.input.cloud.dim : job.input.foam.dim;
     TRY(cli_parse_method(arguments, points, &job.method));
-    TRY(cli_context_config(arguments, exchange, &config));
+    TRY(cli_context_config(arguments, &traffic.exchange, &config));
     TRY(vf_context_create(&config, &job.context));
     bench_result result = {0};
     const vf_status status = measure(&job, chosen.mesh, &result);
@@ -132,6 +147,9 @@ static vf_status run(const cli_arguments *arguments, const vf_exchange *exchange
 static const cli_option options[] = {
     {.name = "json", .help = "print one JSON object"},
     {.name = "frames", .value = "N", .help = "frames to time, after those that warm up"},
+    {.name = "parts",
+     .value = "N",
+     .help = "stream a slab in N parts (default: past 4 GiB, 1 GiB each)"},
     CLI_SYNTH_OPTIONS,
     CLI_OPTION_DEVICE,
     CLI_OPTION_THREADS,
@@ -149,6 +167,8 @@ const cli_command cli_bench_command = {
                "  big                         16384x16384, spacing 32\n"
                "  fine                        16384x16384, spacing 8\n"
                "  volume                      1024x1024x1024, spacing 32\n"
+               "  huge2, huge3                131072x131072 and 4096x4096x4096, spacing 32\n"
+               "  many                        80128x80128, spacing 8: 10^8 droplets\n"
                "  points2, points3            10^7 moving points in 2D, 10^6 in 3D\n"
                "  triangulate2, triangulate3  the Delaunay mesh of 10^6 points",
     .options = options,

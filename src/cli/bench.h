@@ -2,6 +2,7 @@
 #ifndef VF_CLI_BENCH_H
 #define VF_CLI_BENCH_H
 
+#include "cli/bench_traffic.h"
 #include "cli/synth_options.h"
 
 enum { BENCH_WARM_FRAMES = 4, BENCH_MOST_FRAMES = 1000 };
@@ -12,9 +13,12 @@ typedef struct {
     vf_tracker_config method;
     int64_t frames; /* that are timed */
     const vf_exchange *exchange;
+    bench_traffic *traffic; /* the context's exchange */
     vf_context *context;
-    vf_foam *foam; /* NULL for points */
-    int64_t first, count;
+    vf_foam *foam;        /* NULL for points */
+    int64_t first, count; /* rows or points */
+    int64_t parts;        /* in which a foam streams through `values`; 0 chooses */
+    int64_t part_rows;
     vf_resident values, ids;
     size_t input_bytes; /* device memory that making and holding the input takes */
 } bench_job;
@@ -24,17 +28,21 @@ typedef struct {
     double first_ms, frame_ms, read_ms;
     double stage_ms[VF_STAGES];
     double peak_bytes;
+    double counters[BENCH_COUNTERS]; /* of the last frame, on the busiest rank */
 } bench_result;
 
-/* bench_input.c. All are collective but the last two. */
+/* bench_input.c. All are collective but the last three. */
 
 /** Reserves the input and renders frame 0. Call bench_close_input even if it fails. */
 vf_status bench_open_input(bench_job *job);
+/** Renders the points, or the last part of a foam. */
 vf_status bench_render(const bench_job *job, int64_t frame);
 vf_status bench_time_read(const bench_job *job, double *ms);
 /** The most device memory that any rank has held so far, beside its input. */
 vf_status bench_peak_bytes(const bench_job *job, double *bytes);
 void bench_close_input(bench_job *job);
+/** The rows of a foam's part, as they lie in `values`. The last part may be the only one. */
+vf_field bench_part(const bench_job *job, int64_t part);
 /** Sorts the values. */
 double bench_median(double *values, int64_t count);
 

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <omp.h>
+#include <string.h>
 
 enum { STAGE_FRAMES = 3 };
 
@@ -14,13 +15,29 @@ typedef struct {
     double ms[BENCH_WARM_FRAMES + BENCH_MOST_FRAMES];
     double stage_ms[VF_STAGES][STAGE_FRAMES]; /* of the last frames */
     double peak_bytes;
+    double counters[BENCH_COUNTERS];
     vf_frame last;
 } timings;
+
+/* Renders and gives all parts of a foam but the last, and adds the time that the tracker takes. */
+static vf_status put_early_parts(const bench_job *job, vf_tracker *tracker, int64_t frame,
+                                 double *ms)
+{
+    for (int64_t part = 0; part + 1 < job->parts; part++) {
+        const vf_field rows = bench_part(job, part);
+        TRY(vf_foam_render(job->foam, frame, rows.first_row, rows.rows, job->values.data,
+                           rows.memory));
+        const double start = omp_get_wtime();
+        TRY(vf_tracker_put(tracker, &rows));
+        *ms += 1e3 * (omp_get_wtime() - start);
+    }
+    return VF_OK;
+}
 
 static vf_status step(const bench_job *job, vf_tracker *tracker, vf_frame *frame)
 {
     if (job->foam) {
-        const vf_field field = {.data = job->values.data, .memory = job->values.memory};
+        const vf_field field = bench_part(job, job->parts - 1);
         return vf_tracker_step(tracker, job->count > 0 ? &field : NULL, frame);
     }
     const vf_points points = {.coordinates = job->values.data,
@@ -100,10 +117,13 @@ static vf_status run_frames(const bench_job *job, vf_tracker *tracker, int64_t f
 {
     for (int64_t number = 0; number < frames; number++) {
         vf_frame frame;
+        TRY(vf_agree(job->exchange, put_early_parts(job, tracker, number, &taken->ms[number])));
         TRY(bench_render(job, number));
+        memset(job->traffic->counters, 0, sizeof taken->counters);
         const double start = omp_get_wtime();
         TRY(step(job, tracker, &frame));
-        taken->ms[number] = 1e3 * (omp_get_wtime() - start);
+        taken->ms[number] += 1e3 * (omp_get_wtime() - start);
+        memcpy(taken->counters, job->traffic->counters, sizeof taken->counters);
         TRY(vf_max_over_ranks(job->exchange, &taken->ms[number]));
         TRY(vf_agree(job->exchange, job->foam ? check_foam(job, &frame, NULL)
                                               : check_balance(job, &taken->last, &frame)));
@@ -145,6 +165,10 @@ vf_status bench_frames(const bench_job *job, bench_result *result)
     for (int stage = 0; stage < VF_STAGES; stage++) {
         result->stage_ms[stage] = bench_median(staged.stage_ms[stage], STAGE_FRAMES);
         TRY(vf_max_over_ranks(job->exchange, &result->stage_ms[stage]));
+    }
+    for (int counter = 0; counter < BENCH_COUNTERS; counter++) {
+        result->counters[counter] = whole.counters[counter];
+        TRY(vf_max_over_ranks(job->exchange, &result->counters[counter]));
     }
     return VF_OK;
 }

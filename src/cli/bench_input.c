@@ -4,7 +4,29 @@
 #include "io/ranks.h"
 #include "io/try.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* A larger slab streams through in parts. */
+static const double most_resident_bytes = 0x1p32, part_bytes = 0x1p30;
+
+static void plan_parts(bench_job *job)
+{
+    const double bytes = (double)job->count * (double)job->input.foam.size[0] * sizeof(float);
+    if (job->parts == 0)
+        job->parts = bytes > most_resident_bytes ? (int64_t)ceil(bytes / part_bytes) : 1;
+    job->part_rows = (job->count + job->parts - 1) / job->parts;
+    job->parts = job->count > 0 ? (job->count + job->part_rows - 1) / job->part_rows : 1;
+}
+
+vf_field bench_part(const bench_job *job, int64_t part)
+{
+    const int64_t before = part * job->part_rows;
+    return (vf_field){.data = job->values.data,
+                      .memory = job->values.memory,
+                      .first_row = job->first + before,
+                      .rows = part + 1 < job->parts ? job->part_rows : job->count - before};
+}
 
 static vf_status reserve(bench_job *job)
 {
@@ -17,8 +39,9 @@ static vf_status reserve(bench_job *job)
                                   &job->values);
     }
     TRY(vf_foam_create(job->context, &input->foam, &job->foam));
-    return vf_resident_create(job->context, count * input->foam.size[0] * sizeof(float),
-                              &job->values);
+    plan_parts(job);
+    const size_t sites = (size_t)(job->part_rows * input->foam.size[0]);
+    return vf_resident_create(job->context, sites * sizeof(float), &job->values);
 }
 
 vf_status bench_open_input(bench_job *job)
@@ -40,10 +63,11 @@ void bench_close_input(bench_job *job)
 vf_status bench_render(const bench_job *job, int64_t frame)
 {
     const vf_resident *values = &job->values;
+    const vf_field last = bench_part(job, job->parts - 1);
     return vf_agree(
         job->exchange,
         job->foam
-            ? vf_foam_render(job->foam, frame, job->first, job->count, values->data, values->memory)
+            ? vf_foam_render(job->foam, frame, last.first_row, last.rows, values->data, last.memory)
             : vf_cloud_render(job->context, &job->input.cloud, frame, job->first, job->count,
                               values->data, job->ids.data, values->memory));
 }
@@ -55,6 +79,8 @@ vf_status bench_time_read(const bench_job *job, double *ms)
     for (int i = 0; i < READS; i++)
         TRY(vf_agree(job->exchange, vf_resident_time_read(job->context, &job->values, &times[i])));
     *ms = bench_median(times, READS);
+    if (job->parts > 1)
+        *ms *= (double)job->count / (double)job->part_rows;
     return vf_max_over_ranks(job->exchange, ms);
 }
 

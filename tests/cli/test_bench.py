@@ -34,6 +34,28 @@ def test_frames_are_reported_alike_on_ranks(tool, words):
         assert alone[key] == shared[key]
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize("case", ["huge2 --size 700x500", "huge3 --size 96x96x96 --spacing 12"])
+def test_a_streamed_foam_gives_the_same(tool, case, ranks):
+    whole = bench(tool, case)
+    for parts in (7, 100_000):
+        streamed = bench(tool, f"{case} --parts {parts}", ranks=ranks)
+        assert all(streamed[key] == whole[key] for key in ("droplets", "links", "events"))
+
+
+def test_a_rank_holds_its_slab_and_sends_its_seams(tool):
+    def weakly_scaled(width, ranks):
+        return bench(tool, f"small --spacing 8 --size {width}x{256 * ranks}", ranks=ranks)
+
+    few, more, wider = weakly_scaled(512, 3), weakly_scaled(512, 7), weakly_scaled(1024, 3)
+    assert more["peak_bytes"] < 1.15 * few["peak_bytes"]
+    assert more["traffic"]["sent_bytes"] < 1.25 * few["traffic"]["sent_bytes"]
+    assert 1.6 < wider["traffic"]["sent_bytes"] / few["traffic"]["sent_bytes"] < 2.4
+    for report in (few, more, wider):
+        assert report["traffic"]["swaps"] == few["traffic"]["swaps"]
+        assert report["traffic"]["messages"] <= 2 * report["traffic"]["swaps"]
+
+
 def test_options_change_the_case(tool):
     report = bench(tool, "small --size 600x400 --spacing 10 --threads 1")
     assert report["droplets"] == pytest.approx(2400, rel=0.05)
@@ -68,6 +90,7 @@ def test_the_plain_report_names_every_stage(tool):
         ("points2 --size 64x64", "does not apply"),
         ("points2 --distribution ring", "ring"),
         ("small --spacing 2", "at least 6"),
+        ("points2 --parts 2", "does not apply"),
         ("small --frames 0", "--frames"),
     ],
 )
