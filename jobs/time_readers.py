@@ -1,7 +1,8 @@
 """Times each reader of fields beside the usual Python one: time_readers.py READ_FIELD [THREADS]
 
 READ_FIELD is build/tests/fuzz/read_field. Needs numpy, h5py, tifffile, imagecodecs, pillow and
-vtk. Prints the best of three reads from the page cache: CPU time on one thread, or else wall time.
+vtk. Prints the best of five reads from the page cache in one process: CPU time on one thread, or
+else wall time.
 """
 
 import json
@@ -23,7 +24,7 @@ from PIL import Image
 from vtkmodules import vtkCommonDataModel, vtkIOLegacy, vtkIOXML
 from vtkmodules.util.numpy_support import numpy_to_vtk
 
-REPEATS = 3
+REPEATS = 5
 SIDE = 160
 Array = NDArray[Any]
 
@@ -144,8 +145,8 @@ def vtk_cases(volume: Array) -> Iterator[Case]:
 
 
 def seconds_of_ours(case: Case) -> float:
-    command = [READ_FIELD, case.path, *case.options, "--time", "--threads", str(THREADS)]
-    wall, cpu = subprocess.run(command, capture_output=True, check=True).stdout.split()
+    command = [READ_FIELD, case.path, *case.options, f"--time={REPEATS}", f"--threads={THREADS}"]
+    wall, cpu = np.loadtxt(subprocess.check_output(command, text=True).splitlines()).min(0)
     return float(cpu if THREADS == 1 else wall)
 
 
@@ -163,9 +164,9 @@ def main() -> None:
         os.chdir(folder)
         for cases in (numpy_cases, hdf5_cases, image_cases, vtk_cases, text_cases):
             for case in cases(volume):
-                ours = min(seconds_of_ours(case) for _ in range(REPEATS))
+                ours = seconds_of_ours(case)
                 theirs = min(seconds_of_peer(case) for _ in range(REPEATS))
-                print(f"| {case.title} | {1e3 * ours:.1f} | {1e3 * theirs:.1f} | {case.peer} |")
+                print(f"| {case.title} | {1e3 * ours:.2f} | {1e3 * theirs:.2f} | {case.peer} |")
 
 
 if __name__ == "__main__":

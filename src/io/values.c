@@ -38,7 +38,7 @@ bool vf_type_find(char kind, size_t size, vf_type *type)
         memcpy(bytes + i * sizeof value, &value, sizeof value);                                    \
     }
 
-void vf_swap_bytes(void *values, size_t size, int64_t count)
+VF_WIDE_VECTORS void vf_swap_bytes(void *values, size_t size, int64_t count)
 {
     char *bytes = values;
     if (size == 2) {

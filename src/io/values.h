@@ -4,6 +4,13 @@
 
 #include "voroflip.h"
 
+/* For loops that shuffle bytes, which the first x86-64 processors cannot do in vectors. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define VF_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define VF_WIDE_VECTORS
+#endif
+
 enum { VF_HOST_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
 /** NumPy's name, such as "float32". */

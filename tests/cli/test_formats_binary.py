@@ -4,7 +4,16 @@ import h5py
 import numpy as np
 import pytest
 from fields import PLAIN, droplets_of, scipy_droplets, specks
-from reading import assert_matches_row, assert_reads, expected_rows, noise, read, refusal, write
+from reading import (
+    assert_matches_row,
+    assert_reads,
+    expected_rows,
+    noise,
+    read,
+    refusal,
+    run_reader,
+    write,
+)
 from writers import ludwig, old_ludwig, saved
 
 VECTORS = noise((6, 7, 9, 3)).round(9)  # which text holds exactly
@@ -32,6 +41,34 @@ def test_npz(tool, save):
     flipped = bytearray(saved(save, VECTORS))
     flipped[1500] ^= 1
     assert "damaged" in refusal(tool, bytes(flipped))
+
+
+def test_an_npz_too_large_to_be_held_is_streamed(tool):
+    values = np.zeros((4100, 4096), "i4")
+    values[::9, 7] = np.arange(456)
+    np.savez_compressed(tool.folder / "large.npz", values)
+    assert run_reader(tool, "large.npz").stdout.split(b"\n", 1)[1] == values.tobytes()
+
+
+@pytest.mark.parametrize("libver", ["earliest", "latest"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"maxshape": (None, 3, 150, 128)},
+        {"maxshape": (9, 3, None, 128)},
+        {"maxshape": (9, 3, 150, 128)},
+        {"userblock_size": 512},
+    ],
+)
+def test_large_plain_chunks(tool, libver, layout):
+    values = noise((3, 3, 150, 128))
+    values[2] = 7
+    user_block, shape = layout.get("userblock_size"), layout.get("maxshape")
+    with h5py.File(tool.folder / "a.h5", "w", libver=libver, userblock_size=user_block) as file:
+        chunks = {"chunks": (1, 2, 100, 128), "maxshape": shape, "fillvalue": 7}
+        rho = file.create_dataset("rho", values.shape, ">f8", **chunks)
+        rho[1], rho[0] = values[1], values[0]
+    assert_reads(tool, "a.h5", values)
 
 
 def test_the_last_axis_as_channels(tool):

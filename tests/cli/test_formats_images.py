@@ -46,7 +46,15 @@ def test_tiff_samples_that_are_not_whole_words(tool, bits):
         assert_reads(tool, bare_tiff(13, 5, bits, strip, t339=code), values)
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4"])
+def test_tiff_predictor(tool, dtype):
+    values = noise((3, 37, 41), dtype)
+    for options in ({"byteorder": ">", "tile": (16, 32)}, {"rowsperstrip": 7}):
+        assert_reads(tool, tiff(values, compression="zlib", predictor=True, **options), values)
+
+
 def test_tiff_compressions(tool):
+    assert_reads(tool, picture(GREY, "TIFF", compression="tiff_lzw", tiffinfo={317: 2}), GREY)
     for method in ("tiff_lzw", "packbits", "tiff_adobe_deflate"):
         assert_reads(tool, picture(GREY, "TIFF", compression=method), GREY)
     assert_reads(tool, picture(GREY > 99, "TIFF", compression="group4"), (GREY > 99).view("u1"))

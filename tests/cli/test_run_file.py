@@ -48,12 +48,12 @@ def test_export_gives_every_value_exactly(tool):
 def test_any_number_reads_back_exactly(tool):
     track_blobs(tool)
     rng = np.random.default_rng(4)
-    powers = 2.0 ** np.arange(-60, 70)
+    powers = 2.0 ** np.arange(-1074, 1024)
     reals = np.concatenate(
         [
             rng.integers(0, 2**64, 20000, np.uint64).view(np.float64),
             rng.standard_normal(100000) * 10.0 ** rng.integers(-7, 17, 100000),
-            *(powers, np.nextafter(powers, 0), 10.0 ** np.arange(-8, 20)),
+            *(powers, np.nextafter(powers, 0), 10.0 ** np.arange(-320, 309)),
             [0.1, 2.3, -0.0, 0.0, 5e-324, np.inf, -np.inf],
         ]
     )
@@ -67,6 +67,8 @@ def test_any_number_reads_back_exactly(tool):
     assert np.array([float(row[1]) for row in rows]).tobytes() == reals.tobytes()
     assert [int(row[2]) for row in rows] == ids.tolist()
     assert [row[1] for row in rows[-7:-3]] == ["0.1", "2.3", "-0", "0"]
+    small = [(float(row[1]), row[1]) for row in rows[:120000] if abs(float(row[1])) < 1e-5]
+    assert all(len(text) == len(repr(value)) for value, text in small)
 
 
 def test_a_run_describes_itself(tool):

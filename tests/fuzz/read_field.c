@@ -1,6 +1,5 @@
 /* Reads a field as the tool does, and writes one line of JSON about it and then its values. */
 #include "cli/format_options.h"
-#include "io/hdf5_common.h"
 #include "io/points/file.h"
 #include "io/try.h"
 #include "io/values.h"
@@ -86,17 +85,20 @@ static vf_status read_points(const char *path, int threads)
 static vf_status run(const cli_arguments *arguments)
 {
     vf_source_options options;
-    int64_t threads = 1;
+    int64_t threads = 1, reads = 1;
     TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
     TRY(cli_integer(arguments, "threads", 1, INT16_MAX, &threads));
     options.threads = (int)threads;
-    vf_hdf5_prepare(); /* which a run, like an import in Python, does only once */
-    const double start = omp_get_wtime();
-    const clock_t cpu_start = clock();
-    TRY(cli_given(arguments, "points") ? read_points(arguments->operands[0], options.threads)
-                                       : read_field(arguments, &options));
-    if (cli_given(arguments, "time"))
-        printf("%f %f\n", omp_get_wtime() - start, (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
+    TRY(cli_integer(arguments, "time", 1, INT16_MAX, &reads));
+    for (; reads > 0; reads--) {
+        const double start = omp_get_wtime();
+        const clock_t cpu_start = clock();
+        TRY(cli_given(arguments, "points") ? read_points(arguments->operands[0], options.threads)
+                                           : read_field(arguments, &options));
+        if (cli_given(arguments, "time"))
+            printf("%f %f\n", omp_get_wtime() - start,
+                   (double)(clock() - cpu_start) / CLOCKS_PER_SEC);
+    }
     return VF_OK;
 }
 
@@ -108,7 +110,7 @@ int main(int argc, char **argv)
         {"rows", "N", .help = "rows in each read"},
         {"backward", .help = "read the last rows first"},
         {"points", .help = "read text as points instead, to be timed"},
-        {"time", .help = "write only the seconds taken, by the clock and of CPU"},
+        {"time", "N", .help = "read N times, and write only the seconds, by the clock and of CPU"},
         {0}};
     const cli_command command = {.name = "read_field",
                                  .usage = "FILE [OPTION]...",

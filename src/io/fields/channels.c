@@ -41,12 +41,22 @@ vf_status vf_choose_channel(vf_source *source, int64_t channels, vf_channel_kind
 /* Whole weights and one division leave a grey pixel's value as it is. */
 #define LUMINANCE(pixel) (299 * (pixel)[0] + 587 * (pixel)[1] + 114 * (pixel)[2])
 
-static void mix(const vf_source *source, const char *stored, int64_t sites, void *to)
+static inline void mix_bytes(const uint8_t *restrict stored, int64_t sites, int channels,
+                             float *restrict to)
+{
+    for (int64_t i = 0; i < sites; i++)
+        to[i] = (float)LUMINANCE(stored + i * channels) / 1000;
+}
+
+VF_WIDE_VECTORS static void mix(const vf_source *source, const char *stored, int64_t sites,
+                                void *to)
 {
     const int channels = source->channels;
     if (source->inner->type == VF_UINT8) {
-        for (int64_t i = 0; i < sites; i++)
-            ((float *)to)[i] = (float)LUMINANCE((const uint8_t *)stored + i * channels) / 1000;
+        if (channels == 3) /* as a constant, for which the loop is vectorised */
+            mix_bytes((const uint8_t *)stored, sites, 3, to);
+        else
+            mix_bytes((const uint8_t *)stored, sites, channels, to);
         return;
     }
     double wide[STRIP * MOST_COLOURS];

@@ -20,10 +20,11 @@ typedef struct {
     char *stored; /* the bytes of the file, while they wait to be decoded */
     size_t stored_bytes;
     uint32_t skipped; /* a bit for each filter that this chunk did not pass through */
+    vf_status status;
 } chunk_slot;
 
 typedef struct vf_chunk_cache {
-    hsize_t shape[VF_MAX_AXES];
+    const hsize_t *shape;
     int64_t grid[VF_MAX_AXES]; /* chunks along each axis */
     int64_t chunk_count, chunk_bytes, batch, slot_count;
     bool own_decoding;                 /* there are no filters but these two, in this order */
@@ -66,7 +67,9 @@ static vf_status count_slots(chunk_cache *cache, const vf_source *source)
 {
     const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     const int64_t across = cache->grid[source->axes - 1];
-    const int64_t each = 1 + BATCH_BYTES / cache->chunk_bytes;
+    /* With several chunks for each thread, few wait long for their first or for the last. */
+    const int64_t each =
+        vf_most(1 + BATCH_BYTES / cache->chunk_bytes, source->options.threads > 1 ? 4 : 1);
     const int64_t ahead = cache->own_decoding ? each * source->options.threads : 1;
     cache->batch = vf_most(across, vf_least(ahead, SPARE_BYTES / cache->chunk_bytes));
     if (across > MAX_SLOTS || (double)across * (double)cache->chunk_bytes > memory / 2)
@@ -87,8 +90,7 @@ static vf_status count_slots(chunk_cache *cache, const vf_source *source)
 static vf_status prepare_cache(chunk_cache *cache, const vf_source *source)
 {
     const vf_hdf5_dataset *input = source->state;
-    if (H5Pget_chunk(input->creation, VF_MAX_AXES, cache->shape) != source->axes)
-        return vf_fail(VF_ERROR_INPUT, "the chunks do not have the axes of their dataset");
+    cache->shape = input->chunk_shape;
     cache->chunk_count = 1;
     cache->chunk_bytes = (int64_t)vf_type_size(source->type);
     for (int axis = 0; axis < source->axes; axis++) {
@@ -190,42 +192,56 @@ static vf_status decode(const chunk_cache *cache, chunk_slot *slot, size_t size)
     return whole ? VF_OK : VF_ERROR_INPUT;
 }
 
-/* Loads the `needed` chunks from `first` on, and with them enough to keep all threads busy. */
+static bool holds(const chunk_cache *cache, int64_t chunk)
+{
+    return cache->slots[chunk % cache->slot_count].chunk == chunk + 1;
+}
+
+/* The calling thread fetches, while the others decode what it has. */
+static vf_status fetch_and_decode(const vf_source *source, int64_t first, int64_t end)
+{
+    const chunk_cache *cache = ((const vf_hdf5_dataset *)source->state)->chunks;
+    vf_status status = VF_OK;
+#pragma omp parallel num_threads(source->options.threads) if (cache->own_decoding)
+#pragma omp master
+    for (int64_t chunk = first; status == VF_OK && chunk < end; chunk++) {
+        if (holds(cache, chunk))
+            continue;
+        chunk_slot *slot = &cache->slots[chunk % cache->slot_count];
+        slot->status = status = fetch(source, chunk, slot);
+        slot->chunk = status == VF_OK && !slot->stored ? chunk + 1 : 0;
+        if (status == VF_OK && slot->stored) {
+#pragma omp task firstprivate(chunk, slot)
+            {
+                slot->status = decode(cache, slot, vf_type_size(source->type));
+                slot->chunk = slot->status == VF_OK ? chunk + 1 : 0;
+            }
+        }
+    }
+    return status;
+}
+
+/* Loads the `needed` chunks from `first` on, and with them enough to keep all threads busy. A bad
+ * chunk is an error only once it is needed, so the frames before it are kept. */
 static vf_status load(const vf_source *source, int64_t first, int64_t needed)
 {
     const chunk_cache *cache = ((const vf_hdf5_dataset *)source->state)->chunks;
     int64_t missing = first;
-    while (missing < first + needed &&
-           cache->slots[missing % cache->slot_count].chunk == missing + 1)
+    while (missing < first + needed && holds(cache, missing))
         missing++;
     if (missing == first + needed)
         return VF_OK;
 
-    const int64_t end = vf_least(first + cache->batch, cache->chunk_count);
-    for (int64_t chunk = missing; chunk < end; chunk++) {
-        chunk_slot *slot = &cache->slots[chunk % cache->slot_count];
-        if (slot->chunk == chunk + 1)
-            continue;
-        slot->chunk = 0;
-        TRY(fetch(source, chunk, slot));
-        slot->chunk = chunk + 1;
-    }
-    int worst = VF_OK;
-#pragma omp parallel for num_threads(source->options.threads) reduction(max                        \
-                                                                        : worst)                   \
-    schedule(dynamic) if (cache->own_decoding)
-    for (int64_t chunk = missing; chunk < end; chunk++) {
-        chunk_slot *slot = &cache->slots[chunk % cache->slot_count];
-        const vf_status status =
-            slot->stored ? decode(cache, slot, vf_type_size(source->type)) : VF_OK;
-        if (status != VF_OK)
-            slot->chunk = 0;
-        if (status != VF_OK && chunk < first + needed)
-            worst = (int)vf_most(worst, status);
-    }
-    if (worst == VF_ERROR_MEMORY)
-        return vf_out_of_memory();
-    return worst == VF_OK ? VF_OK : vf_fail(VF_ERROR_INPUT, "a compressed chunk is damaged");
+    const vf_status fetched =
+        fetch_and_decode(source, missing, vf_least(first + cache->batch, cache->chunk_count));
+    while (missing < first + needed && holds(cache, missing))
+        missing++;
+    if (missing == first + needed)
+        return VF_OK;
+    TRY(fetched);
+    return cache->slots[missing % cache->slot_count].status == VF_ERROR_MEMORY
+               ? vf_out_of_memory()
+               : vf_fail(VF_ERROR_INPUT, "a compressed chunk is damaged");
 }
 
 /* Copies rows that cross the same chunks. `inside` is the first one's number in those chunks. */
@@ -259,20 +275,14 @@ vf_status vf_hdf5_read_chunked(vf_source *source, int64_t first_row, int64_t row
     if (!cache->slots)
         TRY(prepare_cache(cache, source));
 
-    const int y = source->axes - 2;
     for (int64_t done = 0; done < rows;) {
         hsize_t place[VF_MAX_AXES];
-        vf_hdf5_locate_row(source, first_row + done, place);
         int64_t chunk = 0, inside = 0;
-        for (int axis = 0; axis <= y; axis++) {
-            chunk = chunk * cache->grid[axis] + (int64_t)(place[axis] / cache->shape[axis]);
-            inside =
-                inside * (int64_t)cache->shape[axis] + (int64_t)(place[axis] % cache->shape[axis]);
-        }
-        chunk *= cache->grid[y + 1];
-        const int64_t count = vf_least(vf_least(rows - done, source->shape[y] - (int64_t)place[y]),
-                                       (int64_t)(cache->shape[y] - place[y] % cache->shape[y]));
-        TRY(load(source, chunk, cache->grid[y + 1]));
+        const int64_t count = vf_least(
+            rows - done, vf_hdf5_place_in_chunks(source, first_row + done, place, &inside));
+        for (int axis = 0; axis < source->axes; axis++)
+            chunk = chunk * cache->grid[axis] + (int64_t)place[axis];
+        TRY(load(source, chunk, cache->grid[source->axes - 1]));
         copy_rows(source, chunk, inside, count,
                   (char *)values + done * vf_source_row_bytes(source));
         done += count;

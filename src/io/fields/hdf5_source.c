@@ -55,7 +55,8 @@ static vf_status find_shape(vf_source *source, const vf_hdf5_dataset *input)
     return vf_source_check_shape(source);
 }
 
-void vf_hdf5_locate_row(const vf_source *source, int64_t row, hsize_t *place)
+/* Splits a row's number into its place along each axis. The last is 0. */
+static void locate_row(const vf_source *source, int64_t row, hsize_t *place)
 {
     place[source->axes - 1] = 0;
     for (int axis = source->axes - 2; axis >= 0; axis--) {
@@ -64,14 +65,30 @@ void vf_hdf5_locate_row(const vf_source *source, int64_t row, hsize_t *place)
     }
 }
 
-static vf_status read_any_layout(vf_source *source, int64_t first_row, int64_t rows, void *values)
+int64_t vf_hdf5_place_in_chunks(const vf_source *source, int64_t row, hsize_t *chunk,
+                                int64_t *inside)
+{
+    const hsize_t *shape = ((const vf_hdf5_dataset *)source->state)->chunk_shape;
+    const int y = source->axes - 2;
+    locate_row(source, row, chunk);
+    const int64_t rows =
+        vf_least(source->shape[y] - (int64_t)chunk[y], (int64_t)(shape[y] - chunk[y] % shape[y]));
+    *inside = 0;
+    for (int axis = 0; axis <= y; axis++) {
+        *inside = *inside * (int64_t)shape[axis] + (int64_t)(chunk[axis] % shape[axis]);
+        chunk[axis] /= shape[axis];
+    }
+    return rows;
+}
+
+vf_status vf_hdf5_read_any_layout(vf_source *source, int64_t first_row, int64_t rows, void *values)
 {
     const vf_hdf5_dataset *input = source->state;
     const int y = source->axes - 2;
     hsize_t start[VF_MAX_AXES], count[VF_MAX_AXES] = {1, 1, 1, 1, 1};
     count[y + 1] = (hsize_t)vf_source_width(source);
     for (int64_t done = 0; done < rows; done += (int64_t)count[y]) {
-        vf_hdf5_locate_row(source, first_row + done, start);
+        locate_row(source, first_row + done, start);
         count[y] = (hsize_t)vf_least(rows - done, source->shape[y] - (int64_t)start[y]);
         if (vf_hdf5_read_box(input->dataset, input->memory_type, start, count,
                              (char *)values + done * vf_source_row_bytes(source)) < 0)
@@ -112,42 +129,46 @@ static void release_dataset(void *state)
     vf_hdf5_release(input->file);
 }
 
-/* Where the values lie as one block in the source's own file, or HADDR_UNDEF. */
-static haddr_t plain_offset(const vf_hdf5_dataset *input)
+/* Whether the values are stored as they are in memory, and in the source's own file. */
+static bool is_plain_and_own(const vf_hdf5_dataset *input)
 {
     H5O_info_t file, dataset;
-    const bool own = H5Oget_info2(input->file, &file, H5O_INFO_BASIC) >= 0 &&
-                     H5Oget_info2(input->dataset, &dataset, H5O_INFO_BASIC) >= 0 &&
-                     file.fileno == dataset.fileno;
-    const bool written = H5Dget_storage_size(input->dataset) > 0;
-    return own && written && input->plain && H5Pget_external_count(input->creation) == 0
-               ? H5Dget_offset(input->dataset)
-               : HADDR_UNDEF;
+    return input->plain && H5Oget_info2(input->file, &file, H5O_INFO_BASIC) >= 0 &&
+           H5Oget_info2(input->dataset, &dataset, H5O_INFO_BASIC) >= 0 &&
+           file.fileno == dataset.fileno && H5Pget_external_count(input->creation) == 0;
+}
+
+static vf_status choose_chunk_reader(vf_source *source, vf_hdf5_dataset *input)
+{
+    if (H5Pget_chunk(input->creation, VF_MAX_AXES, input->chunk_shape) != source->axes)
+        return vf_fail(VF_ERROR_INPUT, "the chunks do not have the axes of their dataset");
+    const bool filtered = H5Pget_nfilters(input->creation) > 0;
+    source->storage = filtered ? "chunked and filtered" : "chunked";
+    /* Plain chunks of whole rows can be read in part, with no copy. */
+    if (filtered || input->chunk_shape[source->axes - 1] != (hsize_t)vf_source_width(source))
+        source->read = vf_hdf5_read_chunked;
+    else if (is_plain_and_own(input) && vf_hdf5_has_large_chunks(source))
+        source->read = vf_hdf5_read_large_chunks;
+    return VF_OK;
 }
 
 static vf_status choose_reader(vf_source *source, vf_hdf5_dataset *input)
 {
     input->creation = H5Dget_create_plist(input->dataset);
     const H5D_layout_t layout = H5Pget_layout(input->creation);
-    source->read = read_any_layout;
+    source->read = vf_hdf5_read_any_layout;
     if (layout == H5D_VIRTUAL) {
         source->storage = "virtual";
         vf_hdf5_release(input->dataset);
         input->dataset = open_dataset(input->file, source->array, VIRTUAL_CACHE_BYTES);
         return check_virtual_files(source, input);
     }
-    if (layout == H5D_CHUNKED) {
-        hsize_t chunk[VF_MAX_AXES] = {0};
-        H5Pget_chunk(input->creation, VF_MAX_AXES, chunk);
-        const bool filtered = H5Pget_nfilters(input->creation) > 0;
-        source->storage = filtered ? "chunked and filtered" : "chunked";
-        /* Plain chunks of whole rows can be read in part, with no copy. */
-        if (filtered || chunk[source->axes - 1] != (hsize_t)vf_source_width(source))
-            source->read = vf_hdf5_read_chunked;
-        return VF_OK;
-    }
+    if (layout == H5D_CHUNKED)
+        return choose_chunk_reader(source, input);
     source->storage = "contiguous";
-    const haddr_t offset = plain_offset(input);
+    const haddr_t offset = is_plain_and_own(input) && H5Dget_storage_size(input->dataset) > 0
+                               ? H5Dget_offset(input->dataset)
+                               : HADDR_UNDEF;
     if (offset == HADDR_UNDEF)
         return VF_OK;
 

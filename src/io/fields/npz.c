@@ -1,12 +1,13 @@
 /* Reads one array of a NumPy .npz archive, through libzip. */
 #include "io/fields/npy.h"
 
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
 
-enum { SKIP_BYTES = 64 << 10 };
+enum { SKIP_BYTES = 64 << 10, MOST_HELD_BYTES = 64 << 20 };
 
 typedef struct {
     zip_t *archive;
@@ -14,6 +15,7 @@ typedef struct {
     zip_file_t *stream;
     int64_t position; /* of the stream */
     vf_npy_header header;
+    char *whole; /* all of a small compressed member, from its first read on */
 } npz_member;
 
 static void close_stream(npz_member *member)
@@ -59,11 +61,48 @@ static bool fetch(void *member, int64_t offset, int64_t bytes, void *to)
     return seek(member, offset) && take(member, bytes, to);
 }
 
+/* libdeflate is over twice as fast as libzip's zlib, but cannot stream. */
+static bool is_held_whole(const zip_stat_t *entry)
+{
+    return entry->comp_method == ZIP_CM_DEFLATE && entry->size <= MOST_HELD_BYTES &&
+           entry->comp_size <= MOST_HELD_BYTES;
+}
+
+static vf_status inflate_whole(const vf_source *source, npz_member *member)
+{
+    const zip_stat_t *entry = &member->entry;
+    char *stored = malloc(entry->comp_size), *whole = malloc(entry->size);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    close_stream(member);
+    member->stream = zip_fopen_index(member->archive, entry->index, ZIP_FL_COMPRESSED);
+    vf_status status = stored && whole && inflater ? VF_OK : vf_out_of_memory();
+    if (status == VF_OK &&
+        (!member->stream ||
+         zip_fread(member->stream, stored, entry->comp_size) != (zip_int64_t)entry->comp_size ||
+         libdeflate_deflate_decompress(inflater, stored, entry->comp_size, whole, entry->size,
+                                       NULL) != LIBDEFLATE_SUCCESS ||
+         libdeflate_crc32(0, whole, entry->size) != entry->crc))
+        status = vf_fail(VF_ERROR_INPUT, "'%s' is damaged or truncated", source->array);
+    close_stream(member);
+    libdeflate_free_decompressor(inflater);
+    free(stored);
+    if (status == VF_OK)
+        member->whole = whole;
+    else
+        free(whole);
+    return status;
+}
+
 static vf_status read_member(vf_source *source, int64_t first_row, int64_t rows, void *values)
 {
     npz_member *member = source->state;
     const int64_t row_bytes = vf_source_row_bytes(source);
-    if (!fetch(member, member->header.offset + first_row * row_bytes, rows * row_bytes, values))
+    const int64_t offset = member->header.offset + first_row * row_bytes;
+    if (!member->whole && is_held_whole(&member->entry))
+        TRY(inflate_whole(source, member));
+    if (member->whole)
+        memcpy(values, member->whole + offset, (size_t)(rows * row_bytes));
+    else if (!fetch(member, offset, rows * row_bytes, values))
         return vf_fail(VF_ERROR_INPUT, "'%s' is damaged or truncated (%s)", source->array,
                        member->stream ? zip_file_strerror(member->stream)
                                       : zip_strerror(member->archive));
@@ -76,6 +115,7 @@ static void release_member(void *state)
 {
     npz_member *member = state;
     close_stream(member);
+    free(member->whole);
     if (member->archive)
         zip_discard(member->archive);
 }

@@ -59,6 +59,9 @@ static vf_status restart(png_reader *reader)
     png_set_read_fn(png, reader, supply);
     png_set_read_user_chunk_fn(png, NULL, note_chunk);
     png_set_compression_buffer_size(png, READ_BYTES);
+#ifdef PNG_IGNORE_ADLER32
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk has a checksum too */
+#endif
     png_read_info(png, reader->info);
     reader->stored_bits =
         png_get_bit_depth(png, reader->info) * png_get_channels(png, reader->info);

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     TIFF *tiff;
     int64_t directory;
+    bool gives_differences; /* from the sample before, which libtiff has been told to leave */
     char error[VF_NAME_BYTES];
 } vf_tiff_handle;
 

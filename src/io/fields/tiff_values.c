@@ -71,6 +71,32 @@ static vf_tiff_page page_of_plane(const vf_tiff *file, int64_t plane)
     return (vf_tiff_page){.plain = file->pages[0].plain + number * page_bytes};
 }
 
+/* libtiff adds up differences through memory, which takes a quarter of the time to read them. */
+static bool take_over_predictor(const vf_tiff_layout *layout, TIFF *tiff, uint16_t compression)
+{
+    uint16_t predictor = 0;
+    return (compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE ||
+            compression == COMPRESSION_LZW) &&
+           layout->samples == 1 && (layout->bits == 8 || layout->bits == 16) &&
+           TIFFGetField(tiff, TIFFTAG_PREDICTOR, &predictor) && predictor == PREDICTOR_HORIZONTAL &&
+           TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_NONE);
+}
+
+#define ADD_UP(type)                                                                               \
+    for (int64_t row = 0, at = 0; row < rows; row++)                                               \
+        for (int64_t sum = 0; at < (row + 1) * width; at++)                                        \
+            ((type *)values)[at] = (type)(sum += ((type *)values)[at]);
+
+static void add_up_rows(const vf_tiff_layout *layout, int64_t rows, void *values)
+{
+    const int64_t width = layout->block_width;
+    if (layout->bits == 8) {
+        ADD_UP(uint8_t)
+    } else {
+        ADD_UP(uint16_t)
+    }
+}
+
 static vf_status turn_to(const vf_tiff *file, vf_tiff_handle *handle, int64_t directory)
 {
     handle->error[0] = 0;
@@ -86,6 +112,7 @@ static vf_status turn_to(const vf_tiff *file, vf_tiff_handle *handle, int64_t di
     if (TIFFGetField(handle->tiff, TIFFTAG_COMPRESSION, &compression) &&
         compression == COMPRESSION_JPEG)
         TIFFSetField(handle->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    handle->gives_differences = take_over_predictor(&file->layout, handle->tiff, compression);
     return VF_OK;
 }
 
@@ -144,7 +171,11 @@ static vf_status read_packed(const vf_tiff_layout *layout, vf_tiff_handle *handl
     const int64_t bytes = rows * vf_tiff_packed_row(layout);
     const int64_t got = (layout->tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
         handle->tiff, (uint32_t)number, to, bytes);
-    return got == bytes ? VF_OK : vf_tiff_fail(handle);
+    if (got != bytes)
+        return vf_tiff_fail(handle);
+    if (handle->gives_differences)
+        add_up_rows(layout, rows, to);
+    return VF_OK;
 }
 
 static vf_status decode_block(void *owner, int64_t block, int thread, char *to)
