@@ -1,7 +1,9 @@
-/* The command `export`: one table of a run as CSV. */
+/* The command `export`: one table of a run as CSV, or its frames as VTKHDF. */
 #include "cli/commands.h"
+#include "cli/export_vtk.h"
 #include "cli/rows.h"
 #include "cli/run_info.h"
+#include "cli/run_output.h"
 #include "io/decimal.h"
 #include "io/source.h"
 #include "io/try.h"
@@ -94,9 +96,16 @@ static vf_status print_table(export_job *job, const cli_arguments *arguments)
     return VF_OK;
 }
 
-static vf_status export_table(const cli_arguments *arguments, const vf_exchange *exchange)
+static vf_status export_run(const cli_arguments *arguments, const vf_exchange *exchange)
 {
     (void)exchange;
+    if (cli_given(arguments, "output"))
+        return cli_export_vtk(arguments);
+    const char *stray = cli_first_given(arguments, CLI_NAMES("frames", "every", "overwrite"));
+    if (stray)
+        return vf_fail(VF_ERROR_INPUT, "--%s needs -o FILE.vtkhdf", stray);
+    if (arguments->operand_count < 2)
+        return vf_fail(VF_ERROR_INPUT, "usage: voroflip export %s", arguments->command->usage);
     export_job *job = calloc(1, sizeof *job);
     if (!job)
         return vf_out_of_memory();
@@ -107,15 +116,22 @@ static vf_status export_table(const cli_arguments *arguments, const vf_exchange 
 }
 
 static const cli_option options[] = {
-    {"frame", "K", .help = "only the rows of frame K, counted from 0"}, {0}};
+    {"frame", "K", .help = "only frame K, counted from 0"},
+    {"output", "FILE.vtkhdf", "write time steps for ParaView", .letter = 'o', .heading = "VTKHDF"},
+    CLI_OPTION_FRAMES,
+    {"every", "N", .help = "only every Nth frame"},
+    CLI_OPTION_OVERWRITE,
+    {0}};
 
 const cli_command cli_export_command = {
     .name = "export",
-    .usage = "RUN.h5 TABLE [--frame K]",
-    .summary = "Print a table of a run as CSV",
-    .details =
-        "TABLE is frames, droplets, links, changes, events or lineage.\nNumbers read back exactly.",
+    .usage = "RUN.h5 TABLE [--frame K], or RUN.h5 [BLOCK,...] -o FILE.vtkhdf",
+    .summary = "Print a table of a run as CSV, or write its frames for ParaView",
+    .details = "TABLE is frames, droplets, links, changes, events or lineage.\n"
+               "Numbers read back exactly.\n\n"
+               "BLOCK is droplets, links, changes, events, cells or box (default: all these),\n"
+               "or faces, which stands for 3D cells in readers that know no polyhedra.",
     .options = options,
-    .min_operands = 2,
+    .min_operands = 1,
     .max_operands = 2,
-    .run = export_table};
+    .run = export_run};

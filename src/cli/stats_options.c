@@ -73,7 +73,7 @@ static const char *read_frame(const char *text, int64_t *frame)
     return text + digits;
 }
 
-static vf_status parse_frames(const char *text, vf_stats_request *request)
+vf_status cli_parse_frames(const char *text, vf_stats_request *request)
 {
     if (!text)
         return VF_OK;
@@ -137,7 +137,7 @@ vf_status cli_stats_request(const cli_arguments *arguments, const vf_statistic *
 {
     int count = VF_COUNT_LOST; /* the words of each choice are in the order of their codes */
     TRY(refuse_idle_options(arguments, statistic));
-    TRY(parse_frames(cli_text(arguments, "frames"), request));
+    TRY(cli_parse_frames(cli_text(arguments, "frames"), request));
     TRY(parse_kinds(cli_text(arguments, "kind"), &request->kinds));
     TRY(parse_bins(arguments, strcmp(statistic->name, "map") == 0 ? 3 : 1, request->bins));
     TRY(parse_ends(arguments, "range", ':', request->range));

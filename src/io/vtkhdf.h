@@ -1,15 +1,15 @@
 /* Writes VTKHDF files, for ParaView, on this rank alone.
  *
- * A file holds one data set, or several as the blocks of a collection. A data set is written piece
- * by piece, and with time steps it has one or more pieces, perhaps empty, in each. Every piece
- * must have the same arrays in the same order. */
+ * A file holds one data set, or several as named blocks. A data set, or each of its time steps, is
+ * written in any number of pieces, which are joined. Every piece must have the same arrays in the
+ * same order. Of a piece without cells, only the names and types of those count. */
 #ifndef VF_IO_VTKHDF_H
 #define VF_IO_VTKHDF_H
 
 #include "voroflip.h"
 
 typedef enum {
-    VF_VTK_VERTICES = 0, /* PolyData: each point is a cell */
+    VF_VTK_VERTICES = 0, /* PolyData: each point is a cell, so a piece needs only points */
     VF_VTK_LINES,        /* PolyData */
     VF_VTK_POLYGONS,     /* PolyData */
     VF_VTK_POLYHEDRA     /* UnstructuredGrid; VTKHDF 2.5 */

@@ -44,9 +44,23 @@ struct vf_view {
     vfv_neighbour *neighbours;
     double *packed_centres;
     vfv_cell_store cells;
+
+    double *line_points; /* for VTKHDF */
+    uint32_t *line_ends;
+    int64_t *spread_values;
 };
 
 vf_status vfv_need_frame(const vf_view *view);
+
+static inline bool vfv_crosses_seam(const vfs_pairs *pairs, int64_t row)
+{
+    bool crosses = false;
+    for (int k = 0; k < 3; k++)
+        crosses |= pairs->shift[k] && pairs->shift[k][row];
+    return crosses;
+}
+
+int64_t vfv_count_crossings(const vfs_pairs *pairs);
 
 /** Lists the droplets beyond the faces of each cell of the loaded frame. */
 vf_status vfv_find_neighbours(vf_view *view);

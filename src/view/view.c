@@ -160,12 +160,26 @@ vf_status vf_view_load(vf_view *view, int64_t frame, vf_view_frame *loaded)
     return VF_OK;
 }
 
-static bool crosses_seam(const vfs_pairs *pairs, int64_t row)
+void vf_view_box_corners(const vf_view *view, double corners[8][3])
 {
-    bool crosses = false;
-    for (int k = 0; k < 3; k++)
-        crosses |= pairs->shift[k] && pairs->shift[k][row];
-    return crosses;
+    const vf_view_frame *frame = &view->frame;
+    for (int corner = 0; corner < 8; corner++) {
+        memcpy(corners[corner], frame->low, sizeof frame->low);
+        for (int j = 0; j < 3; j++)
+            if (corner >> j & 1) {
+                corners[corner][j] = frame->high[j];
+                for (int k = 0; view->info.points && k < j; k++)
+                    corners[corner][k] += frame->period[j][k];
+            }
+    }
+}
+
+int64_t vfv_count_crossings(const vfs_pairs *pairs)
+{
+    int64_t count = 0;
+    for (int64_t row = 0; row < pairs->count; row++)
+        count += vfv_crosses_seam(pairs, row);
+    return count;
 }
 
 static void place_segment(const double *from, const double *to, double sign, const double *offset,
@@ -195,9 +209,7 @@ vf_status vf_view_get_segments(vf_view *view, vf_table_kind table, vf_view_segme
     vfv_segment_store *store = &view->segments[table == VF_TABLE_CHANGES];
     vfs_pairs pairs;
     TRY(vfs_read_pairs(&view->cursor, (vfs_source_table)(1 + table), &pairs));
-    int64_t count = pairs.count;
-    for (int64_t row = 0; row < pairs.count; row++)
-        count += crosses_seam(&pairs, row);
+    const int64_t count = pairs.count + vfv_count_crossings(&pairs);
     TRY(VFS_ROOM(&view->job, store->ends, 6 * count));
     TRY(VFS_ROOM(&view->job, store->row, count));
 
@@ -208,7 +220,7 @@ vf_status vf_view_get_segments(vf_view *view, vf_table_kind table, vf_view_segme
         vfs_pair_offset(&pairs, row, offset);
         place_segment(a, b, 1, offset, store->ends + 6 * row);
         store->row[row] = row;
-        if (crosses_seam(&pairs, row)) {
+        if (vfv_crosses_seam(&pairs, row)) {
             place_segment(b, a, -1, offset, store->ends + 6 * repeat);
             store->row[repeat++] = row;
         }

@@ -72,6 +72,10 @@ vf_view_info vf_view_describe(const vf_view *view);
 /** Frames may come in any order, though one after another is fastest. */
 vf_status vf_view_load(vf_view *view, int64_t frame, vf_view_frame *loaded);
 
+/** The box that holds the loaded frame's centres: upright for a field, and tilted with its periods
+ *  for points. Bit k of a corner's number is set at the high end of axis k. */
+void vf_view_box_corners(const vf_view *view, double corners[8][3]);
+
 /** `table` is VF_TABLE_LINKS or VF_TABLE_CHANGES. A lost link joins the loaded frame's centres. */
 vf_status vf_view_get_segments(vf_view *view, vf_table_kind table, vf_view_segments *segments);
 

@@ -1,0 +1,156 @@
+/* A VTKHDF file: its root, its blocks and their attributes. */
+#include "io/try.h"
+#include "io/vtkhdf_set.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SETS = 16 };
+
+struct vf_vtk_file {
+    const char *shown;
+    hid_t file, root, assembly;
+    int set_count;
+    vf_vtk_set *sets[MAX_SETS];
+};
+
+static vf_status write_attribute(hid_t group, const char *name, hid_t type, int count,
+                                 const void *values)
+{
+    const hid_t space =
+        count ? H5Screate_simple(1, &(hsize_t){count}, NULL) : H5Screate(H5S_SCALAR);
+    const hid_t attribute = H5Acreate2(group, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    const bool written = attribute >= 0 && H5Awrite(attribute, type, values) >= 0;
+    vf_hdf5_release(attribute);
+    vf_hdf5_release(space);
+    return written ? VF_OK : vf_hdf5_fail(VF_ERROR_IO, name);
+}
+
+vf_status vf_vtk_write_integers(hid_t group, const char *name, const int64_t *values, int count)
+{
+    return write_attribute(group, name, H5T_NATIVE_INT64, count, values);
+}
+
+/* Readers want ASCII with no closing zero. */
+static vf_status write_kind(hid_t group, const char *kind, int minor_version)
+{
+    const hid_t text = H5Tcopy(H5T_C_S1);
+    H5Tset_size(text, strlen(kind));
+    H5Tset_strpad(text, H5T_STR_NULLPAD);
+    const vf_status status = write_attribute(group, "Type", text, 0, kind);
+    vf_hdf5_release(text);
+    TRY(status);
+    return vf_vtk_write_integers(group, "Version", (const int64_t[]){2, minor_version}, 2);
+}
+
+/* Readers list the blocks in the order of their making. */
+static vf_status make_group(hid_t parent, const char *name, hid_t *group)
+{
+    const hid_t options = H5Pcreate(H5P_GROUP_CREATE);
+    H5Pset_link_creation_order(options, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
+    H5Pset_obj_track_times(options, 0);
+    *group = H5Gcreate2(parent, name, H5P_DEFAULT, options, H5P_DEFAULT);
+    vf_hdf5_release(options);
+    return *group < 0 ? vf_hdf5_fail(VF_ERROR_IO, name) : VF_OK;
+}
+
+static vf_status blame(const vf_vtk_file *file, vf_status status)
+{
+    return status == VF_OK
+               ? VF_OK
+               : vf_fail(status, "cannot write %s: %s", file->shown, vf_error_message());
+}
+
+vf_status vf_vtk_create(const char *path, const char *shown, vf_vtk_file **file)
+{
+    vf_vtk_file *made = *file = calloc(1, sizeof *made);
+    if (!made)
+        return vf_out_of_memory();
+    made->shown = shown;
+    vf_hdf5_prepare();
+    made->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    return blame(made, made->file < 0 ? vf_hdf5_fail(VF_ERROR_IO, "HDF5")
+                                      : make_group(made->file, "VTKHDF", &made->root));
+}
+
+static vf_status make_block(vf_vtk_file *file, const char *name, hid_t *group)
+{
+    char path[VF_STREAM_NAME_BYTES];
+    (void)snprintf(path, sizeof path, "/VTKHDF/%s", name);
+    if (!file->assembly)
+        TRY(make_group(file->root, "Assembly", &file->assembly));
+    TRY(make_group(file->root, name, group));
+    if (H5Lcreate_soft(path, file->assembly, name, H5P_DEFAULT, H5P_DEFAULT) < 0)
+        return vf_hdf5_fail(VF_ERROR_IO, name);
+    return VF_OK;
+}
+
+vf_status vf_vtk_add_set(vf_vtk_file *file, const char *name, vf_vtk_shape shape, vf_vtk_set **set)
+{
+    if (file->set_count == MAX_SETS)
+        return vf_fail(VF_ERROR_INPUT, "%s takes at most %d blocks", file->shown, MAX_SETS);
+    vf_vtk_set *made = *set = calloc(1, sizeof *made);
+    if (!made)
+        return vf_out_of_memory();
+    file->sets[file->set_count++] = made;
+    made->shown = file->shown;
+    made->shape = shape;
+    if (name)
+        TRY(blame(file, make_block(file, name, &made->group)));
+    else
+        H5Iinc_ref(made->group = file->root);
+    vf_vtk_start_set(made);
+    return VF_OK;
+}
+
+/* The lowest version of the format that has the shape. */
+static int minor_version(const vf_vtk_set *set)
+{
+    return set->shape == VF_VTK_POLYHEDRA ? 5 : 0;
+}
+
+static vf_status finish_set(vf_vtk_set *set)
+{
+    const bool timed = set->step_count > 0;
+    if (!timed)
+        TRY(vf_vtk_end_step(set, 0));
+    TRY(vf_vtk_write_steps(set, timed));
+    return write_kind(set->group, set->shape == VF_VTK_POLYHEDRA ? "UnstructuredGrid" : "PolyData",
+                      minor_version(set));
+}
+
+static vf_status close_set(vf_vtk_set *set, vf_status status)
+{
+    if (status == VF_OK)
+        status = finish_set(set);
+    for (int i = 0; i < VF_VTK_ARRAY_STREAMS + set->array_count; i++)
+        if (vf_vtk_has_stream(set, i))
+            status = vf_stream_close(&set->streams[i], status);
+    vf_hdf5_release(set->group);
+    free(set->steps);
+    free(set);
+    return status;
+}
+
+vf_status vf_vtk_close(vf_vtk_file *file, vf_status status)
+{
+    if (!file)
+        return status;
+    const bool had_failed = status != VF_OK;
+    int version = 1; /* the first with blocks */
+    for (int i = 0; i < file->set_count; i++) {
+        version = minor_version(file->sets[i]) > version ? minor_version(file->sets[i]) : version;
+        status = close_set(file->sets[i], status);
+    }
+    if (status == VF_OK && file->assembly)
+        status = write_kind(file->root, "MultiBlockDataSet", version);
+    vf_hdf5_release(file->assembly);
+    vf_hdf5_release(file->root);
+    if (file->file > 0 && H5Fclose(file->file) < 0 && status == VF_OK)
+        status = vf_hdf5_fail(VF_ERROR_IO, "HDF5");
+    if (!had_failed)
+        status = blame(file, status);
+    free(file);
+    return status;
+}
