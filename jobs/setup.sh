@@ -34,6 +34,10 @@ install_for_tests() {
     install_for_tool
     install_packages libcmocka-dev libgmp-dev \
         python3-numpy python3-h5py python3-scipy python3-pytest python3-tifffile python3-pil
+    # Debian's VTK is too old to read polyhedra from VTKHDF.
+    install_packages chromium python3-pip
+    [[ -d .test-packages/vtkmodules ]] ||
+        /usr/bin/python3 -m pip install --quiet --no-deps --target .test-packages 'vtk==9.7.*'
 }
 
 # configure [CMAKE_OPTION...]. A folder that is already configured keeps its generator.

@@ -55,8 +55,10 @@ static vf_status check_times(const cli_run_output *job, bool *rising)
     for (int64_t frame = job->first; *rising && frame < job->end; frame += TIMES_AT_ONCE) {
         const int64_t count = vf_least(TIMES_AT_ONCE, job->end - frame);
         TRY(vf_run_read(run, 0, column, frame - first_stored, count, times));
-        for (int64_t i = 0; i < count; latest = times[i++])
+        for (int64_t i = 0; i < count; i++) {
             *rising &= times[i] > latest;
+            latest = times[i];
+        }
     }
     if (!*rising)
         cli_say(vf_exchange_alone(), "the times of %s do not rise, so its frame numbers stand in",

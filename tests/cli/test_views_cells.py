@@ -133,7 +133,7 @@ def test_a_tilted_box_holds_its_centres(tool):
     run = tool.track(write(tool, "tilted.dump", dump(rows, "id xs ys zs", box=box)))
     corners = check_volumes(tool, run)[0]["box"].points
     inside = np.linalg.solve((corners[[1, 2, 4]] - corners[0]).T, (centres(run) - corners[0]).T)
-    assert inside.T == pytest.approx(scaled)
+    assert inside == pytest.approx(scaled.T)
 
 
 RULES = [(), ("--neighbours", "laguerre"), ("--neighbours", "contact", "--gap", 2)]
