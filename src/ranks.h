@@ -1,20 +1,22 @@
 /* Talk between ranks, on top of the exchange. Every call is collective.
  *
- * Each begins by agreeing on the device's status, so a rank that has failed goes on making the
- * same calls as the others, and all learn of the failure before anything is sent. */
+ * Each also agrees on the device's status, so a rank that has failed goes on making the same calls
+ * as the others, and all learn of the failure before they use what it sent. */
 #ifndef VF_RANKS_H
 #define VF_RANKS_H
 
-#include "context.h"
+#include "swaps.h"
 
-typedef struct {
+struct vf_ranks {
     vf_context *context;
     vf_device *device;
     const vf_exchange *exchange;
     int rank, size;
-    int64_t *send_bytes, *receive_bytes; /* size + 1 offsets each */
-    vf_buffer staged_send, staged_receive, gathered;
-} vf_ranks;
+    int64_t *told, *heard; /* a count for each rank */
+    char *notes;           /* room for a short gather, which must work when memory has run out */
+    vf_buffer padded, gathered;
+    vf_swaps swaps;
+};
 
 /* Not collective. Returns false if there is too little memory. */
 bool vf_ranks_init(vf_ranks *ranks, vf_context *context, const vf_exchange *exchange);
@@ -32,10 +34,6 @@ const void *vf_gather(vf_ranks *ranks, const void *mine, size_t bytes);
 /* Every rank's items, one after another, in `all`. Returns their number. */
 int64_t vf_gather_lists(vf_ranks *ranks, const void *mine, int64_t count, size_t size,
                         vf_buffer *all);
-
-/* Moves device memory. The offsets count items of `size` bytes, for each rank and one more. */
-void vf_swap_items(vf_ranks *ranks, const void *send, const int64_t *send_offsets, void *receive,
-                   const int64_t *receive_offsets, size_t size);
 
 /* Fills in the offsets at which the items that others address to this rank will arrive. */
 void vf_announce(vf_ranks *ranks, const int64_t *send_offsets, int64_t *receive_offsets);

@@ -144,6 +144,7 @@ void *vf_answer(vf_router *router, const vf_route *route, const void *answers, s
 {
     vf_buffer *replies = &router->buffers.replies;
     vf_append_answers(router, route, answers, size, replies, 0);
+    vf_finish_swaps(router->ranks);
     return vf_pick_items(router->ranks->device, replies->data, size, route->picks.data,
                          route->items, out);
 }
@@ -182,6 +183,7 @@ void vf_append_row_answers(vf_router *router, const vf_route *route, vf_rows ans
     vf_transfer(device, VF_RESERVE(device, sums, uint32_t, route->sent + 2), &kept_items,
                 sizeof kept_items);
     vf_append_answers(router, route, args.to_offsets, sizeof(uint32_t), sums, 1);
+    vf_finish_swaps(router->ranks);
     vf_scan(device, sums->data, vf_up_to(route->sent + 1), NULL);
     const size_t bytes = ((size_t)route->sent + 1) * sizeof(uint32_t);
     uint32_t *offsets = make_room(device, out.offsets, (size_t)kept * sizeof(uint32_t), bytes);

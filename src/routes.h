@@ -44,7 +44,8 @@ void vf_plan_by_key(vf_router *router, const void *keys, size_t stride, int64_t 
 
 void *vf_send(vf_router *router, const vf_route *route, const void *items, size_t size,
               vf_buffer *received);
-/* Takes an answer for each item received, and gives one for each item that the route began with. */
+/* Takes an answer for each item received, and gives one for each item that the route began with.
+ * This, and every call for rows, finishes any deferred swaps. */
 void *vf_answer(vf_router *router, const vf_route *route, const void *answers, size_t size,
                 vf_buffer *out);
 void vf_answer_rows(vf_router *router, const vf_route *route, vf_rows answers, vf_rows out);

@@ -169,9 +169,11 @@ void vf_hold_points(vf_tracker *t, vf_state *state)
 
     args.keys = VF_RESERVE(device, &t->buffers.keys, uint64_t, count);
     vf_number_points(device, &args, state->own);
+    vf_defer_swaps(&t->ranks);
     vf_send(&t->router, route, args.keys, sizeof *args.keys, &state->buffers.held_indices);
     state->search.points = vf_send(&t->router, route, state->buffers.centres.data, args.stride,
                                    &state->buffers.held_points);
+    vf_finish_swaps(&t->ranks);
     state->held = vf_up_to(route->received);
 }
 

@@ -234,8 +234,7 @@ vf_status vf_tracker_step(vf_tracker *t, const vf_field *field, vf_frame *frame)
     if (begin(t, false)->status == VF_OK && field)
         vf_put_rows(t, field, false);
     vf_end_stage(t, VF_STAGE_FLAG);
-    if (vf_all_well(&t->ranks))
-        vf_close_rows(t);
+    vf_close_rows(t);
     vf_reset_rows(t);
     if (vf_all_well(&t->ranks) && !replay(t)) {
         vf_forget_recordings(t);

@@ -49,10 +49,12 @@ static void choose_by_id(vf_tracker *t, vf_state *askers, vf_state *other)
     if (vf_is_split(t)) {
         vf_plan_by_key(&t->router, a.askers_ids, sizeof(uint64_t), count, other->id_splitters,
                        &t->route);
+        vf_defer_swaps(&t->ranks);
         a.askers_ids =
             vf_send(&t->router, &t->route, a.askers_ids, sizeof(uint64_t), &t->buffers.given_ids);
         a.askers.at = vf_send(&t->router, &t->route, a.askers.at,
                               (size_t)t->config.dim * sizeof(double), &t->buffers.given);
+        vf_finish_swaps(&t->ranks);
         count = t->route.received;
         choices = &t->buffers.held_choices;
     }

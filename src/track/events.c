@@ -27,16 +27,17 @@ static void fetch_rows_and_neighbours(vf_tracker *t)
     const vf_mentions neighbours[] = {VF_LINK_MENTIONS(now->graph.links.data, now->link_ends.bound),
                                       VF_LINK_MENTIONS(t->buffers.carried.data, carried)};
     vf_plan_ghosts(router, now->ends, neighbours, 2, &now->ghosts);
+    vf_defer_swaps(&t->ranks);
     vf_fetch(router, &now->ghosts, &now->buffers.fates, sizeof(vf_fate));
     vf_fetch(router, &now->ghosts, &now->buffers.centres, (size_t)t->config.dim * sizeof(double));
     vf_fetch(router, &now->ghosts, &t->buffers.bordering, sizeof(uint32_t));
+    vf_finish_swaps(&t->ranks);
 }
 
 void vf_diff_graphs(vf_tracker *t, vf_event_args *a)
 {
     vf_device *device = t->device;
     vf_state *past = t->past, *now = t->now;
-    vf_fetch(&t->router, &past->ghosts, &past->buffers.fates, sizeof(vf_fate));
     *a = (vf_event_args){
         .space = now->search.space,
         .change = vf_change_of_basis(&past->search.space, &now->search.space),

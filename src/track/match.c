@@ -40,11 +40,13 @@ static void fetch_chosen(vf_tracker *t, bool with_sizes)
     const vf_mentions of_now = chosen_by(t->past);
     plan_past_ghosts(t, chosen_by(t->now));
     vf_plan_ghosts(&t->router, t->now->ends, &of_now, 1, &t->now->ghosts);
+    vf_defer_swaps(&t->ranks);
     for (vf_state *state = t->states; state < t->states + 2; state++) {
         vf_fetch(&t->router, &state->ghosts, &state->buffers.choices, sizeof(vf_choice));
         if (with_sizes)
             vf_fetch(&t->router, &state->ghosts, &state->buffers.sizes, sizeof(int64_t));
     }
+    vf_finish_swaps(&t->ranks);
 }
 
 void vf_face(const vf_tracker *t, vf_pair_args *a, bool own_is_past)
@@ -107,8 +109,11 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
         enlist_again(t, a);
     if (flow != VF_NEAREST_STANDS || traced)
         plan_past_ghosts(t, partners_of(now));
+    vf_defer_swaps(&t->ranks);
     vf_fetch(&t->router, &past->ghosts, &past->buffers.tracks, sizeof(int64_t));
     vf_fetch(&t->router, &past->ghosts, &past->graph.stars, sizeof(vf_star));
+    vf_fetch(&t->router, &past->ghosts, &past->buffers.fates, sizeof(vf_fate)); /* for the diff */
+    vf_finish_swaps(&t->ranks);
     vf_face(t, a, false);
     if (!device->recording || vf_settle(&t->tallies, VF_LONE).bound > 0)
         vf_scan(device, a->new_before, now->own, &now->counts->new_tracks);

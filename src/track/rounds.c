@@ -41,9 +41,11 @@ void vf_run_on_slab(vf_flow_job *j, vf_flow_kernel *kernel, vf_state *searched)
     vf_flow_args *a = &j->held;
     for (double reach;; vf_look_at(j, searched)) {
         const int64_t held = t->past->held.bound;
+        vf_defer_swaps(&t->ranks);
         a->courses = vf_spread(t, t->past, &b->courses, sizeof(vf_course), &b->held_courses);
         a->now_fates =
             vf_spread(t, t->now, &t->now->buffers.fates, sizeof(vf_fate), &b->held_fates);
+        vf_finish_swaps(&t->ranks);
         a->neighbours = VF_RESERVE(t->device, &b->neighbours, uint64_t,
                                    held * VF_FLOW_NEIGHBOURS(t->config.dim));
         a->proposals = VF_RESERVE(t->device, vf_is_split(t) ? &b->held_proposals : &b->proposals,
