@@ -114,21 +114,45 @@ VF_INLINE bool is_held_by(const vf_route_args *a, int rank, double height)
            (a->period > 0 && (height - a->period >= low || height + a->period <= high));
 }
 
+VF_INLINE int home_of(const vf_route_args *a, double height)
+{
+    int low = 0, high = a->ranks - 1;
+    while (low < high) {
+        const int middle = (low + high) / 2;
+        if (a->slabs[middle].high <= height)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Returns the number of ranks that are to hold the point, and may address a copy to each. */
+VF_INLINE uint32_t find_holders(const vf_route_args *a, int64_t point, bool addressing)
+{
+    const double height = height_of(a, point);
+    int rank = home_of(a, height) - a->span;
+    rank += rank < 0 ? a->ranks : 0;
+    uint32_t copies = 0;
+    for (int left = VF_MIN(2 * a->span + 1, a->ranks); left > 0; left--) {
+        const bool held = is_held_by(a, rank, height);
+        if (held && addressing)
+            address(a, a->numbers[point] + copies, (uint64_t)rank, point);
+        copies += held;
+        rank = rank + 1 < a->ranks ? rank + 1 : 0;
+    }
+    return copies;
+}
+
 VF_INLINE void count_copies(const vf_route_args *a, int64_t point)
 {
-    uint32_t copies = 0;
-    for (int rank = 0; rank < a->ranks; rank++)
-        copies += is_held_by(a, rank, height_of(a, point));
-    a->numbers[point] = copies;
+    a->numbers[point] = find_holders(a, point, false);
 }
 VF_KERNEL(count_copies, vf_route_args, VF_LIGHT)
 
 VF_INLINE void address_copies(const vf_route_args *a, int64_t point)
 {
-    uint32_t place = a->numbers[point];
-    for (int rank = 0; rank < a->ranks; rank++)
-        if (is_held_by(a, rank, height_of(a, point)))
-            address(a, place++, (uint64_t)rank, point);
+    find_holders(a, point, true);
 }
 VF_KERNEL(address_copies, vf_route_args, VF_LIGHT)
 

@@ -59,6 +59,7 @@ typedef struct {
     /* For sending points to the ranks near them. */
     const vf_slab *slabs;
     double period;
+    int span; /* no band reaches across more slabs */
 } vf_route_args;
 
 /* For each item: its rank, from a 64-bit key and the splitters, or as given in `numbers`. */

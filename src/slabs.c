@@ -147,6 +147,18 @@ void vf_plan_slabs(vf_tracker *t)
     share_bands(t, now, own->low < own->high ? guess : 0);
 }
 
+/* The most slabs that a band can reach across, with room for rounding. */
+static int span_of_bands(const vf_slab *slabs, int ranks)
+{
+    double widest = 0, thinnest = INFINITY;
+    for (int r = 0; r < ranks; r++) {
+        widest = fmax(widest, slabs[r].band);
+        thinnest = fmin(thinnest, slabs[r].high - slabs[r].low);
+    }
+    widest += 0x1p-36 * (fabs(slabs->floor) + fabs(slabs->ceiling));
+    return widest < thinnest * (ranks - 1) ? (int)(widest / thinnest) + 1 : ranks;
+}
+
 void vf_hold_points(vf_tracker *t, vf_state *state)
 {
     vf_device *device = t->device;
@@ -159,6 +171,7 @@ void vf_hold_points(vf_tracker *t, vf_state *state)
     vf_route_args args = heights_of(t, state);
     args.slabs = vf_upload(device, &t->buffers.slabs, state->slabs,
                            (size_t)t->ranks.size * sizeof *state->slabs);
+    args.span = span_of_bands(state->slabs, t->ranks.size);
     args.numbers = VF_RESERVE(device, &route->picks, uint32_t, count);
     vf_count_copies(device, &args, state->own);
     args.sort = vf_addresses(&t->router, vf_scan_total(device, args.numbers, state->own));

@@ -168,6 +168,13 @@ VF_INLINE bool looks_random(const cell *c, uint32_t own, double spacing)
                                    c->site.own) < 0.25 * spacing * spacing;
 }
 
+/* Whether all points within `radius` are in the slab, which makes a cell certain. */
+VF_INLINE bool is_deep_in_slab(const vf_search *search, const cell *c, double radius)
+{
+    const double height = c->site.own[1], reach = radius * search->space.per_spacing[1];
+    return height - reach >= search->slab.low && height + reach < search->slab.high;
+}
+
 VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index)
 {
     const vf_search *search = &a->search;
@@ -186,12 +193,17 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index)
          round < 2 && vf_any_in_warp(possible && sides == 0); round++)
         sides += wrap_within(a, &c, own, (round == 0 ? 1.75 : 3) * spacing, possible && sides == 0);
 
+    /* Vertices serve only to find how far a cell reaches out of its slab. */
+    const bool deep = search->slab.split && is_deep_in_slab(search, &c, 3 * spacing);
     c.plane_count = c.vertex_count = sides;
+    VF_ROLLED
+    for (int v = 0; deep && v < sides; v++)
+        c.vertices[v].at[0] = c.vertices[v].at[1] = 0;
     VF_ROLLED
     for (int v = 0; v < sides; v++) {
         const corner between = {{(plane_id)v, (plane_id)(v + 1 < sides ? v + 1 : 0)}};
         c.corners[v] = between;
-        if (search->slab.split)
+        if (search->slab.split && !deep)
             place_vertex(&c, v, between);
     }
     if (sides == 0 || c.given_up || !write_star(a, &c, cloud->slots[own]))
