@@ -13,3 +13,10 @@ option(VOROFLIP_MPI "Build voroflip::mpi, and the tool for ranks on parallel HDF
 option(VOROFLIP_TESTS "Build the tests if their libraries are found" ${PROJECT_IS_TOP_LEVEL})
 option(VOROFLIP_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(VOROFLIP_WERROR "Treat compiler warnings as errors" OFF)
+
+set(install_by_default OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD AND NOT VOROFLIP_SANITIZE)
+  set(install_by_default ON)
+endif()
+option(VOROFLIP_INSTALL "Build shared libraries and a manual page, and install them"
+       ${install_by_default})

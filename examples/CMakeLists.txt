@@ -7,11 +7,10 @@ target_link_libraries(own_rule PRIVATE voroflip::voroflip m)
 if(TARGET voroflip::mpi)
   add_executable(embed_mpi embed_mpi.c)
   target_link_libraries(embed_mpi PRIVATE voroflip::mpi)
-endif()
 
-if(TARGET voroflip::mpi)
   find_package(OpenMP REQUIRED COMPONENTS C)
-  add_executable(emulsion emulsion/main.c emulsion/solver.c emulsion/options.c emulsion/cpu.c)
+  add_executable(emulsion emulsion/main.c emulsion/solver.c emulsion/options.c emulsion/cpu.c
+                          emulsion/snapshot.c)
   target_link_libraries(emulsion PRIVATE voroflip::mpi OpenMP::OpenMP_C m)
   if(VOROFLIP_WITH_CUDA)
     target_sources(emulsion PRIVATE emulsion/gpu.cu)

@@ -16,6 +16,9 @@ extern "C" {
  *  Release with vf_mpi_exchange_destroy. Collective. */
 vf_status vf_mpi_exchange_create(MPI_Comm communicator, vf_exchange **exchange);
 
+/** The same for a communicator of Fortran, or of mpi4py's py2f. */
+vf_status vf_mpi_exchange_create_fortran(MPI_Fint communicator, vf_exchange **exchange);
+
 /** Destroy its contexts first. Takes NULL, and may follow MPI_Finalize. Collective. */
 void vf_mpi_exchange_destroy(vf_exchange *exchange);
 

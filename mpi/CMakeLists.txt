@@ -1,7 +1,7 @@
 # The exchange interface on MPI, and on NCCL where that is installed.
 find_package(MPI REQUIRED COMPONENTS C)
 
-add_library(voroflip_mpi STATIC exchange.c)
+add_library(voroflip_mpi STATIC exchange.c fortran.c)
 add_library(voroflip::mpi ALIAS voroflip_mpi)
 target_link_libraries(voroflip_mpi PUBLIC voroflip::voroflip MPI::MPI_C)
 

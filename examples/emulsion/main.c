@@ -96,6 +96,8 @@ static void track_frame(const options *o, const solver *s, vf_tracker *tracker,
                frame.events_of_kind[VF_EVENT_T1]);
     if (o->centres && frame.frame % o->centres_every == 0)
         write_centres(s, tracker, o->centres, step);
+    if (o->fields)
+        write_snapshot(s, density, o->fields, step);
 }
 
 static double time_when_idle(const solver *s)

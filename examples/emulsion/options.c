@@ -23,6 +23,7 @@ static const char usage[] =
     "  --overlap            on a GPU, go on with the next steps while a frame is tracked\n"
     "  --centres FILE       write tracks to a new CSV file, which `voroflip track` reads\n"
     "  --centres-every N    ... at every Nth frame (default 5)\n"
+    "  --fields PREFIX      write each frame's density to a new file PREFIX.STEP.vtk\n"
     "  --device auto|cpu|gpu\n";
 
 static bool is_first_rank(void)
@@ -79,6 +80,7 @@ static void take(options *o, int letter, const char *name)
     case 'o': o->overlap = true; break;
     case 'c': o->centres = optarg; break;
     case 'k': o->centres_every = whole(name, 1, 1e9); break;
+    case 'f': o->fields = optarg; break;
     case 'd': o->device = optarg; break;
     /* clang-format on */
     default:
@@ -100,7 +102,8 @@ options read_options(int argc, char **argv)
         {"steps", 1, NULL, 'n'},      {"every", 1, NULL, 'e'},
         {"centres", 1, NULL, 'c'},    {"centres-every", 1, NULL, 'k'},
         {"overlap", 0, NULL, 'o'},    {"device", 1, NULL, 'd'},
-        {"help", 0, NULL, 'h'},       {0}};
+        {"fields", 1, NULL, 'f'},     {"help", 0, NULL, 'h'},
+        {0}};
     options o = {.nx = 947, .ny = 431, .relax = 50000, .steps = 10000, .every = 100,
                  .centres_every = 5, .device = "auto"};
     /* clang-format on */

@@ -9,7 +9,7 @@ typedef struct {
     int relax, steps, every, centres_every;
     double wall_speed, acceleration;
     bool wetted, overlap;
-    const char *device, *centres;
+    const char *device, *centres, *fields;
 } options;
 
 /** Exits on --help, and with status 2 on bad usage. Every rank calls it. */

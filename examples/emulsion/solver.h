@@ -31,4 +31,7 @@ vf_field lend_density(solver *s);
 
 totals measure_totals(const solver *s);
 
+/** Writes a lent density to the new file PREFIX.STEP.vtk. */
+void write_snapshot(const solver *s, const vf_field *density, const char *prefix, int step);
+
 #endif

@@ -2,6 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main[.]c$")
 add_library(voroflip_commands STATIC ${sources})
+add_library(voroflip::commands ALIAS voroflip_commands)
 target_link_libraries(voroflip_commands PUBLIC
   voroflip_view
   voroflip_stats
@@ -21,4 +22,3 @@ else()
 endif()
 set_target_properties(voroflip_tool PROPERTIES
   OUTPUT_NAME voroflip RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS voroflip_tool)

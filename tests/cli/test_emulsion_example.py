@@ -82,3 +82,12 @@ def test_ranks_devices_and_overlap_give_one_answer(emulsion):
 )
 def test_bad_usage_is_named(emulsion, words, cause):
     assert cause in emulsion.run(*words, status=2).stderr
+
+
+def test_the_written_fields_are_what_was_tracked(emulsion, tool):
+    words = (*BOX, "--relax", 100, "--steps", 200, "--wall-speed", 0.03, "--centres-every", 1)
+    _, centres = simulate(emulsion, *words, "--fields", "rho", ranks=2)
+    files = [f"rho.{step}.vtk" for step in (0, 100, 200)]
+    run = tool.track(*files, "--threshold", 0.8, "--below", "--periodic", "x", "--walls", "y")
+    found = np.column_stack([run.droplets["x"], run.droplets["y"]])
+    np.testing.assert_allclose(found, numbers(centres)[:, 2:], atol=1e-6)

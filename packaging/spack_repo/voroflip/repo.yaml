@@ -1,0 +1,3 @@
+repo:
+  namespace: voroflip
+  api: v2.0
