@@ -7,13 +7,6 @@ set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-if [[ -z ${VOROFLIP:-} ]]; then
-    {
-        install_for_tool
-        install_packages python3
-        configure -DCMAKE_BUILD_TYPE=Release
-        compile voroflip_tool
-    } >&2
-fi
+[[ -n ${VOROFLIP:-} ]] || build_tool python3
 exec "${PYTHON:-python3}" jobs/benchmark.py --tool "${VOROFLIP:-$build/voroflip}" \
     --cgal "${VOROFLIP_CGAL:-$build/cgal-peer}" "$@"

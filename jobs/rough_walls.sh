@@ -10,13 +10,8 @@ source "$(dirname "$0")/setup.sh"
 root=$PWD
 
 if [[ -z ${VOROFLIP:-} ]]; then
-    {
-        install_for_tool
-        install_packages python3-numpy python3-matplotlib
-        configure -DCMAKE_BUILD_TYPE=Release
-        compile voroflip_tool
-        compile emulsion
-    } >&2
+    build_tool python3-numpy python3-matplotlib
+    compile emulsion >&2
     VOROFLIP=$(realpath "$build/voroflip")
 fi
 cd "$caller"

@@ -50,3 +50,11 @@ configure() {
 compile() {
     cmake --build "$build" --parallel "$(nproc)" --target "$1"
 }
+
+# build_tool [PACKAGE...] installs those too, and builds the optimised tool. It prints to stderr.
+build_tool() {
+    install_for_tool
+    install_packages "$@"
+    configure -DCMAKE_BUILD_TYPE=Release
+    compile voroflip_tool
+} >&2
