@@ -105,7 +105,9 @@ void vf_build_cells(vf_tracker *t)
         vf_forget_reach(t);
         a = build_stars(t, graph);
     } while (vf_widen_bands(t, now, &reach));
-    t->band = reach;
+    /* One band that is too narrow makes every rank link again, so bands shrink slowly. */
+    const double band = now->search.slab.band;
+    t->band = fmax(1.5 * reach, isfinite(band) ? 0.95 * band : 0);
 
     now->link_ends = vf_scan_into(&t->tallies, a.lengths, now->held, VF_LINK_ENDS);
     a.links = VF_RESERVE(device, &graph->links, uint64_t, now->link_ends.bound);

@@ -143,7 +143,7 @@ void vf_plan_slabs(vf_tracker *t)
                                   .ceiling = high + period,
                                   .split = true};
     const vf_slab *own = &now->slabs[t->ranks.rank];
-    const double guess = t->has_results ? 1.25 * t->band : 3 * layer_spacing(t, now);
+    const double guess = t->has_results ? t->band : 3 * layer_spacing(t, now);
     share_bands(t, now, own->low < own->high ? guess : 0);
 }
 

@@ -55,7 +55,7 @@ struct vf_tracker {
     int64_t earlier_frames; /* of the run that it resumes */
     int64_t events;         /* in those frames */
     int64_t expected;       /* droplets that the bins are planned for */
-    double band;            /* that the last frame needed */
+    double band;            /* that the next frame starts with */
     vf_counts *host_counts; /* of the latest frame, on this rank */
     int64_t first_event;    /* of the latest frame, on this rank */
     bool has_results;
