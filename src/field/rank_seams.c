@@ -195,7 +195,8 @@ static int64_t total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_
         const int32_t back[3] = {-root.shift[0], -root.shift[1], -root.shift[2]};
         piece.moments = total->moments;
         vf_shift_moments(&piece.moments, t->config.dim, back, tiling);
-        piece.marks = total->key == piece.key ? total->marks : VF_ABSORBED;
+        piece.marks =
+            total->key == piece.key ? total->marks : VF_ABSORBED | (total->marks & VF_PERCOLATES);
         piece.key = total->key;
         set->pieces[own++] = piece;
     }
