@@ -7,8 +7,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void print_attribute(const char *name, const char *value)
+static void print_attribute(void *unused, const char *name, const char *value)
 {
+    (void)unused;
     if (*value && strcmp(name, VF_STAMPS_ATTRIBUTE) != 0)
         cli_print_fact(name, "%s", value);
 }
@@ -21,8 +22,8 @@ static vf_status print_run(const vf_run *run)
                        run->chain->count == 1 ? "" : "s");
     else
         cli_note_if_unfinished(run);
-    TRY(vf_run_list_attributes(run, "/", print_attribute));
-    TRY(vf_run_list_attributes(run, "settings", print_attribute));
+    TRY(vf_run_list_attributes(run, "/", print_attribute, NULL));
+    TRY(vf_run_list_attributes(run, "settings", print_attribute, NULL));
     for (int index = 0; index < VF_RUN_TABLES; index++) {
         const vf_run_table *table = &run->tables[index];
         char names[VF_RUN_COLUMNS * (VF_RUN_NAME_BYTES + 1)] = "", *end = names;

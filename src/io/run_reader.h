@@ -43,7 +43,8 @@ vf_status vf_run_code_names(const vf_run *run, int table, int column,
 
 /** Calls `visit` with each attribute of a group, "/" or "settings", as text. */
 vf_status vf_run_list_attributes(const vf_run *run, const char *group,
-                                 void (*visit)(const char *name, const char *value));
+                                 void (*visit)(void *state, const char *name, const char *value),
+                                 void *state);
 
 /** Fails, naming each difference, unless the run was made with the settings of `header`. The
  *  number of inputs and the names of files may differ. */

@@ -29,7 +29,8 @@ static void read_as_text(hid_t group, const char *name, char text[PATH_MAX])
 }
 
 typedef struct {
-    void (*visit)(const char *name, const char *value);
+    void (*visit)(void *state, const char *name, const char *value);
+    void *state;
 } attribute_visitor;
 
 static herr_t visit_attribute(hid_t group, const char *name, const H5A_info_t *about, void *visitor)
@@ -37,15 +38,17 @@ static herr_t visit_attribute(hid_t group, const char *name, const H5A_info_t *a
     (void)about;
     char text[PATH_MAX];
     read_as_text(group, name, text);
-    ((const attribute_visitor *)visitor)->visit(name, text);
+    const attribute_visitor *listener = visitor;
+    listener->visit(listener->state, name, text);
     return 0;
 }
 
 vf_status vf_run_list_attributes(const vf_run *run, const char *group,
-                                 void (*visit)(const char *name, const char *value))
+                                 void (*visit)(void *state, const char *name, const char *value),
+                                 void *state)
 {
     if (H5Aiterate_by_name(run->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL, visit_attribute,
-                           &(attribute_visitor){visit}, H5P_DEFAULT) < 0)
+                           &(attribute_visitor){visit, state}, H5P_DEFAULT) < 0)
         return vf_hdf5_fail(VF_ERROR_INPUT, run->path);
     return VF_OK;
 }

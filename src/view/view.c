@@ -174,6 +174,11 @@ void vf_view_box_corners(const vf_view *view, double corners[8][3])
     }
 }
 
+void vf_view_shorten(const vf_view *view, double way[3])
+{
+    vfs_shorten(&view->cursor.now.box, way);
+}
+
 int64_t vfv_count_crossings(const vfs_pairs *pairs)
 {
     int64_t count = 0;

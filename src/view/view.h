@@ -76,6 +76,9 @@ vf_status vf_view_load(vf_view *view, int64_t frame, vf_view_frame *loaded);
  *  for points. Bit k of a corner's number is set at the high end of axis k. */
 void vf_view_box_corners(const vf_view *view, double corners[8][3]);
 
+/** Turns the way to a place into that to its nearest image, by the loaded frame's periods. */
+void vf_view_shorten(const vf_view *view, double way[3]);
+
 /** `table` is VF_TABLE_LINKS or VF_TABLE_CHANGES. A lost link joins the loaded frame's centres. */
 vf_status vf_view_get_segments(vf_view *view, vf_table_kind table, vf_view_segments *segments);
 

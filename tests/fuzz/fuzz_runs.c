@@ -10,8 +10,9 @@
 
 enum { ROWS = 64 };
 
-static void check_attribute(const char *name, const char *value)
+static void check_attribute(void *unused, const char *name, const char *value)
 {
+    (void)unused;
     if (strlen(name) + strlen(value) == 0)
         abort();
 }
@@ -19,8 +20,8 @@ static void check_attribute(const char *name, const char *value)
 static vf_status read_tables(const vf_run *run)
 {
     static char names[VF_RUN_CODES][VF_RUN_NAME_BYTES];
-    TRY(vf_run_list_attributes(run, "/", check_attribute));
-    TRY(vf_run_list_attributes(run, "settings", check_attribute));
+    TRY(vf_run_list_attributes(run, "/", check_attribute, NULL));
+    TRY(vf_run_list_attributes(run, "settings", check_attribute, NULL));
     for (int index = 0; index < VF_RUN_TABLES; index++) {
         const vf_run_table *table = &run->tables[index];
         int64_t row = 0, values[ROWS];
