@@ -8,6 +8,12 @@ target_link_libraries(voroflip_commands PUBLIC
   voroflip_stats
   voroflip_io
 )
+if(VOROFLIP_MPI)
+  target_sources(voroflip_commands PRIVATE ${PROJECT_SOURCE_DIR}/mpi/groups.c)
+  target_link_libraries(voroflip_commands PRIVATE voroflip_mpi)
+else()
+  target_sources(voroflip_commands PRIVATE ${PROJECT_SOURCE_DIR}/mpi/groups_alone.c)
+endif()
 
 add_executable(voroflip_tool main.c ${PROJECT_SOURCE_DIR}/mpi/launcher.c)
 # See spin_briefly in main.c. The whole archive comes first, so nothing is left to the shared one.

@@ -62,7 +62,7 @@ static vf_status read_count(const vf_run *run, const char *name, size_t offset, 
     return VF_OK;
 }
 
-vf_status cli_tally_run(const vf_run *run, cli_tally *tally, vf_frame *last)
+vf_status cli_tally_run(const vf_run *run, cli_tally *tally)
 {
     *tally = (cli_tally){0};
     for (int64_t first = 0, rows = 0; first < run->tables[0].rows; first += rows) {
@@ -73,10 +73,8 @@ vf_status cli_tally_run(const vf_run *run, cli_tally *tally, vf_frame *last)
         for (int i = 0; i < COUNTS; i++)
             TRY(read_count(run, counts[i].name, counts[i].offset, first, rows, frames));
         TRY(read_count(run, "nans", offsetof(vf_frame, nans), first, rows, frames));
-        for (int64_t row = 0; row < rows; row++) {
+        for (int64_t row = 0; row < rows; row++)
             cli_tally_add(tally, &frames[row]);
-            *last = frames[row];
-        }
     }
     return VF_OK;
 }

@@ -13,7 +13,7 @@ int cli_list_counts(const cli_feed *feed, const vf_frame *frame, const double *t
 /** Whether a column of `frames` is a count, most of which depend on the frame before. */
 bool cli_is_count(const char *name);
 
-/** Sums up the frames of a run as if they had just been tracked. `last` gets the last one. */
-vf_status cli_tally_run(const vf_run *run, cli_tally *tally, vf_frame *last);
+/** Sums up the frames of a run as if they had just been tracked. */
+vf_status cli_tally_run(const vf_run *run, cli_tally *tally);
 
 #endif

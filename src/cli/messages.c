@@ -30,9 +30,16 @@ static void format_line(char *line, const char *format, va_list arguments)
             *letter = '?';
 }
 
+static bool keeps_quiet;
+
+void cli_keep_quiet(bool quiet)
+{
+    keeps_quiet = quiet;
+}
+
 void cli_say(const vf_exchange *exchange, const char *format, ...)
 {
-    if (exchange->rank != 0)
+    if (exchange->rank != 0 || keeps_quiet)
         return;
     char line[LINE_BYTES];
     va_list arguments;

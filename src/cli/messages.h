@@ -8,6 +8,9 @@
 void cli_say(const vf_exchange *exchange, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/** While this is set, the process says nothing, though it be the first rank of a group. */
+void cli_keep_quiet(bool quiet);
+
 /** Draws a bar with the time left, if stderr is a terminal. Call it first with `done` at 0. */
 void cli_progress(const vf_exchange *exchange, int64_t done, int64_t frames);
 void cli_progress_clear(void);

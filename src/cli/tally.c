@@ -26,6 +26,7 @@ void cli_tally_add(cli_tally *tally, const vf_frame *frame)
     sum->percolating += frame->percolating;
     sum->nans += frame->nans;
     sum->coincident += frame->coincident;
+    sum->tracks = frame->tracks;
     sum->events += frame->events;
     for (int kind = 0; kind < VF_EVENT_KINDS; kind++)
         sum->events_of_kind[kind] += frame->events_of_kind[kind];
@@ -75,8 +76,8 @@ void cli_tally_warn(const cli_tally *tally, bool has_ids, const vf_exchange *exc
         warn_of_broken_tracks(tally, exchange);
 }
 
-void cli_tally_print(const cli_tally *tally, const vf_context_info *context, const char *output,
-                     double seconds)
+void cli_tally_print(const cli_tally *tally, const vf_context_info *context, int groups,
+                     const char *output, double seconds)
 {
     const vf_frame *sum = &tally->sum;
     char kinds[VF_EVENT_KINDS * 40] = "", *end = kinds;
@@ -88,7 +89,11 @@ void cli_tally_print(const cli_tally *tally, const vf_context_info *context, con
     cli_print_fact("device", "%s (%s)", context->device == VF_DEVICE_GPU ? "gpu" : "cpu",
                    context->device_name);
     cli_print_fact("transport", "%s", context->transport);
-    cli_print_fact("ranks", "%d", context->ranks);
+    cli_print_fact("ranks", "%d", groups * context->ranks);
+    if (groups > 1)
+        cli_print_fact("split", "time, among %d groups of %d", groups, context->ranks);
+    else if (context->ranks > 1)
+        cli_print_fact("split", "space");
     cli_print_fact("threads", "%d", context->threads);
     cli_print_fact("frames", "%" PRId64 " in %.2f s", tally->frames, seconds);
     if (tally->fewest_droplets == tally->most_droplets)

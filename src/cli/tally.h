@@ -17,8 +17,8 @@ void cli_tally_add(cli_tally *tally, const vf_frame *frame);
 
 void cli_tally_warn(const cli_tally *tally, bool has_ids, const vf_exchange *exchange);
 
-/** Prints the closing summary on stdout. */
-void cli_tally_print(const cli_tally *tally, const vf_context_info *context, const char *output,
-                     double seconds);
+/** Prints the closing summary on stdout. `context` is that of one of the groups of ranks. */
+void cli_tally_print(const cli_tally *tally, const vf_context_info *context, int groups,
+                     const char *output, double seconds);
 
 #endif

@@ -41,6 +41,7 @@ static vf_status parse_options(track_job *job)
     TRY(cli_integer(arguments, "every", 1, INT32_MAX, &job->every));
     TRY(cli_positive(arguments, "checkpoint", &job->part_seconds));
     TRY(parse_following(job));
+    TRY(track_parse_split(job));
     return cli_context_config(arguments, job->exchange, &job->context_config);
 }
 
@@ -49,6 +50,7 @@ static vf_status track_files(track_job *job)
     const cli_arguments *arguments = job->arguments;
     vf_sort_naturally(arguments->operands, arguments->operand_count);
     TRY(track_open_feed(job, arguments->operands, arguments->operand_count));
+    TRY(track_form_groups(job));
     TRY(track_start(job));
     return track_new_frames(job);
 }
@@ -63,7 +65,7 @@ static void report(const track_job *job, bool complete, int64_t frames, double s
     cli_tally_warn(&job->tally, job->feed->has_ids, job->exchange);
     const vf_context_info context = vf_context_describe(job->context);
     if (job->exchange->rank == 0)
-        cli_tally_print(&job->tally, &context, job->output, seconds);
+        cli_tally_print(&job->tally, &context, track_groups(job), job->output, seconds);
 }
 
 /* A signal leaves the parts as they are, except that it is how --follow normally ends. */
@@ -90,11 +92,16 @@ static vf_status run_job(track_job *job)
 
 static vf_status track(const cli_arguments *arguments, const vf_exchange *exchange)
 {
-    track_job job = {.arguments = arguments, .exchange = exchange, .every = 1, .part_seconds = 2};
+    track_job job = {.arguments = arguments,
+                     .exchange = exchange,
+                     .group = *exchange,
+                     .every = 1,
+                     .part_seconds = 2};
     cli_catch_stop_signals();
     const vf_status status = track_close_feed(&job, run_job(&job));
     if (job.context)
         vf_context_destroy(job.context);
+    track_end_groups(&job);
     cli_watch_close(&job.watch);
     free(job.paths);
     return status;
@@ -112,6 +119,9 @@ static const cli_option options[] = {
     {"settle", "SECONDS", .help = "how long a followed file must stay unchanged (default 1)"},
     {"device", "auto|cpu|gpu", "auto takes a GPU if there is one and the job is worth starting it",
      .heading = "Running"},
+    {"split", "auto|space|time",
+     .help = "ranks share each frame, or groups of them take different frames (default auto)"},
+    {"group-size", "N", .help = "ranks in each group of --split time (default 1)"},
     CLI_OPTION_THREADS,
     CLI_OPTION_MEMORY_LIMIT,
     {0}};

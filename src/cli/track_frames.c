@@ -19,7 +19,7 @@ vf_status track_open_feed(track_job *job, const char **paths, int count)
     job->inputs = *job->arguments;
     job->inputs.operands = paths;
     job->inputs.operand_count = count;
-    const vf_status status = cli_feed_open(&job->inputs, job->exchange, &job->feed);
+    const vf_status status = cli_feed_open(&job->inputs, &job->group, &job->feed);
     return status == VF_OK ? VF_OK : track_close_feed(job, status);
 }
 
@@ -33,7 +33,10 @@ static vf_status create_context(track_job *job)
     const double seconds = job->feed->cpu_seconds * (double)track_frame_count(job) / (double)cores;
     if (config->device == VF_DEVICE_AUTO && !job->follows && seconds < gpu_start_seconds)
         config->device = VF_DEVICE_CPU;
-    return vf_context_create(config, &job->context);
+    config->exchange = &job->group;
+    TRY(vf_agree(job->exchange, vf_context_create(config, &job->context)));
+    vf_run_writer_use_threads(job->writer, vf_context_describe(job->context).threads);
+    return VF_OK;
 }
 
 vf_status track_start(track_job *job)
@@ -48,8 +51,9 @@ vf_status track_start(track_job *job)
     vf_run_set_text(header, "last_input", inputs->operands[inputs->operand_count - 1]);
     vf_run_set_whole(header, "every", job->every);
     job->tally = (cli_tally){0};
-    TRY(job->feed->start(job->feed, job->context, &(vf_tracker_config){.measure_cells = true},
-                         header, &job->tracker));
+    const vf_tracker_config config = {.measure_cells = true};
+    TRY(vf_agree(job->exchange,
+                 job->feed->start(job->feed, job->context, &config, header, &job->tracker)));
     return vf_run_writer_frames(job->writer) > 0 ? track_resume(job) : VF_OK;
 }
 
@@ -66,14 +70,28 @@ vf_status track_step(track_job *job, int64_t index, track_frame *step)
     cli_feed *feed = job->feed;
     TRY(feed->step(feed, job->tracker, index * job->every, &step->time, &step->frame));
     const int columns = cli_list_counts(feed, &step->frame, &step->time, step->counts);
-    step->rows[0] = (vf_run_rows){job->exchange->rank == 0, columns, step->counts};
+    step->rows[0] = (vf_run_rows){job->group.rank == 0, columns, step->counts};
     vf_status status = VF_OK;
     for (vf_table_kind kind = 0; status == VF_OK && kind < VF_TABLES; kind++) {
         vf_table *table = &step->tables[kind];
         status = vf_tracker_table(job->tracker, kind, table);
         step->rows[1 + kind] = (vf_run_rows){table->rows, table->column_count, table->columns};
     }
-    return vf_agree(job->exchange, status);
+    return vf_agree(&job->group, status);
+}
+
+vf_status track_step_anew(track_job *job, int64_t index, track_frame *step)
+{
+    TRY(track_step(job, index, step));
+    if (index > 0 || !job->feed->review)
+        return VF_OK;
+    return job->feed->review(job->feed, &step->frame, &step->tables[VF_TABLE_DROPLETS]);
+}
+
+vf_status track_blame_frame(int64_t index, vf_status status)
+{
+    return status == VF_OK ? VF_OK
+                           : vf_fail(status, "frame %" PRId64 ": %s", index, vf_error_message());
 }
 
 /* A file is stamped before it is read, but the stamp counts only once its frame does. */
@@ -82,15 +100,13 @@ static vf_status add_frame(track_job *job, int64_t index)
     track_frame step = {0};
     vf_input_stamps stamps = job->header.stamps;
     (void)track_stamp_frame(job, index, &stamps);
-    TRY(track_step(job, index, &step));
-    if (index == 0 && job->feed->review)
-        TRY(job->feed->review(job->feed, &step.frame, &step.tables[VF_TABLE_DROPLETS]));
+    TRY(track_step_anew(job, index, &step));
     job->header.stamps = stamps;
     cli_tally_add(&job->tally, &step.frame);
     return vf_run_writer_add(job->writer, step.rows);
 }
 
-vf_status track_new_frames(track_job *job)
+static vf_status track_one_by_one(track_job *job)
 {
     const int64_t first = vf_run_writer_frames(job->writer), end = track_frame_count(job);
     for (int64_t index = first; index < end; index++) {
@@ -99,12 +115,16 @@ vf_status track_new_frames(track_job *job)
             break;
         if (!job->follows)
             cli_progress(job->exchange, index - first, end - first);
-        const vf_status status = add_frame(job, index);
-        if (status != VF_OK)
-            return vf_fail(status, "frame %" PRId64 ": %s", index, vf_error_message());
+        TRY(track_blame_frame(index, add_frame(job, index)));
         if (!job->follows && index + 1 == end)
             cli_progress(job->exchange, end - first, end - first);
     }
+    return VF_OK;
+}
+
+vf_status track_new_frames(track_job *job)
+{
+    TRY(track_groups(job) > 1 ? track_in_rounds(job) : track_one_by_one(job));
     job->caught_up = !job->signal;
     cli_progress_clear(); /* well before the summary, which mpirun could let overtake it */
     return VF_OK;

@@ -21,19 +21,25 @@ static const char *file_of(const track_job *job, int64_t index, int which)
     return feed->sample_path_of ? feed->sample_path_of(feed, index * job->every, which - 1) : NULL;
 }
 
-bool track_stamp_frame(const track_job *job, int64_t index, vf_input_stamps *stamps)
+bool track_stamp_files(const track_job *job, int64_t index, vf_file_stamp *stamp)
 {
-    if (job->exchange->rank != 0)
-        return false;
     const char *path = NULL;
     bool same = index > 0;
     for (int which = 0; same && (path = file_of(job, index, which)); which++)
         same = strcmp(path, file_of(job, index - 1, which)) == 0;
     if (same)
         return false;
-    vf_file_stamp stamp = {0};
+    *stamp = (vf_file_stamp){0};
     for (int which = 0; (path = file_of(job, index, which)); which++)
-        stamp = vf_stamp_both(stamp, vf_stamp_file(path));
-    vf_stamps_add(stamps, stamp, index);
+        *stamp = vf_stamp_both(*stamp, vf_stamp_file(path));
     return true;
+}
+
+bool track_stamp_frame(const track_job *job, int64_t index, vf_input_stamps *stamps)
+{
+    vf_file_stamp stamp;
+    const bool stamped = job->exchange->rank == 0 && track_stamp_files(job, index, &stamp);
+    if (stamped)
+        vf_stamps_add(stamps, stamp, index);
+    return stamped;
 }

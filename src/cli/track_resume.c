@@ -87,11 +87,10 @@ static vf_status compare_table(resumption *self, int64_t index, int table, const
 
 static vf_status check_frame(resumption *self, int64_t index)
 {
-    const vf_exchange *exchange = self->job->exchange;
+    const vf_exchange *exchange = &self->job->group;
     track_frame step = {0};
-    vf_status status = track_step(self->job, index, &step);
-    if (status != VF_OK)
-        return vf_fail(status, "frame %" PRId64 ": %s", index, vf_error_message());
+    TRY(track_blame_frame(index, track_step(self->job, index, &step)));
+    vf_status status = VF_OK;
     int64_t totals[VF_RUN_TABLES], before[VF_RUN_TABLES];
     for (int table = 0; table < VF_RUN_TABLES; table++)
         totals[table] = step.rows[table].rows;
@@ -121,7 +120,7 @@ static void plan_checks(const resumption *self, int64_t plan[2])
         plan[1] = (self->frames - plan[0] + SAMPLES_OF_GROWN_FILE - 1) / SAMPLES_OF_GROWN_FILE;
 }
 
-/* The last frame is always checked, and last, since the tracker goes on from it. */
+/* The groups take turns. Each ends with the last frame, since its tracker goes on from there. */
 static vf_status check_frames(resumption *self)
 {
     track_job *job = self->job;
@@ -134,18 +133,20 @@ static vf_status check_frames(resumption *self)
         cli_say(job->exchange,
                 "inputs have been copied, touched or written to; checking %" PRId64 " saved frames",
                 checks);
-    for (int64_t done = 0; done < checks; done++) {
+    const int groups = track_groups(job);
+    for (int64_t done = 0; done < checks + groups - 1; done += groups) {
         TRY(cli_stop_signal(job->exchange, &job->signal));
         if (job->signal)
             break;
-        cli_progress(job->exchange, done, checks);
-        TRY(check_frame(self, vf_least(plan[0] + done * plan[1], last)));
+        cli_progress(job->exchange, vf_least(done, checks), checks);
+        const int64_t index = plan[0] + (done + track_own_group(job)) * plan[1];
+        TRY(vf_agree(job->exchange, check_frame(self, vf_least(index, last))));
     }
     cli_progress_clear();
     return VF_OK;
 }
 
-static vf_status read_saved_run(resumption *self, vf_frame *last)
+static vf_status read_saved_run(resumption *self)
 {
     track_job *job = self->job;
     TRY(vf_run_open(vf_run_writer_parts(job->writer)->folder, &self->run));
@@ -161,19 +162,19 @@ static vf_status read_saved_run(resumption *self, vf_frame *last)
                        "it has %" PRId64 " frames, but the inputs have only %" PRId64
                        "; give all of them, the earlier ones too",
                        self->frames, track_frame_count(job));
-    return cli_tally_run(&self->run, &job->tally, last);
+    return cli_tally_run(&self->run, &job->tally);
 }
 
 static vf_status resume(resumption *self)
 {
     track_job *job = self->job;
-    vf_frame last = {0};
-    TRY(vf_agree(job->exchange, read_saved_run(self, &last)));
+    TRY(vf_agree(job->exchange, read_saved_run(self)));
     TRY(check_frames(self));
     if (job->signal)
         return VF_OK;
-    TRY(vf_tracker_resume(job->tracker, &(vf_progress){self->frames, job->tally.sum.events,
-                                                       last.tracks, self->tracks}));
+    const vf_progress progress = {self->frames, job->tally.sum.events, job->tally.sum.tracks,
+                                  self->tracks};
+    TRY(vf_agree(job->exchange, vf_tracker_resume(job->tracker, &progress)));
     cli_say(job->exchange, "resuming after frame %" PRId64, self->frames - 1);
     return VF_OK;
 }

@@ -33,17 +33,21 @@ vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int co
     return status;
 }
 
+vf_status vf_share_bytes(const vf_exchange *exchange, void *data, size_t bytes)
+{
+    void *gathered = NULL;
+    const vf_status status = gather_new(exchange, data, bytes, &gathered);
+    if (status == VF_OK)
+        memcpy(data, gathered, bytes);
+    free(gathered);
+    return status;
+}
+
 vf_status vf_share_text(const vf_exchange *exchange, char text[PATH_MAX])
 {
     int64_t length = exchange->rank == 0 ? (int64_t)strlen(text) : 0;
     TRY(vf_sum_over_ranks(exchange, &length, 1, NULL));
-    const size_t bytes = (size_t)length + 1;
-    void *gathered = NULL;
-    const vf_status status = gather_new(exchange, text, bytes, &gathered);
-    if (status == VF_OK)
-        memcpy(text, gathered, bytes);
-    free(gathered);
-    return status;
+    return vf_share_bytes(exchange, text, (size_t)length + 1);
 }
 
 vf_status vf_max_over_ranks(const vf_exchange *exchange, double *value)

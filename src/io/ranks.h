@@ -11,6 +11,9 @@
 vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int count,
                             int64_t *before);
 
+/** Gives every rank the bytes of rank 0. */
+vf_status vf_share_bytes(const vf_exchange *exchange, void *data, size_t bytes);
+
 /** Gives every rank the text of rank 0, in a buffer of PATH_MAX bytes. */
 vf_status vf_share_text(const vf_exchange *exchange, char text[PATH_MAX]);
 

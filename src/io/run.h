@@ -57,6 +57,14 @@ static inline const char *vf_run_table_name(int table)
     return table == 0 ? "frames" : vf_table_name((vf_table_kind)(table - 1));
 }
 
+static inline int64_t vf_run_row_bytes(const vf_run_table *table)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < table->column_count; i++)
+        bytes += vf_type_size(table->columns[i].type);
+    return (int64_t)bytes;
+}
+
 static inline void vf_run_set(vf_run_header *header, vf_setting setting)
 {
     if (header->setting_count < VF_RUN_SETTINGS)

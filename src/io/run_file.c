@@ -120,6 +120,7 @@ static void create_table(vf_run_file *file, int index, const vf_run_table *table
     const hid_t space = H5Screate_simple(1, &(hsize_t){(hsize_t)table->rows}, NULL);
     const hid_t list = creation_list(H5P_DATASET_CREATE);
     H5Pset_fill_time(list, H5D_FILL_TIME_NEVER);
+    H5Pset_alloc_time(list, H5D_ALLOC_TIME_EARLY);
     for (int i = 0; i < table->column_count; i++) {
         const hid_t type = column_type(&table->columns[i]);
         file->datasets[index][i] = check(file, H5Dcreate2(group, table->columns[i].name, type,
@@ -136,8 +137,7 @@ static vf_status check_room(const char *path, const vf_run_table *tables)
 {
     int64_t bytes = METADATA_BYTES;
     for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
-        for (int i = 0; i < table->column_count; i++)
-            bytes += table->rows * (int64_t)vf_type_size(table->columns[i].type);
+        bytes += table->rows * vf_run_row_bytes(table);
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     const bool fits = file >= 0 && (fallocate(file, 0, 0, bytes) == 0 ||
                                     (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
@@ -199,6 +199,42 @@ void vf_run_file_write(vf_run_file *file, int column, const void *values)
     check(file, H5Dwrite(dataset, type, file->in_memory, file->in_file, file->transfer,
                          values ? values : ""));
     vf_hdf5_release(type);
+}
+
+void vf_run_file_locate(vf_run_file *file, const vf_run_table tables[VF_RUN_TABLES],
+                        vf_run_layout *layout)
+{
+    for (int table = 0; table < VF_RUN_TABLES; table++)
+        for (int i = 0; tables[table].rows > 0 && i < tables[table].column_count; i++)
+            layout->offsets[table][i] = check(file, (hid_t)H5Dget_offset(file->datasets[table][i]));
+}
+
+static bool write_at(int file, int64_t offset, int64_t bytes, const char *from)
+{
+    for (int64_t done = 0; done < bytes;) {
+        const ssize_t put = pwrite(file, from + done, (size_t)(bytes - done), offset + done);
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += put < 0 ? 0 : put;
+    }
+    return true;
+}
+
+vf_status vf_run_file_fill(const char *path, const vf_run_layout *layout,
+                           const vf_run_table tables[VF_RUN_TABLES],
+                           const char *const *const values[VF_RUN_TABLES])
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool written = file >= 0;
+    for (int table = 0; table < VF_RUN_TABLES; table++)
+        for (int i = 0; written && i < tables[table].column_count; i++)
+            written =
+                write_at(file, layout->offsets[table][i],
+                         tables[table].rows * (int64_t)vf_type_size(tables[table].columns[i].type),
+                         values[table][i]);
+    if (file >= 0 && close(file) != 0)
+        written = false;
+    return written ? VF_OK : vf_fail(VF_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
 }
 
 vf_status vf_run_file_close(vf_run_file *file, vf_status status)

@@ -30,6 +30,20 @@ void vf_run_file_select(vf_run_file *file, int table, const vf_row_range *ranges
 /** Writes the selected rows of one column from packed values. */
 void vf_run_file_write(vf_run_file *file, int column, const void *values);
 
+/** Where in the file each column begins. */
+typedef struct {
+    int64_t offsets[VF_RUN_TABLES][VF_RUN_COLUMNS];
+} vf_run_layout;
+
+void vf_run_file_locate(vf_run_file *file, const vf_run_table tables[VF_RUN_TABLES],
+                        vf_run_layout *layout);
+
+/** Writes all values, column by column, into a file that has been closed without them. It needs no
+ *  HDF5, so any thread may call it. Not collective. */
+vf_status vf_run_file_fill(const char *path, const vf_run_layout *layout,
+                           const vf_run_table tables[VF_RUN_TABLES],
+                           const char *const *const values[VF_RUN_TABLES]);
+
 /** Returns the first failure of any rank, counting `status` as one. */
 vf_status vf_run_file_close(vf_run_file *file, vf_status status);
 

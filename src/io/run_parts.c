@@ -137,7 +137,7 @@ vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, vf_ru
 }
 
 /* The parts of a run that is being replaced stay until there is something newer. */
-static vf_status rename_draft(const vf_run_parts *parts)
+vf_status vf_run_parts_name_draft(const vf_run_parts *parts)
 {
     char path[PATH_MAX];
     if (!parts->swept)
@@ -146,13 +146,11 @@ static vf_status rename_draft(const vf_run_parts *parts)
     return vf_output_rename(parts->draft, path);
 }
 
-vf_status vf_run_parts_add(vf_run_parts *parts, int64_t frames)
+void vf_run_parts_count(vf_run_parts *parts, int64_t frames)
 {
-    TRY(vf_agree(parts->exchange, is_first_rank(parts) ? rename_draft(parts) : VF_OK));
     parts->swept = true;
     parts->saved.parts++;
     parts->saved.frames += frames;
-    return VF_OK;
 }
 
 vf_status vf_run_parts_go_back(vf_run_parts *parts, vf_run_saved saved)

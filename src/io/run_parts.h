@@ -33,8 +33,11 @@ typedef struct {
 vf_status vf_run_parts_open(const vf_exchange *exchange, const char *path, vf_run_mode mode,
                             vf_run_parts *parts);
 
-/** Makes the draft, which holds so many frames and is closed, the next part. */
-vf_status vf_run_parts_add(vf_run_parts *parts, int64_t frames);
+/** Flushes the closed draft, and gives it the next part's name. For any thread of rank 0 alone. */
+vf_status vf_run_parts_name_draft(const vf_run_parts *parts);
+
+/** Notes that this has been done to a draft of so many frames. Not collective. */
+void vf_run_parts_count(vf_run_parts *parts, int64_t frames);
 
 /** Removes the parts that were added since `saved` was current. */
 vf_status vf_run_parts_go_back(vf_run_parts *parts, vf_run_saved saved);

@@ -1,36 +1,39 @@
-/* Collects the rows of frames in memory until they are worth a part. */
+/* Collects the rows of frames until they are worth a part, which goes to the disk while the next
+ * frames are tracked. */
 #include "io/run_writer.h"
 
+#include "io/errand.h"
 #include "io/ranks.h"
-#include "io/run_file.h"
 #include "io/try.h"
 
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* A part is written when any rank reaches one of these, or its time is up. HDF5 slows with the
- * number of ranges. */
-enum { PART_BYTES = 8 << 20, MAX_RANGES = 2048 };
-enum { CAUSE_BYTES = 2048 };
+enum {
+    PART_BYTES = 8 << 20,       /* a part is written when any rank holds this, or its time is up */
+    MOST_TWICE_HELD = 32 << 20, /* after a larger part, rows wait for its memory */
+    CAUSE_BYTES = 2048
+};
 
+/* A closed draft on its way to become a part. */
 typedef struct {
-    int64_t rows, capacity;
-    char *values[VF_RUN_COLUMNS];
-    int range_count;
-    vf_row_range ranges[MAX_RANGES]; /* where the rows go among those of the other ranks */
-} held_rows;
+    vf_errand errand;
+    int64_t frames;           /* 0 if there is none */
+    const vf_held_part *rows; /* that are yet to be put in it, or NULL */
+    vf_run_layout layout;
+} delivery;
 
 struct vf_run_writer {
     const vf_exchange *exchange;
     const vf_run_header *header;
     vf_run_parts parts;
     bool damaged; /* by a failure of its own, so the rows that it holds cannot be written */
-    int64_t held_bytes;
+    bool knows_columns;
+    int threads;
     double part_seconds, part_started;
-    vf_run_table tables[VF_RUN_TABLES]; /* of the next part, over all ranks */
-    held_rows held[VF_RUN_TABLES];
+    delivery sent;
+    vf_held_part *next, both[2];
 };
 
 vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_run_mode mode,
@@ -42,8 +45,10 @@ vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_r
     if (made && status == VF_OK) {
         made->exchange = exchange;
         made->header = header;
+        made->threads = 1;
         made->part_seconds = part_seconds;
         made->part_started = omp_get_wtime();
+        made->next = made->both;
         status = vf_run_parts_open(exchange, path, mode, &made->parts);
     }
     if (status != VF_OK)
@@ -52,81 +57,122 @@ vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_r
     return status;
 }
 
+void vf_run_writer_use_threads(vf_run_writer *writer, int threads)
+{
+    writer->threads = threads;
+}
+
 const vf_run_parts *vf_run_writer_parts(const vf_run_writer *writer)
 {
     return &writer->parts;
 }
 
+static int64_t held_frames(const vf_run_writer *writer)
+{
+    return writer->next == writer->sent.rows ? 0 : writer->next->tables[0].rows;
+}
+
 int64_t vf_run_writer_frames(const vf_run_writer *writer)
 {
-    return writer->parts.saved.frames + writer->tables[0].rows;
+    return writer->parts.saved.frames + writer->sent.frames + held_frames(writer);
 }
 
-static void take_columns(vf_run_table *table, const vf_run_rows *rows)
+static vf_status deliver(void *opaque)
 {
-    table->columns[0] = (vf_run_column){"frame", VF_INT32};
-    table->column_count = 1 + rows->column_count;
-    for (int i = 0; i < rows->column_count; i++) {
-        vf_run_column *column = &table->columns[1 + i];
-        (void)snprintf(column->name, sizeof column->name, "%s", rows->columns[i].name);
-        column->type = rows->columns[i].type;
+    const vf_run_writer *writer = opaque;
+    const vf_held_part *rows = writer->sent.rows;
+    if (rows) {
+        const char *const *values[VF_RUN_TABLES];
+        for (int table = 0; table < VF_RUN_TABLES; table++)
+            values[table] = (const char *const *)rows->held[table].values;
+        TRY(vf_run_file_fill(writer->parts.draft, &writer->sent.layout, rows->tables, values));
     }
+    return vf_run_parts_name_draft(&writer->parts);
 }
 
-static vf_status make_room(held_rows *held, const vf_run_table *table, int64_t rows)
+static vf_status await_delivery(vf_run_writer *writer)
 {
-    if (rows <= held->capacity)
+    const vf_status status = vf_errand_wait(&writer->sent.errand);
+    if (writer->next == writer->sent.rows)
+        vf_held_clear(writer->next);
+    writer->sent.rows = NULL;
+    return status;
+}
+
+static vf_status confirm_delivery(vf_run_writer *writer)
+{
+    const int64_t frames = writer->sent.frames;
+    if (frames == 0)
         return VF_OK;
-    const int64_t capacity = rows + rows / 2;
-    for (int i = 0; i < table->column_count; i++) {
-        char *values = realloc(held->values[i], capacity * vf_type_size(table->columns[i].type));
-        if (!values)
-            return vf_out_of_memory();
-        held->values[i] = values;
+    const vf_status status = vf_agree(writer->exchange, await_delivery(writer));
+    writer->sent.frames = 0;
+    writer->damaged |= status != VF_OK;
+    if (status == VF_OK)
+        vf_run_parts_count(&writer->parts, frames);
+    return status;
+}
+
+vf_held_part *vf_run_writer_held(vf_run_writer *writer)
+{
+    if (writer->next == writer->sent.rows)
+        (void)await_delivery(writer); /* its failure is reported with the next part */
+    return writer->next;
+}
+
+vf_status vf_run_writer_hold(vf_run_writer *writer, int64_t frame,
+                             const vf_run_rows tables[VF_RUN_TABLES])
+{
+    return vf_held_add(vf_run_writer_held(writer), frame, tables, writer->threads);
+}
+
+static void write_together(const vf_held_part *part, vf_run_file *file)
+{
+    for (int table = 0; table < VF_RUN_TABLES; table++) {
+        const vf_held_table *held = &part->held[table];
+        if (part->tables[table].rows == 0)
+            continue;
+        vf_run_file_select(file, table, held->ranges, held->range_count);
+        for (int column = 0; column < part->tables[table].column_count; column++)
+            vf_run_file_write(file, column, held->values[column]);
     }
-    held->capacity = capacity;
-    return VF_OK;
 }
 
-static vf_status hold(vf_run_writer *writer, int index, const vf_run_rows *rows)
+/* HDF5 and MPI serve one thread. So several ranks write their rows at once, but one that is alone
+ * leaves room for them, and fills it afterwards. */
+static vf_status write_draft(vf_run_writer *writer)
 {
-    vf_run_table *table = &writer->tables[index];
-    held_rows *held = &writer->held[index];
-    const int32_t frame = (int32_t)vf_run_writer_frames(writer);
-    if (table->column_count == 0 && rows->column_count < VF_RUN_COLUMNS)
-        take_columns(table, rows);
-    if (1 + rows->column_count != table->column_count)
-        return vf_fail(VF_ERROR_IO, "the table '%s' cannot take %d columns in frame %d",
-                       vf_run_table_name(index), rows->column_count, frame);
-    if (rows->rows == 0)
-        return VF_OK;
-    TRY(make_room(held, table, held->rows + rows->rows));
-    for (int64_t row = 0; row < rows->rows; row++)
-        ((int32_t *)held->values[0])[held->rows + row] = frame;
-    for (int i = 1; i < table->column_count; i++) {
-        const size_t size = vf_type_size(table->columns[i].type), bytes = rows->rows * size;
-        memcpy(held->values[i] + held->rows * size, rows->columns[i - 1].data, bytes);
-        writer->held_bytes += (int64_t)bytes;
-    }
-    held->rows += rows->rows;
-    return VF_OK;
+    vf_held_part *part = writer->next;
+    if (!writer->knows_columns) /* split in time, a rank may not have seen a frame yet */
+        TRY(vf_share_bytes(writer->exchange, part->tables, sizeof part->tables));
+    writer->knows_columns = true;
+    vf_run_file file;
+    TRY(vf_run_file_create(writer->exchange, writer->parts.draft, writer->header, part->tables,
+                           &file));
+    if (writer->exchange->size == 1)
+        vf_run_file_locate(&file, part->tables, &writer->sent.layout);
+    else
+        write_together(part, &file);
+    return vf_run_file_close(&file, VF_OK);
 }
 
-static void add_range(held_rows *held, vf_row_range range)
+static vf_status write_part(vf_run_writer *writer, bool aside)
 {
-    vf_row_range *last = held->range_count > 0 ? &held->ranges[held->range_count - 1] : NULL;
-    if (last && last->first + last->count == range.first)
-        last->count += range.count;
-    else if (range.count > 0)
-        held->ranges[held->range_count++] = range;
-}
+    TRY(confirm_delivery(writer));
+    const vf_status status = write_draft(writer);
+    writer->damaged |= status != VF_OK;
+    TRY(status);
 
-static void start_part(vf_run_writer *writer)
-{
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        writer->tables[table].rows = writer->held[table].rows = writer->held[table].range_count = 0;
-    writer->held_bytes = 0;
+    vf_held_part *part = writer->next;
+    writer->sent.frames = part->tables[0].rows;
+    writer->sent.rows = writer->exchange->size == 1 ? part : NULL;
+    if (writer->sent.rows && aside && vf_held_bytes(part) <= MOST_TWICE_HELD)
+        writer->next = &writer->both[part == writer->both];
+    if (writer->next != writer->sent.rows)
+        vf_held_clear(writer->next);
+    if (writer->exchange->rank == 0)
+        vf_errand_start(&writer->sent.errand, deliver, writer, aside);
     writer->part_started = omp_get_wtime();
+    return aside ? VF_OK : confirm_delivery(writer);
 }
 
 static bool part_is_old(const vf_run_writer *writer)
@@ -134,67 +180,53 @@ static bool part_is_old(const vf_run_writer *writer)
     return omp_get_wtime() - writer->part_started >= writer->part_seconds;
 }
 
-static vf_status write_part(vf_run_writer *writer)
+/* Only a part that is due by its size comes often enough to be worth a thread. */
+enum { DUE, LARGE, REASONS };
+
+static void find_reasons(const vf_run_writer *writer, int64_t reasons[REASONS])
 {
-    vf_run_file file;
-    TRY(vf_run_file_create(writer->exchange, writer->parts.draft, writer->header, writer->tables,
-                           &file));
-    for (int table = 0; table < VF_RUN_TABLES; table++) {
-        const held_rows *held = &writer->held[table];
-        if (writer->tables[table].rows == 0)
-            continue;
-        vf_run_file_select(&file, table, held->ranges, held->range_count);
-        for (int column = 0; column < writer->tables[table].column_count; column++)
-            vf_run_file_write(&file, column, held->values[column]);
-    }
-    TRY(vf_run_file_close(&file, VF_OK));
-    TRY(vf_run_parts_add(&writer->parts, writer->tables[0].rows));
-    start_part(writer);
-    return VF_OK;
+    reasons[LARGE] = vf_held_bytes(writer->next) >= PART_BYTES;
+    reasons[DUE] = reasons[LARGE] || part_is_old(writer) || vf_held_has_many_ranges(writer->next);
 }
 
-static vf_status add_frame(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES])
+vf_status vf_run_writer_settle(vf_run_writer *writer)
 {
-    enum { DUE = VF_RUN_TABLES, SUMS };
-    int64_t sums[SUMS] = {0}, before[SUMS] = {0};
-    vf_status status = VF_OK;
-    for (int table = 0; status == VF_OK && table < VF_RUN_TABLES; table++) {
-        status = hold(writer, table, &tables[table]);
-        sums[table] = tables[table].rows;
-        sums[DUE] |= writer->held[table].range_count + 1 == MAX_RANGES;
-    }
-    sums[DUE] |= writer->held_bytes >= PART_BYTES || part_is_old(writer);
-    TRY(vf_agree(writer->exchange, status));
-    TRY(vf_sum_over_ranks(writer->exchange, sums, SUMS, before));
-    for (int table = 0; table < VF_RUN_TABLES; table++) {
-        add_range(&writer->held[table],
-                  (vf_row_range){writer->tables[table].rows + before[table], tables[table].rows});
-        writer->tables[table].rows += sums[table];
-    }
-    return sums[DUE] ? write_part(writer) : VF_OK;
+    int64_t reasons[REASONS];
+    vf_held_drop_loose(vf_run_writer_held(writer));
+    find_reasons(writer, reasons);
+    TRY(vf_sum_over_ranks(writer->exchange, reasons, REASONS, NULL));
+    return reasons[DUE] && held_frames(writer) > 0 ? write_part(writer, reasons[LARGE]) : VF_OK;
 }
 
 vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES])
 {
-    const vf_status status = add_frame(writer, tables);
-    writer->damaged |= status != VF_OK;
-    return status;
+    enum { SUMS = VF_RUN_TABLES + REASONS };
+    int64_t sums[SUMS] = {0}, before[SUMS] = {0}, *reasons = sums + VF_RUN_TABLES;
+    TRY(vf_agree(writer->exchange,
+                 vf_run_writer_hold(writer, vf_run_writer_frames(writer), tables)));
+    for (int table = 0; table < VF_RUN_TABLES; table++)
+        sums[table] = tables[table].rows;
+    find_reasons(writer, reasons);
+    TRY(vf_sum_over_ranks(writer->exchange, sums, SUMS, before));
+    vf_row_share shares[VF_RUN_TABLES];
+    for (int table = 0; table < VF_RUN_TABLES; table++)
+        shares[table] = (vf_row_share){sums[table], before[table], tables[table].rows};
+    vf_held_place(writer->next, shares);
+    return reasons[DUE] ? write_part(writer, reasons[LARGE]) : VF_OK;
 }
 
 vf_status vf_run_writer_save(vf_run_writer *writer, bool now)
 {
-    if (writer->tables[0].rows == 0)
+    TRY(confirm_delivery(writer));
+    if (held_frames(writer) == 0)
         return VF_OK;
-    int64_t due = now || part_is_old(writer);
-    TRY(vf_sum_over_ranks(writer->exchange, &due, 1, NULL));
-    const vf_status status = due ? write_part(writer) : VF_OK;
-    writer->damaged |= status != VF_OK;
-    return status;
+    return now ? write_part(writer, false) : vf_run_writer_settle(writer);
 }
 
 vf_status vf_run_writer_go_back(vf_run_writer *writer, vf_run_saved saved)
 {
-    start_part(writer);
+    TRY(confirm_delivery(writer));
+    vf_held_clear(writer->next);
     return vf_run_parts_go_back(&writer->parts, saved);
 }
 
@@ -204,17 +236,17 @@ static vf_status write_after_failure(vf_run_writer *writer, vf_status status)
     char cause[CAUSE_BYTES];
     (void)snprintf(cause, sizeof cause, "%s", vf_error_message());
     if (!writer->damaged && status != VF_ERROR_EXCHANGE)
-        (void)write_part(writer);
+        (void)vf_run_writer_save(writer, true);
+    (void)await_delivery(writer);
     return vf_fail(status, "%s", cause);
 }
 
 vf_status vf_run_writer_close(vf_run_writer *writer, bool complete, vf_status status)
 {
-    if (writer->tables[0].rows > 0)
-        status = status == VF_OK ? write_part(writer) : write_after_failure(writer, status);
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        for (int column = 0; column < VF_RUN_COLUMNS; column++)
-            free(writer->held[table].values[column]);
+    status =
+        status == VF_OK ? vf_run_writer_save(writer, true) : write_after_failure(writer, status);
+    vf_held_free(&writer->both[0]);
+    vf_held_free(&writer->both[1]);
     if (status == VF_OK && complete)
         status = vf_run_parts_publish(&writer->parts, writer->header);
     status = vf_run_parts_close(&writer->parts, status);

@@ -2,15 +2,8 @@
 #ifndef VF_IO_RUN_WRITER_H
 #define VF_IO_RUN_WRITER_H
 
+#include "io/run_held.h"
 #include "io/run_parts.h"
-
-/** This rank's rows of one table in one frame. The columns are the same in every frame, and the
- *  writer puts `frame` before them. */
-typedef struct {
-    int64_t rows;
-    int column_count;
-    const vf_column *columns;
-} vf_run_rows;
 
 typedef struct vf_run_writer vf_run_writer;
 
@@ -21,13 +14,28 @@ vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_r
                              double part_seconds, const vf_run_header *header,
                              vf_run_writer **writer);
 
-/** What is on disk, and where. Not collective. */
+/** The threads that may copy rows; 1 at first. Not collective. */
+void vf_run_writer_use_threads(vf_run_writer *writer, int threads);
+
+/** What is known to be on disk, and where. Not collective. */
 const vf_run_parts *vf_run_writer_parts(const vf_run_writer *writer);
 
 /** The frames that are saved or held. Not collective. */
 int64_t vf_run_writer_frames(const vf_run_writer *writer);
 
+/** Adds the next frame, of which every rank has rows. */
 vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_RUN_TABLES]);
+
+/* Where ranks have different frames, each holds its own as loose rows, at most
+ * VF_MOST_LOOSE_FRAMES of them. Then all place every frame, in order, and settle. */
+
+/** Not collective. */
+vf_status vf_run_writer_hold(vf_run_writer *writer, int64_t frame,
+                             const vf_run_rows tables[VF_RUN_TABLES]);
+/** Lasts until the next collective call. Not collective. */
+vf_held_part *vf_run_writer_held(vf_run_writer *writer);
+/** Drops the rows that are still loose, and writes a part if one is due. */
+vf_status vf_run_writer_settle(vf_run_writer *writer);
 
 /** Writes the held frames as a part: `now`, or else only if the last part is old enough. */
 vf_status vf_run_writer_save(vf_run_writer *writer, bool now);

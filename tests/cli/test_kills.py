@@ -41,7 +41,8 @@ def kill_at_random(tool, words, last_part, rng):
     # After the last part, the moment falls in the join.
     goal = min(last_part, rng.randrange(last_part * 3 // 2))
     parts = tool.folder / "run.h5.parts"
-    with Writer(tool, *words, *EACH_FRAME, "--resume", ranks=ranks) as writer:
+    split = ("--split", rng.choice(["space", "time"]))
+    with Writer(tool, *words, *EACH_FRAME, *split, "--resume", ranks=ranks) as writer:
         wait_until(lambda: writer.process.poll() is not None or (parts / "lock").exists())
         ids = writer.rank_ids()
         last = parts / f"{goal:08}.h5"
@@ -110,20 +111,17 @@ def test_a_kill_before_each_renaming_and_removal(tool, earlier):
         Run(tool.folder / "run.h5").assert_identical(whole)
 
 
-# The smaller disk fills among the parts, and the larger one in the join.
-@pytest.mark.parametrize(("kilobytes", "ranks"), [(400, 1), (400, 3), (None, 2)])
-def test_a_full_disk(tool, kilobytes, ranks):
-    private = ("unshare", "--map-root-user", "--mount")
-    needs(*private, "mount", "-t", "tmpfs", "none", str(tool.folder))
-    words = (*save_frames(tool, film(12, (80, 96))), *OPTIONS)
-    whole = tool.track(*words, output="whole.h5")
-    part = tool.track(words[0], *OPTIONS, output="one.h5").path.stat().st_size // 1024
-    size = kilobytes or 12 * (part + 4) + 64
+PRIVATE = ("unshare", "--map-root-user", "--mount")
+
+
+def fill_disk(tool, kilobytes, *words, ranks=1):
+    """Tracks onto a disk that is too small, and returns how many frames are kept."""
+    needs(*PRIVATE, "mount", "-t", "tmpfs", "none", str(tool.folder))
     (tool.folder / "disk").mkdir()
-    script = f'mount -t tmpfs -o size={size}k none disk; "$@"; s=$?; cp -r disk/* .; exit $s'
-    command = track_words(tool, *words, *EACH_FRAME, "-o", "disk/run.h5")
+    script = f'mount -t tmpfs -o size={kilobytes}k none disk; "$@"; s=$?; cp -r disk/* .; exit $s'
+    command = track_words(tool, *words, "-o", "disk/run.h5")
     done = subprocess.run(
-        [*private, "sh", "-c", script, "sh", *tool.command(*command, ranks=ranks)],
+        [*PRIVATE, "sh", "-c", script, "sh", *tool.command(*command, ranks=ranks)],
         cwd=tool.folder,
         env=tool.environment(ranks),
         capture_output=True,
@@ -134,5 +132,48 @@ def test_a_full_disk(tool, kilobytes, ranks):
     kept = saved_frames(tool)
     assert done.returncode == 1
     assert f"No space left on device (frames 0 to {kept - 1} are kept" in done.stderr
+    return kept
+
+
+# The smaller disk fills among the parts, and the larger one in the join.
+@pytest.mark.parametrize(
+    ("kilobytes", "ranks", "split"),
+    [(400, 1, "space"), (400, 3, "space"), (200, 2, "time"), (None, 2, "space")],
+)
+def test_a_full_disk(tool, kilobytes, ranks, split):
+    words = (*save_frames(tool, film(12, (80, 96))), *OPTIONS)
+    whole = tool.track(*words, output="whole.h5")
+    part = tool.track(words[0], *OPTIONS, output="one.h5").path.stat().st_size // 1024
+    size = kilobytes or 12 * (part + 4) + 64
+    kept = fill_disk(tool, size, *words, *EACH_FRAME, "--split", split, ranks=ranks)
     assert 0 < kept < 12 if kilobytes else kept == 12
     resume(tool, *words).assert_identical(whole)
+
+
+def large_parts(tool):
+    """Four frames that fill a part each, which is then written while the next is tracked."""
+    tool.run("synth", "-o", "foam.h5", "--size", "1536x1536", "--spacing", 6, "--frames", 4)
+    return "foam.h5", "--threshold", 0, "--periodic", "xy"
+
+
+def test_a_full_disk_under_large_parts(tool):
+    words = large_parts(tool)
+    assert fill_disk(tool, 25000, *words) == 2
+    resume(tool, *words).assert_identical(tool.track(*words, output="whole.h5"))
+
+
+def test_a_part_that_fails_behind_the_next_frame(tool):
+    needs("strace", "-o", os.devnull, "true")
+    words = large_parts(tool)
+    fault = ("-e", "inject=fsync:error=EIO")
+    done = subprocess.run(
+        ["strace", "-f", "-o", os.devnull, *fault, *tool.command(*track_words(tool, *words))],
+        cwd=tool.folder,
+        env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 1
+    assert "cannot write run.h5.parts/00000000.h5: Input/output error" in done.stderr
+    assert saved_frames(tool) == 0
