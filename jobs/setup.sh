@@ -27,7 +27,7 @@ install_for_tool() {
     install_packages build-essential cmake ninja-build pkg-config \
         libopenmpi-dev openmpi-bin libhdf5-openmpi-dev zlib1g-dev \
         libtiff-dev libpng-dev libexpat1-dev libzip-dev \
-        libcjson-dev libdeflate-dev liblz4-dev liblzma-dev
+        libcjson-dev libinih-dev libdeflate-dev liblz4-dev liblzma-dev
 }
 
 install_for_tests() {

@@ -1,12 +1,15 @@
 # The commands, as a library, and the tool round them. Headers are included as "cli/NAME.h".
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c render/*.c)
 list(FILTER sources EXCLUDE REGEX "/main[.]c$")
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 add_library(voroflip_commands STATIC ${sources})
 add_library(voroflip::commands ALIAS voroflip_commands)
 target_link_libraries(voroflip_commands PUBLIC
   voroflip_view
   voroflip_stats
   voroflip_io
+  PkgConfig::INIH
 )
 if(VOROFLIP_MPI)
   target_sources(voroflip_commands PRIVATE ${PROJECT_SOURCE_DIR}/mpi/groups.c)

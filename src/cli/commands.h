@@ -11,6 +11,7 @@
     COMMAND(stats) \
     COMMAND(info) \
     COMMAND(triangulate) \
+    COMMAND(render) \
     COMMAND(synth) \
     COMMAND(bench) \
     /* end of the list */

@@ -40,6 +40,7 @@ class Voroflip(CMakePackage, CudaPackage):
         depends_on("libpng")
         depends_on("expat")
         depends_on("libzip")
+        depends_on("libinih")
         depends_on("cjson")
         depends_on("libdeflate")
         depends_on("lz4")

@@ -1,0 +1,96 @@
+/* Turns the values of a field into codes, and blurs them. */
+#include "voxels.h"
+
+#include "field_types.h"
+#include "launch.h"
+#include "vector.h"
+
+typedef struct {
+    int x, y, z;
+    int64_t row; /* counted from the first that the launch covers */
+} span;
+
+VF_INLINE span span_at(const vf_voxels *voxels, int64_t first_row, int64_t index)
+{
+    const int64_t across = (voxels->size[0] + VF_SPAN - 1) / VF_SPAN, row = index / across;
+    const int64_t z = (first_row + row) / voxels->size[1];
+    const span found = {(int)(index - row * across) * VF_SPAN,
+                        (int)(first_row + row - z * voxels->size[1]), (int)z, row};
+    return found;
+}
+
+VF_INLINE double from_half(uint32_t half)
+{
+    const uint32_t top = (half & VF_HALF_INFINITY) == VF_HALF_INFINITY ? 0x7f800000U : 0;
+    const uint32_t bits = (half & 0x8000U) << 16 | (half & 0x7fffU) << 13 | top;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value * 0x1p112F;
+}
+
+VF_INLINE uint16_t code_of(const vf_store_args *a, double value)
+{
+    const float code = (float)((value - a->zero) * a->gain) + (VF_CODE_LOW + 0.5F);
+    const int solid_bit = a->mark_solid ? VF_SOLID_BIT : 0;
+    const int whole = (int)vf_clampf(code, 0, VF_CODE_MOST) & ~solid_bit;
+    return (uint16_t)(VF_UNEQUAL_TO_ITSELF(code) ? VF_CODE_LOW | solid_bit : whole);
+}
+
+#define STORE_TYPE(tag, stored, compared, convert, is_nan)                                         \
+    case tag:                                                                                      \
+        VF_VECTOR_LOOP(simdlen(8))                                                                 \
+        for (int i = 0; i < count; i++) {                                                          \
+            const stored value = ((const stored *)a->from.data)[first + i];                        \
+            codes[i] =                                                                             \
+                code_of(a, (tag) == VF_FLOAT16 ? from_half((uint32_t)value) : (double)value);      \
+        }                                                                                          \
+        break;
+
+VF_INLINE void store_voxels(const vf_store_args *a, int64_t index)
+{
+    const span at = span_at(&a->to, a->from.first_row, index);
+    const int count = VF_MIN(VF_SPAN, a->to.size[0] - at.x);
+    const int64_t first = at.row * a->from.row_stride + at.x;
+    uint16_t *codes = vf_voxel_row(&a->to, at.y, at.z) + at.x;
+    switch (a->from.type) {
+        VF_FIELD_TYPES(STORE_TYPE)
+    }
+    if (!a->fluid)
+        return;
+    for (int i = 0; i < count; i++)
+        if (!a->fluid[at.row * a->to.size[0] + at.x + i])
+            codes[i] = code_of(a, NAN);
+}
+VF_KERNEL(store_voxels, vf_store_args, VF_LIGHT)
+
+/* The ends of the box repeat their last sites. */
+VF_INLINE void blur_voxels(const vf_blur_args *a, int64_t index)
+{
+    const vf_voxels *from = &a->from;
+    const span at = span_at(from, 0, index);
+    const bool near_end =
+        a->axis == 0 && (at.x < a->reach || at.x + VF_SPAN + a->reach > from->size[0]);
+    float sums[VF_SPAN] = {0};
+    for (int away = -a->reach; away <= a->reach; away++) {
+        const float weight = a->weights[away < 0 ? -away : away];
+        const uint16_t *row =
+            vf_voxel_row(from, a->axis == 1 ? vf_clamp(at.y + away, 0, from->size[1] - 1) : at.y,
+                         a->axis == 2 ? vf_clamp(at.z + away, 0, from->size[2] - 1) : at.z);
+        const int x = a->axis == 0 ? at.x + away : at.x;
+        uint16_t codes[VF_SPAN];
+        if (near_end)
+            for (int i = 0; i < VF_SPAN; i++)
+                codes[i] = row[vf_clamp(x + i, 0, from->size[0] - 1)];
+        else
+            for (int i = 0; i < VF_SPAN; i++)
+                codes[i] = row[x + i];
+        VF_SPAN_LOOP
+        for (int i = 0; i < VF_SPAN; i++)
+            sums[i] += weight * (float)codes[i];
+    }
+    uint16_t *to = vf_voxel_row(&a->to, at.y, at.z) + at.x;
+    VF_SPAN_LOOP
+    for (int i = 0; i < VF_SPAN; i++)
+        to[i] = (uint16_t)(int)(sums[i] + 0.5F);
+}
+VF_KERNEL(blur_voxels, vf_blur_args, VF_LIGHT)

@@ -1,0 +1,228 @@
+/* Opens the field and the run of a scene, and reads frames of the field. */
+#include "cli/render/data.h"
+
+#include "io/decimal.h"
+#include "io/hdf5_common.h"
+#include "io/try.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static double number_in(hid_t settings, const char *name, double otherwise)
+{
+    double number = 0;
+    return vf_hdf5_numbers(settings, name, 1, &number) ? number : otherwise;
+}
+
+static vf_status inherit_texts(render_scene *scene, hid_t settings, const char *const *names)
+{
+    for (; *names; names++) {
+        char text[PATH_MAX] = "", attribute[VF_RUN_NAME_BYTES] = "";
+        for (int i = 0; (*names)[i]; i++)
+            attribute[i] = (*names)[i] == '-' ? '_' : (*names)[i];
+        if (vf_hdf5_text(settings, attribute, text, sizeof text) && *text)
+            TRY(render_scene_suggest(scene, *names, text));
+    }
+    return VF_OK;
+}
+
+static vf_status inherit_grid(render_scene *scene, hid_t settings, int dim)
+{
+    double corner[3], size[3], voxel[3];
+    char crop[6 * VF_DECIMAL_BYTES], spacing[3 * VF_DECIMAL_BYTES];
+    if (!vf_hdf5_numbers(settings, "crop", dim, corner) ||
+        !vf_hdf5_numbers(settings, "size", dim, size) ||
+        !vf_hdf5_numbers(settings, "voxel", dim, voxel))
+        return VF_OK;
+    char *in_crop = crop, *in_spacing = spacing;
+    for (int axis = 0; axis < dim; axis++) {
+        in_crop = stpcpy(vf_put_real(stpcpy(in_crop, axis ? "," : ""), corner[axis]), ":");
+        in_crop = vf_put_real(in_crop, corner[axis] + size[axis]);
+        in_spacing = vf_put_real(stpcpy(in_spacing, axis ? "," : ""), voxel[axis]);
+    }
+    TRY(render_scene_suggest(scene, "crop", crop));
+    return render_scene_suggest(scene, "voxel", spacing);
+}
+
+static vf_status inherit_droplets(render_scene *scene, hid_t settings)
+{
+    if (cli_first_given(&scene->arguments, CLI_NAMES("phase", "labels", "dataset", "channel")))
+        return VF_OK;
+    if (number_in(settings, "below", 0) != 0)
+        TRY(render_scene_suggest(scene, "below", ""));
+    if (cli_given(&scene->arguments, "threshold"))
+        return VF_OK;
+    if (number_in(settings, "labels", 0) != 0)
+        return render_scene_suggest(scene, "labels", "");
+    TRY(inherit_texts(scene, settings, CLI_NAMES("phase")));
+    const double threshold = number_in(settings, "threshold", NAN);
+    return isfinite(threshold) ? render_scene_suggest(scene, "threshold", VF_REAL_TEXT(threshold))
+                               : VF_OK;
+}
+
+/* The field is read as `track` read it, unless the scene says otherwise. */
+static vf_status inherit(render_scene *scene, hid_t settings, render_data *data)
+{
+    char mask[PATH_MAX] = "";
+    data->every = (int64_t)fmin(fmax(number_in(settings, "every", 1), 1), INT32_MAX);
+    if (vf_view_describe(data->view).points)
+        return VF_OK;
+    TRY(inherit_droplets(scene, settings));
+    TRY(inherit_texts(scene, settings, CLI_NAMES("dataset", "channel", "raw", "text")));
+    if (!cli_given(&scene->arguments, "mask") &&
+        vf_hdf5_text(settings, "mask", mask, sizeof mask) && access(mask, R_OK) == 0)
+        TRY(inherit_texts(scene, settings,
+                          CLI_NAMES("mask", "mask-dataset", "mask-channel", "mask-raw", "mask-text",
+                                    "fluid-values")));
+    return inherit_grid(scene, settings, data->dim);
+}
+
+static vf_status open_run(render_scene *scene, const char *path, render_data *data)
+{
+    data->has_run = true;
+    TRY(vf_run_open(path, &data->run));
+    TRY(vf_view_open(&data->run, &data->view));
+    const vf_view_info info = vf_view_describe(data->view);
+    if (info.end_frame <= info.first_frame)
+        return vf_fail(VF_ERROR_INPUT, "--run %s holds no frames", path);
+    data->dim = info.dim;
+    data->first_frame = info.first_frame;
+    data->last_frame = info.end_frame - 1;
+    if (!cli_given(&scene->arguments, "input"))
+        return VF_OK;
+    const hid_t settings = H5Gopen2(data->run.file, "settings", H5P_DEFAULT);
+    const vf_status status = inherit(scene, settings, data);
+    vf_hdf5_release(settings);
+    return status;
+}
+
+static vf_status find_files(render_scene *scene, render_data *data)
+{
+    cli_arguments *arguments = &scene->arguments;
+    const char *input = cli_text(arguments, "input"), *run = cli_text(arguments, "run");
+    arguments->operand_count = 0;
+    if (!input && !run)
+        return vf_fail(VF_ERROR_INPUT, "there is nothing to draw: give 'input' or 'run' in [data]");
+    if (run)
+        TRY(open_run(scene, run, data));
+    if (!input)
+        return VF_OK;
+    if (cli_match_files(input, &data->inputs) != VF_OK)
+        return vf_fail(VF_ERROR_INPUT, "--input: %s", vf_error_message());
+    if (vf_is_run(data->inputs.list.paths[0]))
+        return vf_fail(VF_ERROR_INPUT, "--input takes a field, but %s is a run; give it as 'run'",
+                       input);
+    arguments->operands = data->inputs.list.paths;
+    arguments->operand_count = data->inputs.list.count;
+    return VF_OK;
+}
+
+static vf_status match_run(render_data *data)
+{
+    const vf_series *series = &data->field.series;
+    const int64_t last = (series->files.frames - 1) / data->every;
+    if (data->has_run && series->dim != data->dim)
+        return vf_fail(VF_ERROR_INPUT, "--run is in %dD, but the input is in %dD", data->dim,
+                       series->dim);
+    if (data->has_run && last < data->last_frame)
+        return vf_fail(VF_ERROR_INPUT,
+                       "--run reaches frame %" PRId64
+                       " of its input, but this one has only %" PRId64 " frames",
+                       data->last_frame * data->every, series->files.frames);
+    data->dim = series->dim;
+    data->last_frame = data->has_run ? data->last_frame : last;
+    data->flags = data->labelled ? malloc((size_t)data->field.buffer_bytes) : NULL;
+    return data->labelled && !data->flags ? vf_out_of_memory() : VF_OK;
+}
+
+vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, int threads,
+                           render_data *data)
+{
+    data->every = 1;
+    TRY(vf_agree(exchange, find_files(scene, data)));
+    if (scene->arguments.operand_count == 0)
+        return VF_OK;
+    data->has_field = true;
+    data->labelled = cli_given(&scene->arguments, "labels");
+    TRY(cli_field_open(&scene->arguments, exchange, data->dim, &data->field));
+    TRY(cli_field_prepare(&data->field, threads));
+    return vf_agree(exchange, match_run(data));
+}
+
+void render_data_close(render_data *data)
+{
+    if (data->has_field)
+        cli_field_close(&data->field);
+    cli_matches_close(&data->inputs);
+    free(data->flags);
+    vf_view_close(data->view);
+    if (data->has_run)
+        vf_run_close(&data->run);
+}
+
+/* A tilt leans the box along the axes before its own. */
+static void enclose_box(const vf_view_frame *frame, vf_render_config *config)
+{
+    for (int axis = 0; axis < config->dim; axis++) {
+        double low = frame->low[axis], high = frame->high[axis];
+        for (int later = axis + 1; later < config->dim; later++) {
+            low += fmin(frame->period[later][axis], 0);
+            high += fmax(frame->period[later][axis], 0);
+        }
+        config->low[axis] = fmin(config->low[axis], low);
+        config->high[axis] = fmax(config->high[axis], high);
+    }
+}
+
+vf_status render_data_measure(render_data *data, const int64_t frames[2], vf_render_config *config)
+{
+    enum { LOOKS = 16 }; /* points may roam, and their box may breathe */
+    const vf_series *series = &data->field.series;
+    config->dim = data->dim;
+    memcpy(config->size, series->size, sizeof config->size);
+    for (int axis = 0; axis < data->dim; axis++) {
+        const double spacing = series->spacing[axis];
+        config->low[axis] = data->has_field ? series->origin[axis] - spacing / 2 : INFINITY;
+        config->high[axis] =
+            data->has_field ? config->low[axis] + (double)series->size[axis] * spacing : -INFINITY;
+    }
+    const int64_t span = frames[1] - frames[0], looks = vf_least(llabs(span), LOOKS);
+    for (int64_t look = 0; !data->has_field && look <= looks; look++) {
+        vf_view_frame frame;
+        TRY(vf_view_load(data->view, frames[0] + span * look / vf_most(looks, 1), &frame));
+        enclose_box(&frame, config);
+    }
+    return VF_OK;
+}
+
+typedef struct {
+    const render_data *data;
+    vf_renderer *renderer;
+} loader;
+
+static vf_status put_block(void *state, const cli_block *block)
+{
+    const loader *load = state;
+    vf_field rows = cli_block_rows(block);
+    if (load->data->labelled) {
+        cli_flag_values(&(cli_value_set){0}, block->type, block->values, block->rows * block->width,
+                        block->threads, load->data->flags);
+        rows.data = load->data->flags;
+        rows.type = VF_UINT8;
+    }
+    return vf_renderer_put(load->renderer, &rows, block->fluid);
+}
+
+vf_status render_data_load(render_data *data, int64_t frame, vf_renderer *renderer)
+{
+    cli_field *field = &data->field;
+    field->first_row = 0;
+    field->rows = field->series.size[1] * field->series.size[2];
+    TRY(vf_series_seek(&field->series, frame * data->every, NULL));
+    return cli_field_scan(field, CLI_READ_VALUES | CLI_READ_FLUID, put_block,
+                          &(loader){data, renderer});
+}
