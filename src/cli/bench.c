@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/input_options.h"
 #include "cli/method.h"
+#include "cli/render/bench.h"
 #include "io/try.h"
 
 #include <inttypes.h>
@@ -132,6 +133,8 @@ static vf_status run_case(bench_case chosen, const cli_arguments *arguments,
 
 static vf_status run(const cli_arguments *arguments, const vf_exchange *exchange)
 {
+    if (bench_is_picture(arguments->operands[0]))
+        return exchange->rank == 0 ? bench_pictures(arguments) : VF_OK;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(arguments->operands[0], cases[i].name) != 0)
             continue;
@@ -170,6 +173,7 @@ const cli_command cli_bench_command = {
                "  huge2, huge3                131072x131072 and 4096x4096x4096, spacing 32\n"
                "  many                        80128x80128, spacing 8: 10^8 droplets\n"
                "  points2, points3            10^7 moving points in 2D, 10^6 in 3D\n"
+               "  render, render-fog          1920x1080 pictures of a 512x512x512 foam\n"
                "  triangulate2, triangulate3  the Delaunay mesh of 10^6 points",
     .options = options,
     .min_operands = 1,
