@@ -10,6 +10,8 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT VOROFLIP_TOOL AND NOT DEFINED VOROFLIP_MPI)
 endif()
 option(VOROFLIP_MPI "Build voroflip::mpi, and the tool for ranks on parallel HDF5" ${mpi_by_default})
 
+option(VOROFLIP_PYTHON_PACKAGE "Build the Python package if Python's headers are found"
+       ${PROJECT_IS_TOP_LEVEL})
 option(VOROFLIP_TESTS "Build the tests if their libraries are found" ${PROJECT_IS_TOP_LEVEL})
 option(VOROFLIP_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(VOROFLIP_WERROR "Treat compiler warnings as errors" OFF)

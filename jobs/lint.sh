@@ -23,8 +23,8 @@ on_files() {
 }
 
 on_files '*.c *.h *.cu *.cuh *.cpp' clang-format-14 --dry-run --Werror
-on_files '*.py' .venv/bin/ruff check --quiet
-on_files '*.py' .venv/bin/ruff format --check --quiet
+on_files '*.py *.pyi' .venv/bin/ruff check --quiet
+on_files '*.py *.pyi' .venv/bin/ruff format --check --quiet
 on_files '*.py :!tests' .venv/bin/mypy
 on_files '*.sh *.sbatch .ci/run' shellcheck --external-sources
 # One file to a process, since clang-tidy 14 carries state from one to the next.

@@ -1,0 +1,289 @@
+/* The type Tracker: a context and a tracker, for one thread at a time. */
+#include "core.h"
+
+#include "io/try.h"
+
+typedef struct {
+    PyObject base;
+    py_guard guard;
+    vf_context *context;
+    vf_tracker *tracker; /* NULL once it is closed */
+    vf_exchange exchange;
+    PyObject *ranks;
+    pid_t only_in; /* a GPU or a communicator is of no use after a fork; otherwise 0 */
+    int dim;
+    int64_t width, first_row, rows; /* of this rank's slab */
+} py_tracker;
+
+static bool is_orphan(const py_tracker *self)
+{
+    return self->only_in && self->only_in != getpid();
+}
+
+static bool enter(py_tracker *self)
+{
+    if (is_orphan(self)) {
+        PyErr_SetString(PyExc_RuntimeError, "a tracker on a GPU or on ranks cannot be used after a "
+                                            "fork; start processes with 'spawn'");
+        return false;
+    }
+    if (!py_enter(&self->guard, "the tracker"))
+        return false;
+    if (self->tracker)
+        return true;
+    py_leave(&self->guard);
+    PyErr_SetString(PyExc_ValueError, "the tracker is closed");
+    return false;
+}
+
+static bool leave(py_tracker *self, vf_status status)
+{
+    py_leave(&self->guard);
+    return py_check(status);
+}
+
+static void release(py_tracker *self)
+{
+    vf_tracker_destroy(self->tracker);
+    vf_context_destroy(self->context);
+    self->tracker = NULL;
+    self->context = NULL;
+}
+
+static vf_status open_tracker(py_tracker *self, const vf_context_config *where,
+                              const vf_tracker_config *config)
+{
+    TRY(vf_context_create(where, &self->context));
+    TRY(vf_tracker_create(self->context, config, &self->tracker));
+    const vf_context_info info = vf_context_describe(self->context);
+    const int64_t layer_rows = config->dim == 3 ? config->size[1] : 1;
+    vf_tracker_slab(self->tracker, &self->first_row, &self->rows);
+    self->first_row *= layer_rows;
+    self->rows *= layer_rows;
+    self->width = config->size[0];
+    self->dim = config->dim;
+    self->only_in = info.device == VF_DEVICE_GPU || self->ranks ? getpid() : 0;
+    return VF_OK;
+}
+
+static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    vf_context_config where;
+    vf_tracker_config config;
+    PyObject *ranks = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O&O", py_context_config, &where, py_tracker_config, &config,
+                          &ranks))
+        return NULL;
+    py_tracker *self = (py_tracker *)PyType_GenericAlloc(type, 0);
+    if (!self)
+        return NULL;
+    if (ranks != Py_None) {
+        self->ranks = Py_NewRef(ranks);
+        where.exchange = &self->exchange;
+        if (!py_make_exchange(ranks, &self->exchange))
+            return py_keep_if(false, (PyObject *)self);
+    }
+    vf_status status = VF_OK;
+    WITHOUT_GIL(status = open_tracker(self, &where, &config));
+    return py_keep_if(py_check(status), (PyObject *)self);
+}
+
+static void destroy(PyObject *object)
+{
+    py_tracker *self = (py_tracker *)object;
+    if (self->guard.users == 0 && !is_orphan(self)) {
+        release(self);
+        py_free_guard(&self->guard);
+    }
+    Py_XDECREF(self->ranks);
+    py_free_object(object);
+}
+
+static PyObject *close_tracker(py_tracker *self, PyObject *unused)
+{
+    if (is_orphan(self))
+        Py_RETURN_NONE;
+    if (!py_enter(&self->guard, "the tracker"))
+        return NULL;
+    WITHOUT_GIL(release(self));
+    return py_keep_if(leave(self, VF_OK), Py_NewRef(Py_None));
+}
+
+static PyObject *describe(py_tracker *self, PyObject *unused)
+{
+    if (!enter(self))
+        return NULL;
+    const vf_context_info info = vf_context_describe(self->context);
+    int64_t first = 0, count = 0;
+    vf_tracker_slab(self->tracker, &first, &count);
+    PyObject *facts = Py_BuildValue("ssinLL", info.device == VF_DEVICE_GPU ? "gpu" : "cpu",
+                                    info.device_name, info.threads, (Py_ssize_t)info.peak_bytes,
+                                    (long long)first, (long long)count);
+    return py_keep_if(leave(self, VF_OK), facts);
+}
+
+/* Such a field takes one call, where any other takes one for each plane. */
+static bool is_whole_slab(const py_tracker *self, const py_array *array)
+{
+    const vf_array *values = &array->values;
+    return values->axes == self->dim && values->shape[self->dim - 1] == self->width &&
+           py_array_count(array) == self->width * self->rows && py_is_one_field(array);
+}
+
+static PyObject *put_mask(py_tracker *self, PyObject *argument)
+{
+    py_array *mask = NULL;
+    if (!py_an_array(argument, &mask) || !enter(self))
+        return NULL;
+    vf_status status = VF_OK;
+    const vf_strided fluid = py_strided(mask);
+    WITHOUT_GIL(status = vf_tracker_put_mask_strided(self->tracker, &fluid));
+    return py_keep_if(leave(self, status), Py_NewRef(Py_None));
+}
+
+static PyObject *counts_of(const vf_frame *frame)
+{
+    enum { OWN = 9 };
+    int64_t counts[OWN + VF_EVENT_KINDS] = {frame->frame,      frame->droplets, frame->links,
+                                            frame->lost,       frame->gained,   frame->percolating,
+                                            frame->coincident, frame->nans,     frame->events};
+    memcpy(counts + OWN, frame->events_of_kind, sizeof frame->events_of_kind);
+    PyObject *tuple = PyTuple_New(OWN + VF_EVENT_KINDS);
+    for (int i = 0; tuple && i < OWN + VF_EVENT_KINDS; i++) {
+        PyObject *count = PyLong_FromLongLong(counts[i]);
+        tuple = py_keep_if(count && PyTuple_SetItem(tuple, i, count) == 0, tuple);
+    }
+    return tuple;
+}
+
+/* A step reports whatever failed before it, on all ranks. */
+static vf_status step_field(py_tracker *self, const py_array *array, const double *shear,
+                            vf_frame *frame)
+{
+    if (shear)
+        (void)vf_tracker_shear(self->tracker, shear[0], shear[1], shear[2]);
+    if (is_whole_slab(self, array)) {
+        const vf_field field = py_whole_field(array);
+        return vf_tracker_step(self->tracker, &field, frame);
+    }
+    const vf_strided field = py_strided(array);
+    return vf_tracker_step_strided(self->tracker, &field, frame);
+}
+
+static PyObject *step(py_tracker *self, PyObject *arguments)
+{
+    py_array *array = NULL;
+    double shear[3];
+    if (!PyArg_ParseTuple(arguments, "O&|ddd", py_an_array, &array, shear, shear + 1, shear + 2) ||
+        !enter(self))
+        return NULL;
+    const bool sheared = PyTuple_Size(arguments) == 4;
+    vf_frame frame = {0};
+    vf_status status = VF_OK;
+    WITHOUT_GIL(status = step_field(self, array, sheared ? shear : NULL, &frame));
+    return leave(self, status) ? counts_of(&frame) : NULL;
+}
+
+static vf_status check_points(const py_tracker *self, const py_array *coordinates,
+                              const py_array *ids, const py_array *radii, int64_t count)
+{
+    TRY(py_require_packed(coordinates, VF_FLOAT64, count * self->dim));
+    TRY(py_require_packed(ids, VF_INT64, count));
+    TRY(py_require_packed(radii, VF_FLOAT64, count));
+    if ((ids && ids->memory != coordinates->memory) ||
+        (radii && radii->memory != coordinates->memory))
+        return vf_fail(VF_ERROR_INPUT, "points, ids and radii must be on one device");
+    return VF_OK;
+}
+
+static PyObject *step_points(py_tracker *self, PyObject *arguments)
+{
+    py_array *coordinates = NULL, *ids = NULL, *radii = NULL;
+    vf_points points = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&", py_an_array, &coordinates, py_an_array_or_none,
+                          &ids, py_an_array_or_none, &radii, py_box, &points.box) ||
+        !enter(self))
+        return NULL;
+    points.count = coordinates->values.shape[0];
+    points.memory = coordinates->memory;
+    points.coordinates = coordinates->values.data;
+    points.has_ids = ids != NULL;
+    points.ids = ids ? ids->values.data : NULL;
+    points.radii = radii ? radii->values.data : NULL;
+    vf_frame frame = {0};
+    vf_status status = check_points(self, coordinates, ids, radii, points.count);
+    if (status == VF_OK)
+        WITHOUT_GIL(status = vf_tracker_step_points(self->tracker, &points, &frame));
+    return leave(self, status) ? counts_of(&frame) : NULL;
+}
+
+static vf_status sample_field(py_tracker *self, const char *name, const py_array *array)
+{
+    if (is_whole_slab(self, array)) {
+        const vf_field field = py_whole_field(array);
+        return vf_tracker_sample(self->tracker, name, &field);
+    }
+    const vf_strided field = py_strided(array);
+    return vf_tracker_sample_strided(self->tracker, name, &field);
+}
+
+static PyObject *sample(py_tracker *self, PyObject *arguments)
+{
+    const char *name = NULL;
+    py_array *array = NULL;
+    if (!PyArg_ParseTuple(arguments, "sO&", &name, py_an_array, &array) || !enter(self))
+        return NULL;
+    vf_status status = VF_OK;
+    WITHOUT_GIL(status = sample_field(self, name, array));
+    return py_keep_if(leave(self, status), Py_NewRef(Py_None));
+}
+
+static PyObject *labels(py_tracker *self, PyObject *argument)
+{
+    py_array *out = NULL;
+    if (!py_an_array(argument, &out) || !enter(self))
+        return NULL;
+    vf_status status = py_require_packed(out, VF_INT32, self->width * self->rows);
+    if (status == VF_OK)
+        WITHOUT_GIL(status = vf_tracker_labels(self->tracker, self->first_row, self->rows,
+                                               (int32_t *)out->values.data, out->memory));
+    return py_keep_if(leave(self, status), Py_NewRef(Py_None));
+}
+
+static PyObject *copy_columns(const vf_table *rows)
+{
+    py_named_values list[VF_MAX_COLUMNS + 1] = {0};
+    for (int i = 0; i < rows->column_count; i++) {
+        const vf_column *column = &rows->columns[i];
+        list[i] = (py_named_values){column->name, column->type, rows->rows, 0, column->data};
+    }
+    return py_copy_all(list);
+}
+
+static PyObject *table(py_tracker *self, PyObject *argument)
+{
+    int kind = 0;
+    if (!PyArg_Parse(argument, "i", &kind) || !enter(self))
+        return NULL;
+    vf_table rows = {0};
+    vf_status status = VF_OK;
+    WITHOUT_GIL(status = vf_tracker_table(self->tracker, (vf_table_kind)kind, &rows));
+    PyObject *columns = status == VF_OK ? copy_columns(&rows) : NULL;
+    return py_keep_if(leave(self, status), columns);
+}
+
+static PyMethodDef methods[] = {PY_METHOD("close", close_tracker, METH_NOARGS),
+                                PY_METHOD("describe", describe, METH_NOARGS),
+                                PY_METHOD("put_mask", put_mask, METH_O),
+                                PY_METHOD("step", step, METH_VARARGS),
+                                PY_METHOD("step_points", step_points, METH_VARARGS),
+                                PY_METHOD("sample", sample, METH_VARARGS),
+                                PY_METHOD("labels", labels, METH_O),
+                                PY_METHOD("table", table, METH_O),
+                                {0}};
+
+static PyType_Slot slots[] = {
+    {Py_tp_new, create}, {Py_tp_dealloc, destroy}, {Py_tp_methods, methods}, {0}};
+
+PyType_Spec py_tracker_spec = {"voroflip._core.Tracker", sizeof(py_tracker), 0,
+                               Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE, slots};

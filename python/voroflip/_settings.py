@@ -1,0 +1,126 @@
+"""Turns keyword arguments into the members of the library's config structs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+Device: TypeAlias = Literal["auto", "cpu", "gpu"]
+Connectivity: TypeAlias = Literal["full", "face"]
+Lengths: TypeAlias = float | Sequence[float]
+Box: TypeAlias = Sequence[Sequence[float]]
+
+_OPEN, _WALLED, _PERIODIC = range(3)
+
+
+def choice(name: str, word: str, words: tuple[str, ...]) -> int:
+    """The words are in the order of the library's enum."""
+    if not isinstance(word, str) or word not in words:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, words))}, not {word!r}")
+    return words.index(word)
+
+
+def axes(name: str, letters: str, dim: int) -> list[bool]:
+    known = "xyz"[:dim]
+    if not isinstance(letters, str):
+        raise TypeError(f"{name} takes letters from {known!r}, not {letters!r}")
+    if letters != "none" and not set(letters) <= {*known, ","}:
+        raise ValueError(f"{name} takes letters from {known!r}, not {letters!r}")
+    return [letter in letters for letter in known]
+
+
+def per_axis(name: str, lengths: Lengths, dim: int) -> list[float]:
+    values = np.asarray(lengths, float)
+    if values.shape not in ((), (dim,)) or not np.isfinite(values).all():
+        raise ValueError(f"{name} takes one finite number, or {dim} with x first, not {lengths!r}")
+    return [float(value) for value in np.broadcast_to(values, (dim,))]
+
+
+def spacing(name: str, lengths: Lengths, dim: int) -> list[float]:
+    values = per_axis(name, lengths, dim)
+    if min(values) <= 0:
+        raise ValueError(f"{name} must be positive, not {lengths!r}")
+    return values
+
+
+def limit(name: str, value: float | None) -> float:
+    """To the library, 0 means that there is none."""
+    if value is not None and not value > 0:
+        raise ValueError(f"{name} must be positive or None, not {value!r}")
+    return value or 0
+
+
+def context(device: Device, threads: int | None, memory_limit: int | None = None) -> dict[str, Any]:
+    return {
+        "device": choice("device", device, ("auto", "cpu", "gpu")),
+        "keep_current_gpu": True,
+        "threads": limit("threads", threads),
+        "memory_limit": limit("memory_limit", memory_limit),
+    }
+
+
+def context_for(on_gpu: bool, device: Device, threads: int | None) -> dict[str, Any]:
+    """A single call runs where its input is, unless it is told otherwise."""
+    if device == "cpu" and on_gpu:
+        raise ValueError("the array is on a GPU, but device is 'cpu'")
+    return context(("gpu" if on_gpu else "cpu") if device == "auto" else device, threads)
+
+
+def droplets(
+    shape: Sequence[int],
+    threshold: float | None,
+    below: bool,
+    labels: bool,
+    separate: float | None,
+    connectivity: Connectivity,
+    min_size: int,
+    max_size: int | None,
+    periodic: str,
+    voxel: Lengths | None,
+) -> dict[str, Any]:
+    """What a droplet of a field is."""
+    dim = len(shape)
+    if labels and threshold is not None:
+        raise ValueError("give labels or threshold, not both")
+    return {
+        "dim": dim,
+        "size": shape[::-1],
+        "threshold": 0 if threshold is None else threshold,
+        "below": below,
+        "labelled": labels,
+        "separate": limit("separate", separate),
+        "face_connectivity": choice("connectivity", connectivity, ("full", "face")),
+        "min_size": min_size,
+        "max_size": limit("max_size", max_size),
+        "periodic": axes("periodic", periodic, dim),
+        "spacing": [] if voxel is None else spacing("voxel", voxel, dim),
+    }
+
+
+def tilts(name: str, tilt: Lengths, dim: int) -> list[float]:
+    """xy, xz and yz."""
+    values = np.asarray(tilt, float)
+    if values.shape not in ((), (1,), (3,)) or (dim == 2 and values.flatten()[1:].any()):
+        wanted = "xy" if dim == 2 else "xy, or (xy, xz, yz)"
+        raise ValueError(f"{name} takes {wanted}, not {tilt!r}")
+    return [*map(float, values.flat), 0.0, 0.0][:3]
+
+
+def box(ranges: Box | None, periodic: list[bool], tilt: Lengths | None = None) -> dict[str, Any]:
+    """A range makes an axis walled, unless it is periodic or the range is infinite."""
+    dim = len(periodic)
+    ends = np.asarray([(-math.inf, math.inf)] * dim if ranges is None else ranges, float)
+    if ends.shape != (dim, 2):
+        raise ValueError(f"box takes {dim} pairs (low, high) with x first, not {ranges!r}")
+    members: dict[str, Any] = {"axis": [], "low": [], "high": []}
+    for name, wraps, (low, high) in zip("xyz", periodic, ends.tolist(), strict=False):
+        is_open = low == -math.inf and high == math.inf
+        if is_open and wraps:
+            raise ValueError(f"{name} is periodic, so box must give its range")
+        members["axis"].append(_OPEN if is_open else _PERIODIC if wraps else _WALLED)
+        members["low"].append(0 if is_open else low)
+        members["high"].append(0 if is_open else high)
+    if tilt is not None:
+        members.update(zip(("xy", "xz", "yz"), tilts("tilt", tilt, dim), strict=True))
+    return members

@@ -1,0 +1,159 @@
+"""Threads, forks, signals and other libraries, each in an interpreter of its own."""
+
+import subprocess
+
+import pytest
+
+ENDLESS = "np.broadcast_to(foam[0], (10**7, *foam[0].shape))"
+OPTIONS = "threshold=0, dim=2, periodic='xy', device='cpu'"
+
+
+def test_ctrl_c_stops_track_and_keeps_its_frames(script):
+    """The thread that interrupts runs only if the GIL is free."""
+    script(f"""
+        import glob, os, signal, threading, time
+        def interrupt():
+            while not glob.glob("run.h5.parts/0*.h5"):
+                time.sleep(0.01)
+            os.kill(os.getpid(), signal.SIGINT)
+        threading.Thread(target=interrupt).start()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            voroflip.track({ENDLESS}, "run.h5", checkpoint=0.02, {OPTIONS})
+        except KeyboardInterrupt:
+            run = voroflip.open("run.h5")
+        assert run.unfinished and len(run.droplets["x"]) == run.frames["droplets"].sum() > 0
+    """)
+
+
+def test_a_handler_that_calls_back_gets_an_exception(script):
+    printed = script(f"""
+        import signal
+        run = voroflip.track(foam, {OPTIONS})
+        signal.signal(signal.SIGALRM, lambda *_: run.close())
+        signal.setitimer(signal.ITIMER_REAL, 0.3, 0.3)
+        try:
+            voroflip.track({ENDLESS}, {OPTIONS})
+        except RuntimeError as error:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            print(error)
+    """)
+    assert "in use by the call that this one interrupts" in printed
+
+
+def test_step_frees_the_gil(script):
+    script("""
+        import sys, threading
+        sys.setswitchinterval(1000)
+        tracker = voroflip.Tracker(foam[0].shape, threshold=0, threads=1)
+        go, ran = threading.Lock(), []
+        go.acquire()
+        threading.Thread(target=lambda: go.acquire() and ran.append(1)).start()
+        go.release()
+        for _ in range(20000):
+            if not ran:
+                tracker.step(foam[0])
+        assert ran
+    """)
+
+
+def test_threads_share_a_tracker_and_a_run(script):
+    script(f"""
+        from concurrent.futures import ThreadPoolExecutor
+        tracker = voroflip.Tracker(foam[0].shape, threshold=0, periodic="xy", threads=2)
+        run = voroflip.track(foam, {OPTIONS})
+        links = run.frames["links"][0]
+        def work(turn):
+            if turn % 20 == 0:
+                assert len(voroflip.track(foam[:1], {OPTIONS}).links["a"]) == links
+            try:
+                frame = tracker.step(foam[0]).frame
+                assert len(tracker.links["a"]) == len(run.links.frame(0)["b"]) == links
+                if turn == 150:
+                    tracker.close()
+                    run.close()
+                return frame
+            except ValueError as error:
+                assert "closed" in str(error)
+        with ThreadPoolExecutor(4) as pool:
+            frames = [frame for frame in pool.map(work, range(200)) if frame is not None]
+        assert len(set(frames)) == len(frames) > 140
+    """)
+
+
+def test_a_forked_child_works_on(script):
+    script(
+        f"""
+        import multiprocessing
+        big = np.tile(foam[0], (8, 8))
+        tracker = voroflip.Tracker(big.shape, threshold=0, threads=2, device="cpu")
+        expected = tracker.step(big).droplets
+        run = voroflip.track(foam, {OPTIONS})
+        def work(frame):
+            found = tracker.step(big).droplets, voroflip.label(big, threads=2)[1]
+            return *found, len(run.links.frame(frame)["a"])
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            found = pool.map(work, range(4))
+        assert found == [(expected, expected, links) for links in run.frames["links"][:4]]
+        assert run.path.exists() and tracker.step(big).frame == 1
+        """,
+        OMP_NUM_THREADS="2",
+    )
+
+
+def test_a_fork_and_an_exit_during_a_command(script):
+    printed = script(f"""
+        import glob, os, threading, time
+        endless = lambda: voroflip.track({ENDLESS}, "run.h5", checkpoint=0.02, {OPTIONS})
+        threading.Thread(target=endless, daemon=True).start()
+        while not glob.glob("run.h5.parts/0*.h5"):
+            time.sleep(0.01)
+        if os.fork() == 0:
+            try:
+                voroflip.open("run.h5")
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """)
+    assert "was in use when this process was forked" in printed
+
+
+@pytest.mark.parametrize("before", ["", "import h5py, scipy.spatial"])
+def test_beside_h5py(script, before):
+    script(
+        f"""
+        run = voroflip.track(foam, {OPTIONS})
+        import h5py, pytest
+        with h5py.File("foam.h5", "w") as file:
+            file.create_dataset("rho", data=foam, compression="gzip")
+            file.attrs["note"] = "text"
+        with h5py.File(run.path) as file, h5py.File("foam.h5"):
+            again = voroflip.track("foam.h5", {OPTIONS})
+            assert np.array_equal(file["droplets/x"], again.droplets["x"])
+            with pytest.raises(KeyError, match="absent"):
+                file["absent"]
+        assert np.array_equal(run.events["kind"], again.events["kind"])
+        """,
+        before=before,
+    )
+
+
+def test_a_locale_with_decimal_commas(script, tmp_path):
+    (tmp_path / "comma").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+    )
+    subprocess.run(["localedef", "-c", "-i", "comma", "./xx_XX"], cwd=tmp_path, capture_output=True)
+    if not (tmp_path / "xx_XX/LC_NUMERIC").exists():
+        pytest.skip("localedef cannot make a locale here")
+    script(
+        """
+        import locale
+        locale.setlocale(locale.LC_NUMERIC, "xx_XX")
+        np.savetxt("field.txt", foam[0])
+        run = voroflip.track("field.txt", threshold=0.25, periodic="xy")
+        assert run.settings["threshold"] == 0.25 and len(run.droplets) > 100
+        assert locale.localeconv()["decimal_point"] == ","
+        """,
+        LOCPATH=str(tmp_path),
+    )
