@@ -6,6 +6,7 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 add_library(voroflip_commands STATIC ${sources})
 add_library(voroflip::commands ALIAS voroflip_commands)
 target_link_libraries(voroflip_commands PUBLIC
+  voroflip_report
   voroflip_view
   voroflip_stats
   voroflip_io

@@ -9,6 +9,7 @@
     COMMAND(track) \
     COMMAND(export) \
     COMMAND(stats) \
+    COMMAND(report) \
     COMMAND(info) \
     COMMAND(triangulate) \
     COMMAND(render) \
