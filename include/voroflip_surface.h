@@ -36,6 +36,9 @@ typedef struct {
      *  segment with the droplet on its left. */
     const int32_t *faces;
     int64_t first_vertex, first_face; /* of this rank, in the whole mesh */
+    /** Faces may also use the first vertices of the next slab, from `first_borrowed` on. Copies of
+     *  those follow this rank's own in `vertices`. */
+    int64_t first_borrowed, borrowed_count;
 
     /** In host memory, a row for each droplet: index, size (i64), x, y[, z] (its centre, placed as
      *  the vertices are) and, unless left out, area, volume, sphericity (f64). In 2D those three

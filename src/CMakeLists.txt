@@ -24,6 +24,6 @@ if(VOROFLIP_WITH_CUDA)
   target_link_libraries(voroflip PRIVATE CUDA::cudart_static stdc++)
 endif()
 
-foreach(folder field laguerre neighbours render sites synth track)
+foreach(folder field grid laguerre neighbours render sites surface synth track)
   add_subdirectory(${folder})
 endforeach()

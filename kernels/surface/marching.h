@@ -1,0 +1,90 @@
+/* Kernels that make the mesh round bodies, and measure it.
+ *
+ * Each side of a site that does not face its own body has one vertex. A cell is a cube of eight
+ * sites, and joins the vertices on its edges. */
+#ifndef VF_SURFACE_MARCHING_H
+#define VF_SURFACE_MARCHING_H
+
+#include "bodies.h"
+#include "route.h"
+
+/* Side 2 * axis looks up that axis, and the next side down. */
+enum { VF_SIDES = 6, VF_CASES = 256, VF_MOST_FACES = 6 };
+
+/* The faces for one pattern of corners. Bit k of a corner's number is its place along axis k. */
+typedef struct {
+    uint8_t faces;
+    uint8_t vertices[3 * VF_MOST_FACES]; /* corner << 3 | side */
+} vf_cell_case;
+
+/* The vertices of a word that has any. They are numbered side by side, and then along x. */
+typedef struct {
+    uint64_t sides[VF_SIDES];
+    uint32_t first[VF_SIDES]; /* in the whole mesh */
+    uint32_t word;            /* counted from the start of the slab */
+} vf_word_vertices;
+
+/* The values of the slab, and of the halos before and after it. */
+typedef struct {
+    const void *slab, *halos;
+    vf_type type;
+    int64_t stride;        /* of the slab's rows */
+    const uint64_t *fluid; /* as the flags, or NULL */
+    double threshold;
+    bool are_labels;
+} vf_held_values;
+
+/* A sum of 64-bit terms, as the sums of their low and high halves. */
+typedef struct {
+    uint64_t low, high;
+} vf_wide_sum;
+
+typedef struct {
+    vf_wide_sum area, volume;
+} vf_measures;
+
+/* A rank also makes the vertices of the layer after its slab, and keeps them after its own. */
+typedef struct {
+    vf_held_sites held;
+    vf_held_values values;
+    uint32_t *entry_of; /* for each held word */
+    vf_word_vertices *entries;
+    uint32_t *entry_vertices; /* for each entry: where its vertices begin in the arrays */
+    uint32_t own_vertices;
+    uint32_t first_vertex, first_in_halo; /* in the whole mesh */
+
+    double origin[3], spacing[3], per_spacing[3]; /* by x, row and layer */
+    double margin;                                /* that a vertex keeps from the sites */
+    float *vertices, *normals;
+    int32_t *droplets;
+
+    const vf_cell_case *cases;
+    int64_t first_cell_row, first_cell_layer; /* -1 where cells reach beyond an end, or else 0 */
+    uint32_t cell_rows;                       /* in a layer */
+    uint32_t *first_face;                     /* for each word of cells */
+    int32_t *faces;
+    int64_t face_count;
+
+    vf_directory directory;
+    uint32_t unowned; /* where the measures of percolating clusters go */
+    double area_scale, volume_scale;
+    vf_measures *measures;
+    const vf_measures *received;
+    const uint32_t *received_for;
+} vf_surface_args;
+
+enum { VF_FACES_AT_ONCE = 32 };
+
+/* sides.c: two for each word of the slab and of the layer after it, round a scan. */
+VF_DECLARE_KERNEL(mark_surface_words, vf_surface_args)
+VF_DECLARE_KERNEL(list_surface_words, vf_surface_args)
+/* vertices.c: for each entry, after a scan. */
+VF_DECLARE_KERNEL(place_vertices, vf_surface_args)
+/* faces.c: two for each word of cells, round a scan. */
+VF_DECLARE_KERNEL(count_mesh_faces, vf_surface_args)
+VF_DECLARE_KERNEL(list_mesh_faces, vf_surface_args)
+/* measures.c: for each VF_FACES_AT_ONCE faces; for each measure received. */
+VF_DECLARE_KERNEL(measure_mesh_faces, vf_surface_args)
+VF_DECLARE_KERNEL(add_received_measures, vf_surface_args)
+
+#endif
