@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 
 /* A thread's share of a block is still in its cache when it is thresholded. */
-enum { BYTES_PER_THREAD = 512 << 10 };
+/* A block stays in the cache between its reading and its use. Several threads meet twice for each,
+ * so they take more at once. */
+enum { BYTES_OF_ONE_THREAD = 512 << 10, BYTES_PER_THREAD = 2 << 20 };
 
 static bool is_an_input(const vf_series *series, const char *path)
 {
@@ -104,7 +106,8 @@ vf_status cli_field_prepare(cli_field *field, int threads)
     field->rows *= layer_rows;
 
     field->threads = series->options.threads = field->mask.options.threads = threads;
-    field->buffer_bytes = threads * (int64_t)BYTES_PER_THREAD + series->size[0] * sizeof(double);
+    const int64_t bytes = threads > 1 ? threads * (int64_t)BYTES_PER_THREAD : BYTES_OF_ONE_THREAD;
+    field->buffer_bytes = bytes + series->size[0] * sizeof(double);
     return vf_agree(field->exchange, prepare_buffers(field));
 }
 

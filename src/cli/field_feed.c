@@ -97,7 +97,10 @@ static vf_status put_frame(field_feed *self, vf_tracker *tracker, int64_t positi
     self->position = position;
     TRY(cli_check_shear_step(&self->shear, successive ? self->time - before : 0));
     TRY(cli_apply_shear(&self->shear, tracker, position, self->time));
-    return cli_field_scan(&self->field, CLI_READ_VALUES, put_block, tracker);
+    cli_field *field = &self->field;
+    TRY(cli_field_scan(field, CLI_READ_VALUES, put_block, tracker));
+    vf_series_expect(&field->series, position + self->every, field->first_row, field->rows);
+    return VF_OK;
 }
 
 static vf_status find_droplets(field_feed *self, vf_tracker *tracker, int64_t position,

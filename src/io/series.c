@@ -195,6 +195,7 @@ void vf_series_close(vf_series *series)
     close_file(series);
     vf_file_list_close(&series->files);
     free(series->wide_rows);
+    vf_read_ahead_stop(&series->ahead);
 }
 
 vf_status vf_series_extend(vf_series *series, const char *path)

@@ -3,6 +3,7 @@
 #define VF_IO_SERIES_H
 
 #include "io/file_list.h"
+#include "io/read_ahead.h"
 #include "io/source.h"
 
 enum { VF_MAX_COMPONENTS = 9 };
@@ -36,6 +37,7 @@ struct vf_series {
     int64_t first_row; /* of the current frame, in that file */
     void *wide_rows;   /* as they are before x is cropped */
     int64_t wide_bytes;
+    vf_read_ahead ahead;
 };
 
 /** What an array's shape or its file says of the dimension: 2, 3, or 0 if both are possible. */
@@ -58,6 +60,9 @@ vf_status vf_series_seek(vf_series *series, int64_t frame, double *time);
 
 /** Reads rows of the current frame's crop, of type series->source->type. */
 vf_status vf_series_read(vf_series *series, int64_t first_row, int64_t rows, void *values);
+
+/** Says that these rows of a later frame will be read next, so that the disk need not idle. */
+void vf_series_expect(vf_series *series, int64_t frame, int64_t first_row, int64_t rows);
 
 /** Whether the array's last axes are those of a whole frame. */
 bool vf_series_fits(const vf_series *series, const vf_source *source);

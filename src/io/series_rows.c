@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { WIDE_BYTES_PER_THREAD = 512 << 10 };
 
@@ -51,4 +52,19 @@ vf_status vf_series_read(vf_series *series, int64_t first_row, int64_t rows, voi
                           (char *)values + done * row_bytes));
     }
     return VF_OK;
+}
+
+/* Another file is taken to be laid out like the open one. */
+void vf_series_expect(vf_series *series, int64_t frame, int64_t first_row, int64_t rows)
+{
+    const vf_source *source = series->source;
+    if (frame >= series->files.frames || !source->is_plain ||
+        memcmp(series->size, series->whole, sizeof series->size) != 0)
+        return;
+    const vf_file_place place = vf_file_list_find(&series->files, frame);
+    const int64_t row = place.frame * series->whole[1] * series->whole[2] + first_row;
+    const int64_t row_bytes = vf_source_row_bytes(source);
+    const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    vf_read_ahead_start(&series->ahead, place.path, source->plain_offset + row * row_bytes,
+                        vf_least(rows * row_bytes, memory / 8 / series->files.exchange->node_size));
 }

@@ -179,6 +179,7 @@ vf_status vf_source_wrap(vf_source *source)
     inner->channels = 1;
     inner->channel = 0;
     source->inner = inner;
+    source->is_plain = false;
     source->state = NULL;
     source->release = NULL;
     return VF_OK;

@@ -46,6 +46,9 @@ struct vf_source {
     double time, *times;
     bool leading_time; /* set before the first read if the first axis is taken as time */
 
+    bool is_plain; /* its rows lie in its file as in memory, from `plain_offset` on */
+    int64_t plain_offset;
+
     /* For the formats. */
     int file, candidates;
     bool needs_choice, borrows_file;

@@ -38,7 +38,7 @@ vf_status vf_read_values(const vf_source *source, int64_t offset, int64_t bytes,
     /* One core cannot copy out of the page cache as fast as the others can threshold. */
 #pragma omp parallel for num_threads(source->options.threads) reduction(||                         \
                                                                         : failed)                  \
-    schedule(static) if (bytes > 2 * PIECE_BYTES)
+    schedule(dynamic) if (bytes > 2 * PIECE_BYTES)
     for (int64_t at = 0; at < bytes; at += PIECE_BYTES) {
         const int64_t length = vf_least(PIECE_BYTES, bytes - at);
         if (!vf_read_at(source->file, offset + at, length, (char *)values + at))
@@ -65,5 +65,7 @@ vf_status vf_use_plain_values(vf_source *source, int64_t offset, bool big_endian
         return vf_out_of_memory();
     *plain = (plain_values){offset, big_endian};
     source->read = read_plain;
+    source->is_plain = true;
+    source->plain_offset = offset;
     return VF_OK;
 }
