@@ -12,6 +12,7 @@
     COMMAND(report) \
     COMMAND(info) \
     COMMAND(triangulate) \
+    COMMAND(surface) \
     COMMAND(render) \
     COMMAND(synth) \
     COMMAND(bench) \

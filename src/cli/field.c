@@ -60,6 +60,7 @@ vf_status cli_field_open(const cli_arguments *arguments, const vf_exchange *exch
     TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
     TRY(cli_parse_view(arguments, &view));
     TRY(cli_parse_value_set(arguments, "phase", &field->phase));
+    TRY(cli_plan_particles(arguments, exchange, &field->particles, &options));
     view.dim = view.dim ? view.dim : dim;
     TRY(vf_series_open(exchange, arguments->operands, arguments->operand_count, &options, &view,
                        &field->series));

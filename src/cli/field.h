@@ -3,6 +3,7 @@
 #define VF_CLI_FIELD_H
 
 #include "cli/format_options.h"
+#include "cli/grid_options.h"
 #include "cli/value_set.h"
 #include "io/series.h"
 
@@ -22,6 +23,7 @@
 typedef struct {
     const vf_exchange *exchange;
     vf_series series;
+    vf_particle_plan particles; /* if the series' options point to it */
     bool has_mask;
     vf_series mask;
     cli_value_set fluid_values;

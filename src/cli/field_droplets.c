@@ -85,8 +85,15 @@ static vf_status ask_if_periodic(cli_field *field, const vf_tracker_config *conf
 vf_status cli_examine_first_frame(const cli_arguments *arguments, cli_field *field,
                                   vf_tracker_config *config)
 {
-    if (has_automatic_threshold(arguments))
+    const vf_particle_plan *particles = field->series.options.particles;
+    if (has_automatic_threshold(arguments) && particles && particles->grid.kernel == VF_GRID_ATOMS)
+        config->threshold = 1;
+    else if (has_automatic_threshold(arguments))
         TRY(choose_threshold(field, &config->threshold));
+    if (particles) {
+        cli_take_grid_ends(&field->series, config);
+        return VF_OK;
+    }
     return cli_given(arguments, "periodic") ? VF_OK : ask_if_periodic(field, config);
 }
 

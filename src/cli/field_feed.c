@@ -43,6 +43,7 @@ static void describe(const field_feed *self, vf_run_header *header)
 {
     const vf_series *series = &self->field.series;
     cli_describe_view(self->arguments, series, header);
+    cli_describe_grid(self->arguments, series->options.particles, header);
     cli_describe_fluid(&self->fluid, series, header);
     cli_describe_droplets(self->arguments, &self->config, header);
     cli_describe_shear(&self->shear, header);
@@ -77,7 +78,7 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
 {
     field_feed *self = (field_feed *)feed;
     cli_field *field = &self->field;
-    self->context = context;
+    self->context = field->particles.context = context;
     self->config.measure_cells = config->measure_cells;
     TRY(cli_field_prepare(field, vf_context_describe(context).threads));
     pass_on_note(field, field->series.source);

@@ -41,15 +41,19 @@ vf_status cli_parse_shear(const cli_arguments *arguments, const vf_tracker_confi
     return VF_OK;
 }
 
+void cli_shear_offsets(const cli_shear *shear, int64_t position, double time, double offsets[3])
+{
+    const double *listed = shear->offsets.numbers.values;
+    offsets[0] = offsets[1] = offsets[2] = 0;
+    offsets[shear->plane] = listed ? listed[position] : shear->start + shear->speed * time;
+}
+
 vf_status cli_apply_shear(const cli_shear *shear, vf_tracker *tracker, int64_t position,
                           double time)
 {
-    if (!shear->sheared)
-        return VF_OK;
-    const double *listed = shear->offsets.numbers.values;
-    double offsets[3] = {0};
-    offsets[shear->plane] = listed ? listed[position] : shear->start + shear->speed * time;
-    return vf_tracker_shear(tracker, offsets[0], offsets[1], offsets[2]);
+    double offsets[3];
+    cli_shear_offsets(shear, position, time, offsets);
+    return shear->sheared ? vf_tracker_shear(tracker, offsets[0], offsets[1], offsets[2]) : VF_OK;
 }
 
 vf_status cli_check_shear_step(const cli_shear *shear, double interval)

@@ -28,6 +28,9 @@ typedef struct {
 vf_status cli_parse_shear(const cli_arguments *arguments, const vf_tracker_config *config,
                           cli_shear *shear);
 
+/** The offsets xy, xz and yz of a frame. */
+void cli_shear_offsets(const cli_shear *shear, int64_t position, double time, double offsets[3]);
+
 /** Shears the tracker's next frame. Not collective. */
 vf_status cli_apply_shear(const cli_shear *shear, vf_tracker *tracker, int64_t position,
                           double time);

@@ -101,6 +101,17 @@ static vf_status print_field(const cli_arguments *arguments, cli_field *field, b
     return VF_OK;
 }
 
+static vf_status open_and_print(const cli_arguments *arguments, const vf_exchange *exchange,
+                                bool ambiguous)
+{
+    cli_field field;
+    vf_status status = cli_field_open(arguments, exchange, ambiguous ? 3 : 0, &field);
+    if (status == VF_OK)
+        status = print_field(arguments, &field, ambiguous);
+    cli_field_close(&field);
+    return status;
+}
+
 /* Unlike `track`, this shows an array that needs --dim, and lists arrays that need --dataset. */
 static vf_status print_input(const cli_arguments *arguments, const vf_exchange *exchange)
 {
@@ -111,6 +122,8 @@ static vf_status print_input(const cli_arguments *arguments, const vf_exchange *
     TRY(cli_input_is_points(arguments, exchange, &points));
     if (points)
         return cli_print_points(arguments, exchange);
+    if (cli_wants_grid(arguments))
+        return open_and_print(arguments, exchange, false);
     vf_source *source = NULL;
     char arrays[VF_LIST_BYTES], others[VF_LIST_BYTES];
     TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
@@ -125,13 +138,7 @@ static vf_status print_input(const cli_arguments *arguments, const vf_exchange *
     TRY(vf_source_open(path, &options, &source));
     const bool ambiguous = arguments->operand_count == 1 && !vf_settled_dim(source) && !view.dim;
     vf_source_close(source);
-
-    cli_field field;
-    vf_status status = cli_field_open(arguments, exchange, ambiguous ? 3 : 0, &field);
-    if (status == VF_OK)
-        status = print_field(arguments, &field, ambiguous);
-    cli_field_close(&field);
-    return status;
+    return open_and_print(arguments, exchange, ambiguous);
 }
 
 static vf_status info(const cli_arguments *arguments, const vf_exchange *exchange)

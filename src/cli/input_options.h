@@ -17,7 +17,8 @@
     {"periodic", "AXES", .help = "the periodic axes: none, x, xy, xyz and so on"}, \
     {"walls", "AXES", .help = "axes that end at real walls; droplets at other ends are cut"}, \
     CLI_FIELD_OPTIONS, \
-    CLI_POINT_OPTIONS
+    CLI_POINT_OPTIONS, \
+    CLI_GRID_OPTIONS
 
 #define CLI_METHOD_OPTIONS \
     {"neighbours", "delaunay|digital|laguerre|contact", "the rule for links (default delaunay)", \

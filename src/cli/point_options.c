@@ -2,6 +2,7 @@
 #include "cli/point_options.h"
 
 #include "cli/format_options.h"
+#include "cli/grid_options.h"
 #include "cli/messages.h"
 #include "cli/timing.h"
 #include "io/ranks.h"
@@ -71,6 +72,9 @@ static vf_status kind_of_text(const cli_arguments *arguments, const vf_exchange 
 static vf_status choose_kind(const cli_arguments *arguments, const vf_exchange *exchange, int *kind)
 {
     const char *path = arguments->operands[0];
+    *kind = AS_FIELD;
+    if (cli_wants_grid(arguments))
+        return VF_OK;
     vf_source_options options;
     TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options));
     *kind = options.raw || options.text ? AS_FIELD : AS_UNSAID;
@@ -131,21 +135,26 @@ static vf_status parse_box(const cli_arguments *arguments, vf_box_options *box)
                    text);
 }
 
+vf_status cli_parse_point_options(const cli_arguments *arguments, vf_point_options *options)
+{
+    options->columns = cli_text(arguments, "columns");
+    TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options->arrays));
+    TRY(cli_time_origin(arguments, &options->time_origin));
+    int64_t dim = 0;
+    TRY(cli_integer(arguments, "dim", 2, 3, &dim));
+    options->dim = (int)dim;
+    return parse_box(arguments, &options->box);
+}
+
 vf_status cli_open_points(const cli_arguments *arguments, const vf_exchange *exchange,
                           bool without_box, vf_point_source *source)
 {
     *source = (vf_point_source){0};
-    vf_point_options options = {.columns = cli_text(arguments, "columns"),
-                                .without_box = without_box};
+    vf_point_options options = {.without_box = without_box};
     int rule = VF_NEIGHBOURS_DELAUNAY;
     TRY(cli_choice(arguments, "neighbours", &rule));
     options.with_radii = rule == VF_NEIGHBOURS_LAGUERRE;
-    TRY(cli_format_options(arguments, CLI_FOR_FIELD, &options.arrays));
-    TRY(cli_time_origin(arguments, &options.time_origin));
-    int64_t dim = 0;
-    TRY(cli_integer(arguments, "dim", 2, 3, &dim));
-    options.dim = (int)dim;
-    TRY(parse_box(arguments, &options.box));
+    TRY(cli_parse_point_options(arguments, &options));
     TRY(vf_point_source_open(exchange, arguments->operands, arguments->operand_count, &options,
                              source));
     const char *misfit = cli_first_given(arguments, field_options);

@@ -23,6 +23,9 @@
 vf_status cli_input_is_points(const cli_arguments *arguments, const vf_exchange *exchange,
                               bool *points);
 
+/** Reads the options that cli_open_points goes by, but for the rule of links. */
+vf_status cli_parse_point_options(const cli_arguments *arguments, vf_point_options *options);
+
 /** Opens the operands as whichever of --dim, --dataset, --columns, --box, --periodic and --walls
  *  were given say. Close the source even after a failure. Collective. */
 vf_status cli_open_points(const cli_arguments *arguments, const vf_exchange *exchange,

@@ -2,6 +2,7 @@
 #include "io/fields/formats.h"
 #include "io/host.h"
 #include "io/output.h"
+#include "io/particles/plan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,14 +59,14 @@ vf_status vf_source_open(const char *path, const vf_source_options *options, vf_
     if (!*source)
         return vf_out_of_memory();
     **source = unopened(path, options);
-    vf_status status = open_file(*source);
-    if (status == VF_OK)
+    vf_status status = options->particles ? vf_particle_field_open(*source) : open_file(*source);
+    if (status == VF_OK && !options->particles)
         status = vf_open_any_format(*source);
     if (status != VF_OK) {
         vf_source_close(*source);
         *source = NULL;
     }
-    return name_file(path, status);
+    return options->particles ? status : name_file(path, status);
 }
 
 void vf_source_close(vf_source *source)
@@ -97,7 +98,8 @@ bool vf_source_needs_choice(const char *path, const vf_source_options *options,
 
 vf_status vf_source_read(vf_source *source, int64_t first_row, int64_t rows, void *values)
 {
-    return name_file(source->path, source->read(source, first_row, rows, values));
+    const vf_status status = source->read(source, first_row, rows, values);
+    return source->options.particles ? status : name_file(source->path, status);
 }
 
 int64_t vf_source_rows(const vf_source *source)

@@ -10,6 +10,8 @@ enum { VF_MAX_AXES = 5, VF_NAME_BYTES = 256, VF_LIST_BYTES = 1024, VF_SHAPE_TEXT
 
 enum { VF_LUMINANCE = -1 };
 
+typedef struct vf_particle_plan vf_particle_plan;
+
 typedef struct {
     const char *array;  /* which array; NULL if the file should hold just one */
     const char *option; /* how the user names another: "--dataset", "--mask-dataset", ... Messages
@@ -22,6 +24,7 @@ typedef struct {
     bool any_channel; /* without `has_channel`, take the first of a vector instead of refusing */
     const char *raw;  /* the layout of a file with no header, as --raw takes it, or NULL */
     const char *text; /* "matrix", "rows", or NULL if a text should show which it is */
+    const vf_particle_plan *particles; /* if set, the file holds points to be spread so */
 } vf_source_options;
 
 typedef struct vf_source vf_source;

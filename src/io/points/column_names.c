@@ -87,6 +87,8 @@ vf_span vf_name_columns(vf_span names, char separator, vf_columns *columns)
 {
     bool repeated[VF_ROLES] = {0};
     *columns = vf_no_columns(separator);
+    columns->header = names;
+    columns->header_separator = separator;
     assign_roles(names, POINT_ALIASES, columns, repeated);
     /* Few runs need the sizes, so a doubt about them only leaves the table without. */
     for (vf_role role = VF_ROLE_RADIUS; role < VF_ROLES; role++)

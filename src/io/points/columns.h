@@ -23,6 +23,8 @@ typedef struct {
     int64_t least, most; /* cells in a row; they differ if the header ends in empty names */
     int64_t position[VF_ROLES];
     vf_span name[VF_ROLES];
+    vf_span header; /* the names of all, if they have any */
+    char header_separator;
 } vf_columns;
 
 /** Columns of which none has a role yet. */

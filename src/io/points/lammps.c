@@ -148,6 +148,8 @@ static vf_status choose_columns(dump_reader *dump)
     *columns = vf_no_columns(' ');
     for (vf_span rest = dump->names, name; vf_next_cell(&rest, ' ', &name);)
         columns->least = ++columns->most;
+    columns->header = dump->names;
+    columns->header_separator = ' ';
     assign_role(columns, dump->names, VF_ROLE_ID, "id");
     assign_role(columns, dump->names, VF_ROLE_RADIUS, "radius");
     assign_role(columns, dump->names, VF_ROLE_DIAMETER, "diameter");

@@ -1,6 +1,7 @@
 /* Finds the models of a PDB file and the atoms of each. */
 #include "io/points/rows.h"
 
+#include "io/points/pdb_elements.h"
 #include "io/try.h"
 
 #include <math.h>
@@ -45,7 +46,7 @@ static vf_status read_atom(vf_span line, const vf_point_slot *point)
     }
     if (point->id)
         vf_parse_integer(part(line, SERIAL, SERIAL_WIDTH), '.', point->id);
-    return VF_OK;
+    return point->radius ? vf_read_atom_radius(line, point->radius) : VF_OK;
 }
 
 static int by_residue(const void *a, const void *b)

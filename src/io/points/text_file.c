@@ -1,9 +1,9 @@
 /* Tells the text formats apart, and serves each as a file of points. */
 #include "io/points/rows.h"
 
+#include "io/points/pdb_elements.h"
 #include "io/try.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 static vf_point_header header(const vf_point_file *file, int64_t frame)
@@ -33,7 +33,7 @@ static vf_status index_rows(vf_rows *rows, const char *names, vf_point_file *fil
     vf_next_line(&cursor);
     if (vf_take_prefix(&cursor.line, "ITEM:"))
         return vf_index_lammps(rows, file);
-    if (fnmatch("*.@(pdb*([0-9])|ent)", rows->text.path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    if (vf_is_pdb_name(rows->text.path))
         return vf_index_pdb(rows, file);
     if (!names && vf_is_xyz(&rows->text))
         return vf_index_xyz(rows, file);
