@@ -34,6 +34,11 @@ function(voroflip_install_library static name description)
     target_link_libraries(${shared} PUBLIC voroflip_shared)
     set(requires "voroflip = ${PROJECT_VERSION}")
   endif()
+  if(VOROFLIP_MPI AND name STREQUAL commands)
+    # Likewise. Named as a file, it does not make the component mpi a need of this one.
+    target_link_libraries(${shared} PRIVATE $<TARGET_LINKER_FILE:voroflip_mpi_shared>)
+    add_dependencies(${shared} voroflip_mpi_shared)
+  endif()
   target_link_libraries(${shared} PRIVATE ${static})
   target_link_options(${shared} PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed
                       $<$<NOT:$<BOOL:${VOROFLIP_SANITIZE}>>:LINKER:--no-undefined>)

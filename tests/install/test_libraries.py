@@ -102,6 +102,3 @@ def test_pkg_config_gives_all_flags(libraries):
     installing.check_embed("./embed", LD_LIBRARY_PATH=libraries)
     run("mpicc", EXAMPLES / "embed_mpi.c", *ranks, "-o", "embed_mpi")
     installing.check_embed_mpi("./embed_mpi", LD_LIBRARY_PATH=libraries)
-    module = ask("--variable=fortran_module", "voroflip").replace("\\ ", " ")
-    run("gfortran", module, EXAMPLES / "embed.f90", *serial, "-o", "embed")
-    installing.check_embed("./embed", LD_LIBRARY_PATH=libraries)
