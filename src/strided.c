@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COPIED_BYTES = 1 << 20, TILE = 64 };
+enum { COPIED_BYTES = 1 << 20, TILE = 64, SITES_FOR_ONE_THREAD = 1 << 16 };
 
 typedef vf_status (*row_taker)(vf_tracker *tracker, const vf_field *rows);
 
@@ -41,28 +41,29 @@ static vf_status check(const vf_tracker *t, const vf_strided *a)
     return VF_OK;
 }
 
-/* Goes by tiles, so that each line of the cache is fetched once even if y is fastest. */
-static inline void copy_sites(const vf_strided *a, const char *from, int64_t rows, char *to,
-                              size_t bytes)
+static inline void copy_tile(const vf_strided *a, const char *from, int64_t rows, int64_t start,
+                             char *to, size_t bytes)
 {
     const int64_t width = a->size[0], along = a->stride[0], across = a->stride[1];
-    for (int64_t start = 0; start < width; start += TILE)
-        for (int64_t y = 0; y < rows; y++)
-            for (int64_t x = start, end = VF_MIN(start + TILE, width); x < end; x++)
-                memcpy(to + (y * width + x) * bytes, from + y * across + x * along, bytes);
+    for (int64_t y = 0; y < rows; y++)
+        for (int64_t x = start, end = VF_MIN(start + TILE, width); x < end; x++)
+            memcpy(to + (y * width + x) * bytes, from + y * across + x * along, bytes);
 }
 
-static void copy_rows(const vf_strided *a, const char *from, int64_t rows, char *to)
+/* Goes by tiles, so that each line of the cache is fetched once even if y is fastest. */
+static void copy_rows(const vf_strided *a, const char *from, int64_t rows, char *to, int threads)
 {
     const size_t bytes = vf_type_size(a->type);
-    if (bytes == sizeof(double))
-        copy_sites(a, from, rows, to, sizeof(double));
-    else if (bytes == sizeof(float))
-        copy_sites(a, from, rows, to, sizeof(float));
-    else if (bytes == sizeof(int16_t))
-        copy_sites(a, from, rows, to, sizeof(int16_t));
-    else
-        copy_sites(a, from, rows, to, 1);
+#pragma omp parallel for num_threads(threads) if (rows * a->size[0] > SITES_FOR_ONE_THREAD)
+    for (int64_t start = 0; start < a->size[0]; start += TILE)
+        if (bytes == sizeof(double))
+            copy_tile(a, from, rows, start, to, sizeof(double));
+        else if (bytes == sizeof(float))
+            copy_tile(a, from, rows, start, to, sizeof(float));
+        else if (bytes == sizeof(int16_t))
+            copy_tile(a, from, rows, start, to, sizeof(int16_t));
+        else
+            copy_tile(a, from, rows, start, to, 1);
 }
 
 static vf_status give_planes(vf_tracker *t, const vf_strided *a, row_taker take)
@@ -84,7 +85,7 @@ static vf_status give_planes(vf_tracker *t, const vf_strided *a, row_taker take)
             rows.rows = VF_MIN(at_once, height - y);
             rows.data = in_place ? from : copy;
             if (!in_place)
-                copy_rows(a, from, rows.rows, copy);
+                copy_rows(a, from, rows.rows, copy, t->context->host.threads);
             status = take(t, &rows);
             rows.first_row += rows.rows;
         }
