@@ -8,12 +8,11 @@
 
 enum { MOST_BUCKETS = 400, BLOCK_FRAMES = 4096 };
 
-/* The first ones are the columns that the rest of the report looks at. */
 static const char *const names[] = {
-    "droplets", "links",    "lost",   "events", "percolating", "unmatched", "births",
-    "deaths",   "merges",   "splits", "gained", "coincident",  "nans",      "t1",
-    "complex",  "boundary", "half",   "flip23", "flip32",      "time",      "jump"};
-enum { DROPLETS, LINKS, LOST, EVENTS, PERCOLATING, UNMATCHED, BIRTHS, DEATHS, MERGES, SPLITS };
+    "droplets", "links", "lost", "gained", "events", "t1", "percolating", "unmatched", "births",
+    "deaths", "merges", "splits", "coincident", "nans", "jump"};
+/* From PERCOLATING on, any value but 0 is a worry. */
+enum { DROPLETS, LINKS, LOST, GAINED, EVENTS, T1, PERCOLATING };
 /* The last is no column. It is the change in the number of droplets, as a share of the larger. */
 enum { SERIES = sizeof names / sizeof *names, JUMP = SERIES - 1, LEAST_JUMP = 5 };
 
@@ -97,16 +96,16 @@ static int64_t as_count(double value)
 
 static void note_extremes(vfr_job *job, const series *all)
 {
-    static const int worrying[VFR_SUSPECTS] = {JUMP,   PERCOLATING, UNMATCHED,
-                                               BIRTHS, DEATHS,      MERGES};
+    _Static_assert(SERIES - PERCOLATING < VFR_SUSPECTS, "each worry has a slide");
     job->fullest_frame = job->request->first + all[DROPLETS].most_at;
     job->most_droplets = as_count(all[DROPLETS].most);
     job->most_links = as_count(all[LINKS].most);
     job->lost = as_count(all[LOST].total);
     job->events = as_count(all[EVENTS].total);
-    for (int i = 0; i < VFR_SUSPECTS; i++)
-        if (all[worrying[i]].most > 0)
-            job->suspects[job->suspect_count++] = job->request->first + all[worrying[i]].most_at;
+    for (int i = PERCOLATING; i < SERIES; i++)
+        if (all[i].most > 0)
+            job->suspects[job->suspect_count++] = job->request->first + all[i].most_at;
+    job->suspects[job->suspect_count++] = job->request->first + all[DROPLETS].least_at;
 }
 
 static vf_status add_counts(vfr_job *job, tally *self)

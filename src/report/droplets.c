@@ -49,7 +49,7 @@ vf_status vfr_choose_droplets(vfr_slide *slide, int64_t frame)
         const double radius = slide->frame.radii ? slide->frame.radii[i] : 0;
         if (!vfr_is_in_sight(window, at, fmax(window->depth, 2 * radius)))
             continue;
-        if (slide->count == VFR_SLIDE_DROPLETS) {
+        if (slide->count == slide->room) {
             slide->crowded = true;
             break;
         }

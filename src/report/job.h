@@ -11,7 +11,8 @@
 
 enum {
     VFR_MOST_SLIDES = 240,
-    VFR_SUSPECTS = 6,
+    VFR_SUSPECTS = 10,
+    VFR_PAGE_DROPLETS = 24000,
     VFR_WINDOW_DROPLETS = 1200, /* in the fullest frame */
     VFR_WINDOW_STEPS = 8192     /* places are whole numbers of these along its longer side */
 };

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum {
-    DROPLETS_ON_PAGE = 24000,
     MOST_SLIDES_WITH_FIELD = 60,
     ROWS_TO_READ = 40000000, /* a slide reads its whole frame */
     FEWEST_SLIDES = 3
@@ -84,7 +83,7 @@ static void choose_frames(vfr_job *job, int64_t held)
 {
     const int64_t first = job->request->first, frames = job->request->end - first;
     int64_t count = job->request->field ? MOST_SLIDES_WITH_FIELD : VFR_MOST_SLIDES;
-    count = vf_least(count, DROPLETS_ON_PAGE / vf_most(held, 1));
+    count = vf_least(count, VFR_PAGE_DROPLETS / vf_most(held, 1));
     count = vf_least(count, ROWS_TO_READ / (1 + job->most_droplets + job->most_links));
     count = vf_least(vf_most(count, FEWEST_SLIDES), frames);
     int64_t *slides = job->slides;

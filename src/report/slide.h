@@ -7,11 +7,7 @@
 
 #include <math.h>
 
-/* Another frame may crowd more into the window than the fullest one does. */
-enum {
-    VFR_SLIDE_DROPLETS = 3 * VFR_WINDOW_DROPLETS / 2,
-    VFR_LIST_NUMBERS = 24 * VFR_SLIDE_DROPLETS
-};
+enum { VFR_SLIDE_DROPLETS = 3 * VFR_WINDOW_DROPLETS / 2, VFR_NUMBERS_PER_DROPLET = 24 };
 
 typedef struct {
     int64_t track;
@@ -25,16 +21,16 @@ typedef struct {
     cJSON *json;
     vf_view_frame frame;
     bool crowded; /* something in the window was left out */
-    int count;
+    int count, room; /* another frame may crowd more into the window than the fullest does */
     vfr_shown shown[VFR_SLIDE_DROPLETS];
     int length;
-    unsigned char list[VFR_LIST_NUMBERS][2]; /* little-endian */
+    unsigned char list[VFR_NUMBERS_PER_DROPLET * VFR_SLIDE_DROPLETS][2]; /* little-endian */
 } vfr_slide;
 
 /** Whether the list has room for so many more numbers. */
 static inline bool vfr_has_room(vfr_slide *slide, int64_t count)
 {
-    const bool fits = count <= VFR_LIST_NUMBERS - slide->length;
+    const bool fits = count <= VFR_NUMBERS_PER_DROPLET * slide->room - slide->length;
     slide->crowded |= !fits;
     return fits;
 }

@@ -149,6 +149,7 @@ vf_status vfr_add_slides(vfr_job *job)
     for (int i = 0; status == VF_OK && i < job->slide_count; i++) {
         memset(slide, 0, sizeof *slide);
         slide->job = job;
+        slide->room = (int)vf_least(VFR_SLIDE_DROPLETS, 2 * VFR_PAGE_DROPLETS / job->slide_count);
         slide->json = vfr_add(job, slides, NULL, cJSON_CreateObject());
         status = add_slide(slide, i);
     }

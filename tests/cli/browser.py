@@ -90,9 +90,9 @@ class Browser:
         self.call("Page.navigate", url=path.as_uri())
         while not self.loaded:
             self.receive()
-        assert not self.complaints
+        assert not self.complaints, self.complaints
         self.value(WAIT_UNTIL_DRAWN)
-        assert not self.complaints
+        assert not self.complaints, self.complaints
 
     def resize(self, width, height):
         sizes = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}

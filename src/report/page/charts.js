@@ -1,6 +1,6 @@
 // The charts, as SVG.
 
-const CHART = { width: 500, height: 250, left: 62, right: 14, top: 10, bottom: 40 };
+const CHART = { width: 500, height: 250, left: 72, right: 14, top: 10, bottom: 40 };
 
 function ticks([low, high], most, leastStep = 0) {
   const rough = Math.max((high - low) / most, leastStep);
@@ -43,8 +43,8 @@ function plot(across, up, sizes = CHART) {
       const points = corners(xs, ys).join(" ");
       root.append(svg("polyline", { points, stroke, fill: "none", "stroke-width": 1.6, ...extra }));
     },
-    dots(xs, ys, colour) {
-      xs.forEach((value, i) => root.append(svg("circle", { cx: x(value), cy: y(ys[i]), r: 2.4, fill: colour })));
+    dots(xs, ys, colour, r = 2.4) {
+      xs.forEach((value, i) => root.append(svg("circle", { cx: x(value), cy: y(ys[i]), r, fill: colour })));
     },
     band(xs, lows, highs, colour) {
       const points = [...corners(xs, highs), ...corners(xs, lows).reverse()].join(" ");
@@ -68,17 +68,18 @@ const legend = (keys) => html("p", { class: "legend" }, ...keys);
 // Each curve is a column of the frames, a label and a colour. Changes start at the second frame.
 function countsChart(id, title, label, curves) {
   const per = data.perBucket;
-  const skip = curves[0][0] !== "droplets" && data.first === 0 && per === 1 && frameCount > 1 ? 1 : 0;
+  const skip = curves[0][0] !== "droplets" && data.first === 0 && per === 1 ? 1 : 0;
   const frames = counts.droplets.means.map((_, i) => Math.min(data.first + (i + 0.5) * per - 0.5, data.end - 1));
   const chart = plot(
     { range: [data.first - 0.5, data.end - 0.5], label: "frame", whole: true },
     { range: upTo(curves.map(([name]) => counts[name].most)), label, whole: true },
   );
-  for (const [name, , colour] of curves) {
+  for (const [place, [name, , colour]] of curves.entries()) {
+    const width = 1.4 + (frames.length <= 100 ? 0.9 * Math.min(curves.length - 1 - place, 2) : 0); // so that equal curves all show
     const [xs, means] = [frames.slice(skip), counts[name].means.slice(skip)];
     if (per > 1) chart.band(frames, counts[name].lows, counts[name].highs, colour);
-    if (frameCount <= 40) chart.dots(xs, means, colour);
-    chart.line(xs, means, colour);
+    if (frameCount <= 40) chart.dots(xs, means, colour, width + 0.8);
+    chart.line(xs, means, colour, { "stroke-width": width, "stroke-linejoin": "round" });
   }
   const averaged = per > 1 ? [note(`Means of ${whole(per)} frames, with their range shaded.`)] : [];
   card(id, title, chart.root, legend(curves.map(([, words, colour]) => key(words, colour))), ...averaged);
@@ -112,11 +113,16 @@ function heading(table, place, name = table.columns[place]) {
   return unit ? `${name} [${unit}]` : name;
 }
 
-// `draw` gives the parts of the card, unless the statistic failed or is empty.
-function statisticCard(id, title, table, draw) {
-  const parts = table.failure || !table.rows.length ? [note(`Not shown: ${table.failure ?? "there is nothing to count"}.`)] : draw();
+// `draw` gives the parts of the card. The first `axes` columns are places, which must differ.
+function statisticCard(id, title, table, axes, draw) {
+  const isFlat = (k) => !(table.rows.at(-1)[k] > table.rows[0][k]);
+  const failure =
+    table.failure ||
+    (!table.rows.length && "there is nothing to count") ||
+    ([0, 1].slice(0, axes).some(isFlat) && `the ${noun} span no area`);
+  const parts = failure ? [note(`Not shown: ${failure}.`)] : draw();
   const command = note(html("code", {}, `voroflip stats RUN.h5 ${table.command}`));
-  card(id, title, ...parts, ...table.notes.map((words) => note(words)), command);
+  card(id, title, ...parts, command);
 }
 
 function evenEnds(middles) {
@@ -125,7 +131,7 @@ function evenEnds(middles) {
 }
 
 function drawGamma(table = data.gamma) {
-  statisticCard("gamma", "Rate of lost links, \u0393", table, () => {
+  statisticCard("gamma", "Rate of lost links, \u0393", table, 1, () => {
     const places = column(table, table.columns[0]);
     const [gamma, errors] = [column(table, "gamma"), column(table, "gamma_error")];
     const highs = gamma.map((value, i) => value + errors[i]);
@@ -141,7 +147,7 @@ function drawGamma(table = data.gamma) {
     }
     chart.line(places, gamma, COLOURS.blue);
     chart.dots(places, gamma, COLOURS.blue);
-    return [chart.root, legend(keys)];
+    return [chart.root, legend(keys), ...table.notes.map((words) => note(...withOptions(words)))];
   });
 }
 
@@ -160,7 +166,7 @@ function mapSizes([x0, x1], [y0, y1]) {
 }
 
 function drawMap(table = data.map) {
-  statisticCard("map", data.dim === 3 ? "Events, summed along z" : "Events", table, () => {
+  statisticCard("map", data.dim === 3 ? "Events, summed along z" : "Events", table, 2, () => {
     const [xs, ys, events] = ["x", "y", "count"].map((name) => column(table, name));
     const axes = [xs, ys].map((places) => [...new Set(places)]);
     const ranges = axes.map(evenEnds);
@@ -174,7 +180,7 @@ function drawMap(table = data.map) {
     });
     const levels = new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(share * most)));
     const keys = [...levels].map((count) => key(whole(count), shade(count / most), "block"));
-    return [chart.root, legend([...keys, html("span", {}, "events of any kind in a cell")])];
+    return [chart.root, legend([...keys, html("span", {}, `events in a cell${data.points ? "" : ", without cut droplets"}`)])];
   });
 }
 
@@ -197,14 +203,14 @@ function drawDistribution() {
   const frame = counts.droplets.mostAt;
   if (data.points) {
     const table = data.neighbours;
-    statisticCard("distribution", `Neighbours in frame ${frame}`, table, () => {
+    statisticCard("distribution", `Neighbours in frame ${frame}`, table, 0, () => {
       const ends = column(table, "neighbours").map((count) => [count - 0.5, count + 0.5]);
       return [bars(ends, column(table, "count"), "neighbours", { wholeTicks: true }).chart.root];
     });
     return;
   }
   const table = data.size;
-  statisticCard("distribution", `Sizes in frame ${frame}, without cut droplets`, table, () => {
+  statisticCard("distribution", `Sizes in frame ${frame}, without cut droplets`, table, 0, () => {
     const highs = column(table, "high");
     const ends = column(table, "low").map((low, i) => [low, highs[i]]);
     const label = heading(table, table.columns.indexOf("low"), data.dim === 2 ? "area" : "volume");

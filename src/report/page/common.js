@@ -43,7 +43,9 @@ function short(number, digits = 6) {
   return text.replace("e+", "e").replaceAll("-", "\u2212");
 }
 
-// An entry of a legend: a bar, a dot or a ring.
+const withOptions = (text) => text.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? html("code", { class: "option" }, part) : part));
+
+// An entry of a legend: a bar, a block, a dot or a ring.
 function key(label, colour, shape = "bar") {
   const marks = {
     bar: () => svg("rect", { y: 5, width: 14, height: 4, fill: colour }),

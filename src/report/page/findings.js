@@ -88,7 +88,7 @@ function checkCut() {
 
 function checkOddValues() {
   const { total, mostAt } = counts.nans;
-  return total ? ["doubt", `${plural(total, "value")} of the field: NaN.`, "They are taken as background.", mostAt] : null;
+  return total ? ["doubt", `The field holds ${plural(total, "NaN")}.`, "They are taken as background.", mostAt] : null;
 }
 
 function checkCoincident() {

@@ -36,7 +36,7 @@ function showTotals() {
 
 function showFindings() {
   for (const [level, seen, advice, frame] of findings(probeCentres(data.slides.at(-1)))) {
-    const item = html("li", { class: level }, html("strong", {}, seen), ` ${advice}`);
+    const item = html("li", { class: level }, html("strong", {}, seen), ...withOptions(` ${advice}`));
     const place = data.slides.findIndex((slide) => slide.frame === frame);
     if (place >= 0) {
       const button = html("button", { type: "button" }, `Show frame ${frame}`);
@@ -50,8 +50,8 @@ function showFindings() {
 showHeader();
 showTotals();
 startPlayer();
-drawCounts();
-if (data.storedFrames > 1) {
+if (frameCount > 1) drawCounts();
+if (data.end > 1) {
   drawMap();
   drawGamma();
 }

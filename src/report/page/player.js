@@ -41,6 +41,8 @@ function paintAxes(pen) {
   const low = area.low.map((start, k) => start + sight.corner[k] * area.step);
   pen.font = "11.5px system-ui, sans-serif";
   pen.fillStyle = "#5d6875";
+  pen.strokeStyle = "#dde2e8";
+  pen.strokeRect(0, 0, width, -height);
   pen.textAlign = "center";
   for (const tick of ticks([low[0], low[0] + width * unit], Math.max(2, width / 90))) {
     pen.fillRect((tick - low[0]) / unit, 0, 1, 4);
@@ -56,7 +58,7 @@ function paintAxes(pen) {
 function showSlide() {
   const slide = currentSlide();
   const [droplets, links, changes, events] = slide.counts;
-  byId("position").textContent = `frame ${slide.frame}, time ${short(slide.time)}`;
+  byId("position").textContent = `frame ${slide.frame}, time ${short(slide.time, 12)}`;
   byId("frame-counts").textContent =
     `${plural(droplets, noun.slice(0, -1))}, ${plural(links, "link")}, ${plural(changes, "change")}, ${plural(events, "event")}` +
     (slide.crowded ? ". The window is crowded, and not all of them are drawn." : "");
