@@ -41,7 +41,7 @@ def plain_read(path: Path) -> None:
     share = -(-path.stat().st_size // (BLOCK * CORES))
     command = ["dd", f"if={path}", "of=/dev/null", f"bs={BLOCK}", f"count={share}", "status=none"]
     readers = [subprocess.Popen([*command, f"skip={core * share}"]) for core in range(CORES)]
-    if any([reader.wait() for reader in readers]):
+    if any(reader.wait() for reader in readers):
         raise SystemExit("dd failed")
 
 
@@ -52,13 +52,14 @@ def plain_write(path: Path, size: int) -> None:
 
 def time_track(options: argparse.Namespace, field: Path, output: Path) -> None:
     track = (options.tool, "track", field, "-o", output, "--threshold", 0, "--periodic", "xy")
-    prepare = partial(drop_from_cache, field) if options.cold else lambda: None
     scratch, trials = output.with_suffix(".plain"), []
     for _ in range(REPEATS):
         output.unlink(missing_ok=True)
-        prepare()
+        if options.cold:
+            drop_from_cache(field)
         tracking = seconds(partial(run, *track, "--device", options.device))
-        prepare()
+        if options.cold:
+            drop_from_cache(field)
         reading = seconds(partial(plain_read, field))
         writing = seconds(partial(plain_write, scratch, output.stat().st_size))
         scratch.unlink()

@@ -22,6 +22,8 @@ struct cli_feed {
      *  settings of CLI_INPUT_OPTIONS to `header`. */
     vf_status (*start)(cli_feed *feed, vf_context *context, const vf_tracker_config *config,
                        vf_run_header *header, vf_tracker **tracker);
+    /** Makes another tracker like that, which has seen no frame. */
+    vf_status (*make_tracker)(cli_feed *feed, vf_tracker **tracker);
     /** Runs the input's frame number `position` through the tracker. Positions may come in any
      *  order, but rising ones are fastest. `time` is final: it has been scaled by --dt. */
     vf_status (*step)(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,

@@ -58,8 +58,9 @@ static vf_status put_block(void *tracker, const cli_block *block)
     return (block->values ? vf_tracker_put : vf_tracker_put_mask)(tracker, &rows);
 }
 
-static vf_status make_tracker(field_feed *self, vf_tracker **tracker)
+static vf_status make_tracker(cli_feed *feed, vf_tracker **tracker)
 {
+    field_feed *self = (field_feed *)feed;
     cli_field *field = &self->field;
     TRY(vf_tracker_create(self->context, &self->config, tracker));
     if (!field->has_mask)
@@ -86,7 +87,7 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     TRY(cli_measure_fluid(field, &self->fluid));
     TRY(cli_examine_first_frame(self->arguments, field, &self->config));
     describe(self, header);
-    return make_tracker(self, tracker);
+    return make_tracker(feed, tracker);
 }
 
 static vf_status put_frame(field_feed *self, vf_tracker *tracker, int64_t position)
@@ -178,7 +179,7 @@ static vf_status label_the_rest(field_feed *self)
         return VF_OK;
     cli_say(self->field.exchange, "labelling the frames again, for %s", self->labels.path);
     vf_tracker *tracker = NULL;
-    vf_status status = make_tracker(self, &tracker);
+    vf_status status = make_tracker(&self->feed, &tracker);
     for (; status == VF_OK && position < self->feed.frames; position += self->every)
         status = find_droplets(self, tracker, position, NULL);
     if (tracker)
@@ -249,7 +250,8 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
     if (!self)
         return vf_agree(exchange, vf_out_of_memory());
     self->feed = (cli_feed){.start = start,
-                            .step = step,
+                            .make_tracker = make_tracker,
+.step = step,
                             .extend = extend,
                             .path_of = path_of,
                             .sample_path_of = sample_path_of,

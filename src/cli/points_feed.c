@@ -19,6 +19,7 @@ typedef struct {
     const vf_exchange *exchange;
     vf_point_source source;
     cli_timing timing;
+    vf_context *context;
     vf_tracker_config config;
     const char *format; /* of the first file */
     uint8_t axis_codes[3];
@@ -48,6 +49,12 @@ static void add_box_columns(points_feed *self)
     }
 }
 
+static vf_status make_tracker(cli_feed *feed, vf_tracker **tracker)
+{
+    const points_feed *self = (const points_feed *)feed;
+    return vf_tracker_create(self->context, &self->config, tracker);
+}
+
 static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_config *config,
                        vf_run_header *header, vf_tracker **tracker)
 {
@@ -65,7 +72,8 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     cli_describe_timing(&self->timing, &source->files, header);
     cli_describe_method(&self->config, header);
     self->config.measure_cells = config->measure_cells;
-    return vf_tracker_create(context, &self->config, tracker);
+    self->context = context;
+    return make_tracker(feed, tracker);
 }
 
 static vf_status step(cli_feed *feed, vf_tracker *tracker, int64_t position, double *time,
@@ -167,7 +175,8 @@ vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange
     if (!self)
         return vf_agree(exchange, vf_out_of_memory());
     *self = (points_feed){.feed = {.start = start,
-                                   .step = step,
+                                   .make_tracker = make_tracker,
+.step = step,
                                    .review = review,
                                    .extend = extend,
                                    .path_of = path_of,

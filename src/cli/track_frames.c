@@ -51,6 +51,7 @@ vf_status track_start(track_job *job)
     vf_run_set_text(header, "last_input", inputs->operands[inputs->operand_count - 1]);
     vf_run_set_whole(header, "every", job->every);
     job->tally = (cli_tally){0};
+    job->tracked = 0;
     const vf_tracker_config config = {.measure_cells = true};
     TRY(vf_agree(job->exchange,
                  job->feed->start(job->feed, job->context, &config, header, &job->tracker)));
@@ -68,6 +69,13 @@ vf_status track_extend(track_job *job, const char *path)
 vf_status track_step(track_job *job, int64_t index, track_frame *step)
 {
     cli_feed *feed = job->feed;
+    /* To match frames that lie far apart would take as long as twenty that follow each other. */
+    if (job->tracked > 0 && index != job->tracked) {
+        vf_tracker_destroy(job->tracker);
+        job->tracked = INT64_MAX; /* if this fails, the next frame tries again */
+        TRY(feed->make_tracker(feed, &job->tracker));
+    }
+    job->tracked = index + 1;
     TRY(feed->step(feed, job->tracker, index * job->every, &step->time, &step->frame));
     const int columns = cli_list_counts(feed, &step->frame, &step->time, step->counts);
     step->rows[0] = (vf_run_rows){job->group.rank == 0, columns, step->counts};

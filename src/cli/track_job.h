@@ -32,6 +32,7 @@ typedef struct {
     cli_arguments inputs; /* the arguments, with the files that the feed was opened on */
     cli_feed *feed;
     vf_tracker *tracker;
+    int64_t tracked; /* the frames up to its latest one; 0 if it is new */
     cli_tally tally;
     bool caught_up;     /* the run has every frame of the feed, and has been checked against it */
     const char *signal; /* that has asked for a stop, or NULL */
