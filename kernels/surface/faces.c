@@ -36,8 +36,8 @@ VF_INLINE int32_t *after_faces(const vf_surface_args *a, int32_t *faces, uint32_
 }
 
 /* For a cell that may hold several bodies, each of which gets its own faces. */
-VF_OUTLINE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t y, int64_t layer,
-                                   int32_t *to)
+VF_ASIDE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t y, int64_t layer,
+                                 int32_t *to)
 {
     const vf_held_sites *held = &a->held;
     uint64_t bodies[CORNERS];

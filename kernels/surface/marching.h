@@ -8,6 +8,13 @@
 #include "bodies.h"
 #include "route.h"
 
+/* A function that is kept out of a hot loop, but like the loop is built for each kind of CPU. */
+#ifdef __CUDACC__
+#define VF_ASIDE VF_OUTLINE
+#else
+#define VF_ASIDE VF_CLONES VF_OUTLINE
+#endif
+
 /* Side 2 * axis looks up that axis, and the next side down. */
 enum { VF_SIDES = 6, VF_CASES = 256, VF_MOST_FACES = 6 };
 

@@ -2,7 +2,7 @@
 #include "launch.h"
 #include "marching.h"
 
-VF_OUTLINE bool faces_own_body(const vf_held_sites *held, vf_word_place at, int bit, int side)
+VF_ASIDE bool faces_own_body(const vf_held_sites *held, vf_word_place at, int bit, int side)
 {
     const int axis = side / 2, way = side % 2 ? -1 : 1;
     const vf_held_site own = {64 * at.column + bit, at.y, at.layer, {0, 0, 0}};

@@ -52,8 +52,8 @@ VF_INLINE double value_of(const vf_surface_args *a, const vf_held_site *site)
 }
 
 /* Near an end, a seam or another rank. The value outside is NaN if the surface is a cap. */
-VF_OUTLINE void gather_with_care(const vf_surface_args *a, vf_held_site from, int side,
-                                 bool is_owned, double values[STENCIL])
+VF_ASIDE void gather_with_care(const vf_surface_args *a, vf_held_site from, int side, bool is_owned,
+                               double values[STENCIL])
 {
     const int axis = side / 2, way = side % 2 ? -1 : 1;
     for (int point = 0; point < STENCIL; point++) {
@@ -63,7 +63,8 @@ VF_OUTLINE void gather_with_care(const vf_surface_args *a, vf_held_site from, in
                 k == axis ? way * steps_along(point) : steps_across(point, k != (axis + 1) % 3);
         step[1] = a->held.lattice.dim == 2 ? 0 : step[1];
         vf_held_site site;
-        const bool found = vf_find_site(&a->held, from.x + step[0], from.y + step[1], from.layer,
+        const bool found = from.layer + step[2] < a->held.layers + VF_HALO_LAYERS &&
+                           vf_find_site(&a->held, from.x + step[0], from.y + step[1], from.layer,
                                         step[2], &site) &&
                            (is_owned || !(site.shift[0] | site.shift[1] | site.shift[2]));
         values[point] = found ? value_of(a, &site) : NAN;

@@ -1,6 +1,7 @@
 /* The bench command: its cases, options and report. */
 #include "cli/bench.h"
 
+#include "cli/bench_surface.h"
 #include "cli/commands.h"
 #include "cli/input_options.h"
 #include "cli/method.h"
@@ -133,6 +134,8 @@ static vf_status run_case(bench_case chosen, const cli_arguments *arguments,
 
 static vf_status run(const cli_arguments *arguments, const vf_exchange *exchange)
 {
+    if (bench_is_surface(arguments->operands[0]))
+        return bench_surfaces(arguments, exchange);
     if (bench_is_picture(arguments->operands[0]))
         return exchange->rank == 0 ? bench_pictures(arguments) : VF_OK;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -154,6 +157,7 @@ static const cli_option options[] = {
      .value = "N",
      .help = "stream a slab in N parts (default: past 4 GiB, 1 GiB each)"},
     CLI_SYNTH_OPTIONS,
+    BENCH_GRID_OPTIONS,
     CLI_OPTION_DEVICE,
     CLI_OPTION_THREADS,
     CLI_OPTION_MEMORY_LIMIT,
@@ -173,6 +177,9 @@ const cli_command cli_bench_command = {
                "  huge2, huge3                131072x131072 and 4096x4096x4096, spacing 32\n"
                "  many                        80128x80128, spacing 8: 10^8 droplets\n"
                "  points2, points3            10^7 moving points in 2D, 10^6 in 3D\n"
+               "  surface                     the mesh of a 1024x1024x1024 foam, spacing 32\n"
+               "  atoms                       the surface of 10^6 atoms, at 0.5 angstrom\n"
+               "  grid                        10^7 points to a 3D grid, 8 for each site\n"
                "  render, render-fog          1920x1080 pictures of a 512x512x512 foam\n"
                "  triangulate2, triangulate3  the Delaunay mesh of 10^6 points",
     .options = options,
