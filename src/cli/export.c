@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_ROWS = 1 << 15 };
+enum { BLOCK_ROWS = 1 << 17 };
 
 typedef struct {
     vf_run run;
@@ -29,6 +29,12 @@ static char *put_cell(char *text, const export_job *job, int column, int64_t row
     const void *values = job->values[column];
     if (type == VF_INT64) /* ids need all of their bits */
         return vf_put_integer(text, job->values[column][row]);
+    if (type == VF_INT32)
+        return vf_put_integer(text, ((const int32_t *)values)[row]);
+    if (type == VF_INT16)
+        return vf_put_integer(text, ((const int16_t *)values)[row]);
+    if (type == VF_FLOAT64)
+        return vf_put_real(text, ((const double *)values)[row]);
     if (type == VF_UINT8) {
         const char *name = job->code_names[column][((const uint8_t *)values)[row]];
         if (*name)

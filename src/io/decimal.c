@@ -1,6 +1,7 @@
 /* Numbers as decimal text. */
 #include "io/decimal.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -9,6 +10,8 @@
 typedef unsigned __int128 uint128;
 
 enum {
+    FOUR_DIGITS = 10000,
+    EIGHT_DIGITS = 100000000,
     EXPONENTS = 2047,        /* of finite doubles, as stored */
     WHOLE_EXPONENT = 1075,   /* at which doubles lie 1 apart */
     GAP_FRACTION_BITS = 124, /* leaves room for up to 16 */
@@ -37,47 +40,66 @@ __attribute__((constructor)) static void tabulate_gaps(void)
     }
 }
 
-static int count_digits(uint64_t number)
+/* The four digits of each number, one in each byte, the first in the lowest. */
+static uint32_t fours[FOUR_DIGITS];
+
+__attribute__((constructor)) static void tabulate_digits(void)
 {
-    static const uint64_t least[] = {0,    10,   100,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-                                     1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
-    const int guess = (64 - __builtin_clzll(number | 1)) * 1233 >> 12; /* times log10(2) */
-    return guess + (number >= least[guess]);
+    for (uint32_t number = 1; number < FOUR_DIGITS; number++)
+        fours[number] = fours[number / 10] >> 8 | number % 10 << 24;
 }
 
-static void put_pair(char *text, size_t pair)
+/* The same for a number of eight digits. */
+static inline uint64_t spread_digits(uint64_t number)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    memcpy(text, pairs + 2 * pair, 2);
+    const uint32_t upper = (uint32_t)number / FOUR_DIGITS;
+    return fours[upper] | (uint64_t)fours[number - (uint64_t)upper * FOUR_DIGITS] << 32;
 }
 
-/* Writes a number of at most `count` digits, with zeros in front. */
-static char *put_digits(char *text, uint64_t number, int count)
+static inline void put_eight(char *text, uint64_t digits)
 {
-    char *at = text + count;
-    for (; at - text >= 4; number /= 10000, at -= 4) {
-        const uint32_t four = (uint32_t)(number % 10000);
-        put_pair(at - 4, four / 100);
-        put_pair(at - 2, four % 100);
-    }
-    if (at - text >= 2) {
-        put_pair(at -= 2, number % 100);
-        number /= 100;
-    }
-    if (at > text)
+    const uint64_t letters = htole64(digits | UINT64_C(0x3030303030303030));
+    memcpy(text, &letters, sizeof letters);
+}
+
+static inline void put_sixteen(char *text, uint128 digits)
+{
+    put_eight(text, (uint64_t)digits);
+    put_eight(text + 8, (uint64_t)(digits >> 64));
+}
+
+static inline char *end_at(char *end)
+{
+    *end = 0;
+    return end;
+}
+
+static inline char *put_short(char *text, uint64_t number)
+{
+    if (number < 10) {
         *text = (char)('0' + number);
-    text[count] = 0;
-    return text + count;
+        return text + 1;
+    }
+    const uint64_t digits = spread_digits(number);
+    const int zeros = __builtin_ctzll(digits) / 8;
+    put_eight(text, digits >> 8 * zeros);
+    return text + 8 - zeros;
+}
+
+static char *put_long(char *text, uint64_t number)
+{
+    const uint64_t upper = number / EIGHT_DIGITS;
+    text = upper < EIGHT_DIGITS ? put_short(text, upper) : put_long(text, upper);
+    put_eight(text, spread_digits(number % EIGHT_DIGITS));
+    return text + 8;
 }
 
 char *vf_put_integer(char *text, int64_t value)
 {
     const uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
     *text = '-';
-    return put_digits(text + (value < 0), size, count_digits(size));
+    text += value < 0;
+    return end_at(size < EIGHT_DIGITS ? put_short(text, size) : put_long(text, size));
 }
 
 /* Returns digits such that digits / 10^places reads back as `size`, which is positive and finite.
@@ -100,31 +122,53 @@ static uint64_t find_digits(double size, int *places)
     const uint128 scaled = ((gap >> 64) * mantissa << (128 - GAP_FRACTION_BITS)) +
                            ((uint128)(uint64_t)gap * mantissa >> (GAP_FRACTION_BITS - 64));
     const uint128 reach = (gap >> (GAP_FRACTION_BITS - 63)) - doubt;
-    uint64_t tens = (uint64_t)((scaled + reach) >> 64) / 10;
+    const uint64_t round = (uint64_t)((scaled + reach) >> 64) / 10 * 10;
+    const uint64_t nearest = (uint64_t)((scaled + unit / 2) >> 64);
+    const uint64_t misses = -(uint64_t)(round * unit + reach < scaled); /* no branch predicts it */
     *places = places_of[exponent];
-    if (10 * tens * unit + reach < scaled)
-        return (uint64_t)((scaled + unit / 2) >> 64);
-    for (--*places; tens % 10000 == 0; *places -= 4)
-        tens /= 10000;
-    for (; tens % 10 == 0; --*places)
-        tens /= 10;
-    return tens;
+    return (nearest & misses) | (round & ~misses);
 }
 
-/* Writes `count` digits, with a point after the first `whole` if more follow. */
-static char *put_with_point(char *text, uint64_t digits, int count, int whole)
+/* A number as 0.ddd times 10^whole, with 17 digits of which `count` matter. */
+typedef struct {
+    char first;
+    uint128 rest;
+    int count, whole;
+} decimal;
+
+static decimal to_decimal(double size)
 {
-    if (count <= whole)
-        return put_digits(text, digits, count);
-    char *end = put_digits(text + 1, digits, count);
-    *text = 0;
-    char moving = '.';
-    for (int at = whole; at >= 0; at--) {
-        const char next = text[at];
-        text[at] = moving;
-        moving = next;
-    }
-    return end;
+    const uint64_t least = (uint64_t)EIGHT_DIGITS * EIGHT_DIGITS;
+    int places = 0;
+    uint64_t digits = find_digits(size, &places);
+    for (; digits < least / 10; places++) /* subnormal */
+        digits *= 10;
+    const int lacking = digits < least;
+    digits *= 1 + 9 * lacking;
+    const uint64_t upper = digits / EIGHT_DIGITS;
+    const uint64_t middle = spread_digits(upper % EIGHT_DIGITS);
+    const uint64_t last = spread_digits(digits % EIGHT_DIGITS);
+    const int count = last     ? 17 - __builtin_clzll(last) / 8
+                      : middle ? 9 - __builtin_clzll(middle) / 8
+                               : 1;
+    return (decimal){(char)('0' + upper / EIGHT_DIGITS), (uint128)last << 64 | middle, count,
+                     17 - places - lacking};
+}
+
+/* Puts a point after the first `whole` digits, if more follow. */
+static char *put_with_point(char *text, const decimal *number, int whole)
+{
+    text[0] = number->first;
+    put_sixteen(text + 1, number->rest);
+    text[whole] = '.';
+    put_sixteen(text + whole + 1, number->rest >> 8 * (whole - 1));
+    return text + number->count + (number->count > whole);
+}
+
+static char *put_exponent(char *text, int exponent)
+{
+    text = stpcpy(text, exponent < 0 ? "e-0" : "e+0") - (abs(exponent) >= 10);
+    return put_short(text, (uint64_t)abs(exponent));
 }
 
 char *vf_put_real(char *text, double value)
@@ -137,14 +181,14 @@ char *vf_put_real(char *text, double value)
     if (!isfinite(size))
         return stpcpy(text, isnan(size) ? "nan" : "inf");
 
-    int places = 0;
-    const uint64_t digits = find_digits(size, &places);
-    const int count = count_digits(digits), whole = count - places;
-    if (whole > 0 && whole <= MOST_PLAIN_DIGITS)
-        return put_with_point(text, digits, count, whole);
-    if (whole <= 0 && whole >= -MOST_PLAIN_ZEROS)
-        return put_with_point(text, digits, places + 1, 1);
-    text = stpcpy(put_with_point(text, digits, count, 1), whole > 0 ? "e+" : "e-");
-    const int power = abs(whole - 1);
-    return put_digits(text, (uint64_t)power, power < 100 ? 2 : 3);
+    const decimal number = to_decimal(size);
+    if (number.whole > 0 && number.whole <= MOST_PLAIN_DIGITS)
+        return end_at(put_with_point(text, &number, number.whole));
+    if (number.whole > 0 || number.whole < -MOST_PLAIN_ZEROS)
+        return end_at(put_exponent(put_with_point(text, &number, 1), number.whole - 1));
+    memcpy(text, "0.00000", sizeof "0.00000");
+    text += 2 - number.whole;
+    text[0] = number.first;
+    put_sixteen(text + 1, number.rest);
+    return end_at(text + number.count);
 }

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { VF_DECIMAL_BYTES = 32 };
+enum { VF_DECIMAL_BYTES = 40 };
 
 char *vf_put_integer(char *text, int64_t value);
 
