@@ -55,6 +55,9 @@ typedef struct {
 /** A dict of copies. The list ends with a NULL name. */
 PyObject *py_copy_all(const py_named_values *list);
 
+/** A dict of copies of the columns. */
+PyObject *py_copy_table(const vf_table *table);
+
 /** Ends the `tp_dealloc` of any of the module's types. */
 void py_free_object(PyObject *object);
 
@@ -97,6 +100,30 @@ void py_leave(py_guard *guard);
 /** The guard must have no users. */
 void py_free_guard(py_guard *guard);
 
+/* ---- handle.c: the base of a type that owns a context ---- */
+
+typedef struct py_handle {
+    PyObject base;
+    py_guard guard;
+    const char *what;                        /* in messages */
+    vf_context *context;                     /* NULL once it is closed */
+    void (*release)(struct py_handle *self); /* destroys the context's objects, without the GIL */
+    PyObject *ranks;
+    pid_t only_in; /* a GPU or a communicator is of no use after a fork; otherwise 0 */
+} py_handle;
+
+/** Needs no GIL, and raises nothing. */
+vf_status py_open_handle(py_handle *self, const char *what, const vf_context_config *where,
+                         void (*release)(py_handle *self));
+
+/** Fails if it is closed. */
+bool py_enter_handle(py_handle *self);
+/** Also does what py_check does. */
+bool py_leave_handle(py_handle *self, vf_status status);
+
+PyObject *py_close_handle(py_handle *self, PyObject *unused);
+void py_destroy_handle(PyObject *object);
+
 /* ---- array.c, layout.c: borrowed arrays ---- */
 
 typedef struct {
@@ -131,8 +158,14 @@ bool py_is_packed(const py_array *array);
 vf_field py_whole_field(const py_array *array);
 vf_strided py_strided(const py_array *array);
 
+/** Fails unless the array is NULL, or one field of that size. */
+vf_status py_require_field(const py_array *array, int dim, const int64_t size[3]);
+
 /** Fails unless the array is NULL, or packed with so many values of that type. */
 vf_status py_require_packed(const py_array *array, vf_type type, int64_t count);
+
+/** The same for a value for each of the points, in the same memory. */
+vf_status py_require_beside(const py_array *array, vf_type type, const py_array *points);
 
 /* ---- ranks.c ---- */
 
@@ -157,7 +190,8 @@ void py_close_dropped_runs(void);
 
 /* ---- What the module holds ---- */
 
-extern PyType_Spec py_tracker_spec, py_run_spec;
-extern PyMethodDef py_command_functions[], py_geometry_functions[];
+extern PyType_Spec py_tracker_spec, py_run_spec, py_renderer_spec;
+extern PyMethodDef py_command_functions[], py_geometry_functions[], py_grid_functions[],
+    py_surface_functions[];
 
 #endif

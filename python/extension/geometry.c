@@ -4,20 +4,12 @@
 #include "io/try.h"
 #include "voroflip_label.h"
 
-static bool is_field_of(const vf_tracker_config *config, const py_array *array)
-{
-    bool fits = array->values.axes == config->dim && config->dim <= 3 && py_is_one_field(array);
-    for (int axis = 0; fits && axis < config->dim; axis++)
-        fits = array->values.shape[config->dim - 1 - axis] == config->size[axis];
-    return fits;
-}
-
 static vf_status label_field(const vf_context_config *where, const vf_tracker_config *config,
                              const py_array *array, const py_array *mask, const py_array *out,
                              int64_t *droplets)
 {
-    if (!is_field_of(config, array) || (mask && !is_field_of(config, mask)))
-        return vf_fail(VF_ERROR_INPUT, "an array has the wrong shape or layout");
+    TRY(py_require_field(array, config->dim, config->size));
+    TRY(py_require_field(mask, config->dim, config->size));
     TRY(py_require_packed(out, VF_INT32, py_array_count(array)));
     const vf_field field = py_whole_field(array), fluid = py_whole_field(mask ? mask : array);
     vf_context *context = NULL;

@@ -77,10 +77,25 @@ vf_strided py_strided(const py_array *array)
     return field;
 }
 
+vf_status py_require_field(const py_array *array, int dim, const int64_t size[3])
+{
+    bool fits = !array || (array->values.axes == dim && dim <= 3 && py_is_one_field(array));
+    for (int axis = 0; array && fits && axis < dim; axis++)
+        fits = length_along(array, axis) == size[axis];
+    return fits ? VF_OK : vf_fail(VF_ERROR_INPUT, "a field has the wrong shape or layout");
+}
+
 vf_status py_require_packed(const py_array *array, vf_type type, int64_t count)
 {
     if (array &&
         (array->values.type != type || py_array_count(array) != count || !py_is_packed(array)))
         return vf_fail(VF_ERROR_INPUT, "an array has the wrong dtype, size or layout");
     return VF_OK;
+}
+
+vf_status py_require_beside(const py_array *array, vf_type type, const py_array *points)
+{
+    if (array && array->memory != points->memory)
+        return vf_fail(VF_ERROR_INPUT, "points and their values must be on one device");
+    return py_require_packed(array, type, points->values.shape[0]);
 }

@@ -48,9 +48,12 @@ PyMODINIT_FUNC PyInit__core(void) /* NOLINT(bugprone-reserved-identifier) */
     const bool well = py_array_type && add(module, "Array", Py_NewRef(py_array_type)) &&
                       add(module, "Tracker", PyType_FromSpec(&py_tracker_spec)) &&
                       add(module, "Run", PyType_FromSpec(&py_run_spec)) &&
+                      add(module, "Renderer", PyType_FromSpec(&py_renderer_spec)) &&
                       add(module, "VERSION", py_text(vf_version())) &&
                       add(module, "EVENT_KINDS", event_kinds()) &&
                       PyModule_AddFunctions(module, py_command_functions) == 0 &&
+                      PyModule_AddFunctions(module, py_grid_functions) == 0 &&
+                      PyModule_AddFunctions(module, py_surface_functions) == 0 &&
                       PyModule_AddFunctions(module, py_geometry_functions) == 0;
     return py_keep_if(well, module);
 }

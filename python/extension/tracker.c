@@ -4,65 +4,39 @@
 #include "io/try.h"
 
 typedef struct {
-    PyObject base;
-    py_guard guard;
-    vf_context *context;
-    vf_tracker *tracker; /* NULL once it is closed */
+    py_handle handle;
+    vf_tracker *tracker;
     vf_exchange exchange;
-    PyObject *ranks;
-    pid_t only_in; /* a GPU or a communicator is of no use after a fork; otherwise 0 */
     int dim;
     int64_t width, first_row, rows; /* of this rank's slab */
 } py_tracker;
 
-static bool is_orphan(const py_tracker *self)
-{
-    return self->only_in && self->only_in != getpid();
-}
-
 static bool enter(py_tracker *self)
 {
-    if (is_orphan(self)) {
-        PyErr_SetString(PyExc_RuntimeError, "a tracker on a GPU or on ranks cannot be used after a "
-                                            "fork; start processes with 'spawn'");
-        return false;
-    }
-    if (!py_enter(&self->guard, "the tracker"))
-        return false;
-    if (self->tracker)
-        return true;
-    py_leave(&self->guard);
-    PyErr_SetString(PyExc_ValueError, "the tracker is closed");
-    return false;
+    return py_enter_handle(&self->handle);
 }
 
 static bool leave(py_tracker *self, vf_status status)
 {
-    py_leave(&self->guard);
-    return py_check(status);
+    return py_leave_handle(&self->handle, status);
 }
 
-static void release(py_tracker *self)
+static void release(py_handle *self)
 {
-    vf_tracker_destroy(self->tracker);
-    vf_context_destroy(self->context);
-    self->tracker = NULL;
-    self->context = NULL;
+    vf_tracker_destroy(((py_tracker *)self)->tracker);
 }
 
 static vf_status open_tracker(py_tracker *self, const vf_context_config *where,
                               const vf_tracker_config *config)
 {
-    TRY(vf_context_create(where, &self->context));
-    TRY(vf_tracker_create(self->context, config, &self->tracker));
-    const vf_context_info info = vf_context_describe(self->context);
+    TRY(py_open_handle(&self->handle, "the tracker", where, release));
+    TRY(vf_tracker_create(self->handle.context, config, &self->tracker));
     const int64_t layer_rows = config->dim == 3 ? config->size[1] : 1;
     vf_tracker_slab(self->tracker, &self->first_row, &self->rows);
     self->first_row *= layer_rows;
     self->rows *= layer_rows;
     self->width = config->size[0];
     self->dim = config->dim;
-    self->only_in = info.device == VF_DEVICE_GPU || self->ranks ? getpid() : 0;
     return VF_OK;
 }
 
@@ -78,7 +52,7 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     if (!self)
         return NULL;
     if (ranks != Py_None) {
-        self->ranks = Py_NewRef(ranks);
+        self->handle.ranks = Py_NewRef(ranks);
         where.exchange = &self->exchange;
         if (!py_make_exchange(ranks, &self->exchange))
             return py_keep_if(false, (PyObject *)self);
@@ -88,32 +62,11 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     return py_keep_if(py_check(status), (PyObject *)self);
 }
 
-static void destroy(PyObject *object)
-{
-    py_tracker *self = (py_tracker *)object;
-    if (self->guard.users == 0 && !is_orphan(self)) {
-        release(self);
-        py_free_guard(&self->guard);
-    }
-    Py_XDECREF(self->ranks);
-    py_free_object(object);
-}
-
-static PyObject *close_tracker(py_tracker *self, PyObject *unused)
-{
-    if (is_orphan(self))
-        Py_RETURN_NONE;
-    if (!py_enter(&self->guard, "the tracker"))
-        return NULL;
-    WITHOUT_GIL(release(self));
-    return py_keep_if(leave(self, VF_OK), Py_NewRef(Py_None));
-}
-
 static PyObject *describe(py_tracker *self, PyObject *unused)
 {
     if (!enter(self))
         return NULL;
-    const vf_context_info info = vf_context_describe(self->context);
+    const vf_context_info info = vf_context_describe(self->handle.context);
     int64_t first = 0, count = 0;
     vf_tracker_slab(self->tracker, &first, &count);
     PyObject *facts = Py_BuildValue("ssinLL", info.device == VF_DEVICE_GPU ? "gpu" : "cpu",
@@ -188,12 +141,8 @@ static vf_status check_points(const py_tracker *self, const py_array *coordinate
                               const py_array *ids, const py_array *radii, int64_t count)
 {
     TRY(py_require_packed(coordinates, VF_FLOAT64, count * self->dim));
-    TRY(py_require_packed(ids, VF_INT64, count));
-    TRY(py_require_packed(radii, VF_FLOAT64, count));
-    if ((ids && ids->memory != coordinates->memory) ||
-        (radii && radii->memory != coordinates->memory))
-        return vf_fail(VF_ERROR_INPUT, "points, ids and radii must be on one device");
-    return VF_OK;
+    TRY(py_require_beside(ids, VF_INT64, coordinates));
+    return py_require_beside(radii, VF_FLOAT64, coordinates);
 }
 
 static PyObject *step_points(py_tracker *self, PyObject *arguments)
@@ -250,16 +199,6 @@ static PyObject *labels(py_tracker *self, PyObject *argument)
     return py_keep_if(leave(self, status), Py_NewRef(Py_None));
 }
 
-static PyObject *copy_columns(const vf_table *rows)
-{
-    py_named_values list[VF_MAX_COLUMNS + 1] = {0};
-    for (int i = 0; i < rows->column_count; i++) {
-        const vf_column *column = &rows->columns[i];
-        list[i] = (py_named_values){column->name, column->type, rows->rows, 0, column->data};
-    }
-    return py_copy_all(list);
-}
-
 static PyObject *table(py_tracker *self, PyObject *argument)
 {
     int kind = 0;
@@ -268,11 +207,11 @@ static PyObject *table(py_tracker *self, PyObject *argument)
     vf_table rows = {0};
     vf_status status = VF_OK;
     WITHOUT_GIL(status = vf_tracker_table(self->tracker, (vf_table_kind)kind, &rows));
-    PyObject *columns = status == VF_OK ? copy_columns(&rows) : NULL;
+    PyObject *columns = status == VF_OK ? py_copy_table(&rows) : NULL;
     return py_keep_if(leave(self, status), columns);
 }
 
-static PyMethodDef methods[] = {PY_METHOD("close", close_tracker, METH_NOARGS),
+static PyMethodDef methods[] = {PY_METHOD("close", py_close_handle, METH_NOARGS),
                                 PY_METHOD("describe", describe, METH_NOARGS),
                                 PY_METHOD("put_mask", put_mask, METH_O),
                                 PY_METHOD("step", step, METH_VARARGS),
@@ -283,7 +222,7 @@ static PyMethodDef methods[] = {PY_METHOD("close", close_tracker, METH_NOARGS),
                                 {0}};
 
 static PyType_Slot slots[] = {
-    {Py_tp_new, create}, {Py_tp_dealloc, destroy}, {Py_tp_methods, methods}, {0}};
+    {Py_tp_new, create}, {Py_tp_dealloc, py_destroy_handle}, {Py_tp_methods, methods}, {0}};
 
 PyType_Spec py_tracker_spec = {"voroflip._core.Tracker", sizeof(py_tracker), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE, slots};

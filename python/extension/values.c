@@ -84,6 +84,16 @@ PyObject *py_copy_all(const py_named_values *list)
     return arrays;
 }
 
+PyObject *py_copy_table(const vf_table *table)
+{
+    py_named_values list[VF_MAX_COLUMNS + 1] = {0};
+    for (int i = 0; i < table->column_count; i++) {
+        const vf_column *column = &table->columns[i];
+        list[i] = (py_named_values){column->name, column->type, table->rows, 0, column->data};
+    }
+    return py_copy_all(list);
+}
+
 void py_free_object(PyObject *object)
 {
     PyTypeObject *type = Py_TYPE(object);

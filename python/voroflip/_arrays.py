@@ -114,6 +114,12 @@ def borrow_field(array: Any, what: str) -> Array:
     return field
 
 
+def borrow_mask(mask: Any, field: Array) -> Array | None:
+    if mask is None:
+        return None
+    return require_shape(borrow_field(mask, "the mask"), field.shape, "the mask")
+
+
 def borrow_as(array: Any, dtype: str, what: str) -> Array:
     """Packed values of one type, which are converted if they need to be."""
     borrowed = borrow(array, what)

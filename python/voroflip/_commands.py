@@ -25,6 +25,7 @@ Option: TypeAlias = Path | AnyArray | slice | Sequence[Any] | Mapping[str, Any] 
 
 _log = logging.getLogger("voroflip")
 
+_ARRAY_OPTIONS = ("mask", "times", "shear-offsets")
 _WARNING = "warning: "
 _OPTION_IN_MESSAGE = re.compile(
     r"(?<![\w-])--([a-z][a-z-]*)(?: (\d+|none|[xyz]{1,3}|field|points|rows|contact|laguerre)\b)?"
@@ -137,7 +138,7 @@ class Command:
             ]
         elif repeatable and isinstance(value, list | tuple):
             texts = [_text(keyword, item, _separators(usage)) for item in value]
-        elif usage == "FILE" and not is_path(value):
+        elif option in _ARRAY_OPTIONS and not is_path(value):
             texts = [self.lend(keyword, value)]
         elif usage == "AXES" and isinstance(value, str):
             texts = [value or "none"]
@@ -193,6 +194,10 @@ class Command:
         """Returns the summary that the tool would print."""
         arrays = tuple(sorted(self._arrays.items()))
         return self.call(lambda words, say: _core.command(words, arrays, say))
+
+    def write(self, output: Path, options: Mapping[str, Any]) -> dict[str, str]:
+        self.add_options({**options, "output": os.fspath(output)})
+        return self.run()
 
 
 def missing(path: str) -> FileNotFoundError:

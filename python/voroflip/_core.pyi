@@ -58,6 +58,16 @@ class Run:
     ) -> dict[str, tuple[NDArray[Any] | list[str], str]]: ...
     def drawing(self, frame: int, with_cells: bool, /) -> dict[str, NDArray[Any]]: ...
 
+@final
+class Renderer:
+    def __new__(
+        cls, context: dict[str, Any], look: dict[str, Any], stops: Array, /
+    ) -> Renderer: ...
+    def close(self) -> None: ...
+    def put(self, field: Array, mask: Array | None, /) -> None: ...
+    def set_shapes(self, rows: Array, /) -> None: ...
+    def draw(self, camera: dict[str, Any], width: int, height: int, out: Array, /) -> None: ...
+
 def command(
     words: tuple[bytes, ...],
     arrays: tuple[tuple[bytes, Array], ...],
@@ -69,5 +79,41 @@ def label(
     context: dict[str, Any], config: dict[str, Any], field: Array, mask: Array | None, out: Array, /
 ) -> int: ...
 def triangulate(context: dict[str, Any], points: Array, dim: int, /) -> dict[str, NDArray[Any]]: ...
+def fit_grid(
+    context: dict[str, Any],
+    config: dict[str, Any],
+    points: Array,
+    masses: Array | None,
+    radii: Array | None,
+    box: dict[str, Any],
+    /,
+) -> dict[str, NDArray[Any]]: ...
+def fill_grid(
+    context: dict[str, Any],
+    config: dict[str, Any],
+    points: Array,
+    masses: Array | None,
+    radii: Array | None,
+    out: Array,
+    /,
+) -> None: ...
+def element_radius(symbol: str, /) -> float: ...
+def surface(
+    context: dict[str, Any],
+    config: dict[str, Any],
+    field: Array,
+    mask: Array | None,
+    /,
+    *shear: float,
+) -> tuple[dict[str, NDArray[Any]], dict[str, NDArray[Any]], float, float]: ...
+def write_mesh(
+    path: tuple[bytes],
+    overwrite: bool,
+    vertices: Array,
+    normals: Array | None,
+    droplet: Array,
+    faces: Array,
+    /,
+) -> None: ...
 def check_configs(context: dict[str, Any], config: dict[str, Any], /) -> None: ...
 def end_idle_threads() -> None: ...

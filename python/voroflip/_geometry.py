@@ -34,9 +34,7 @@ def label(
     """
     values = _arrays.borrow_field(field, "the field")
     shape = values.shape
-    fluid = None
-    if mask is not None:
-        fluid = _arrays.require_shape(_arrays.borrow_field(mask, "the mask"), shape, "the mask")
+    fluid = _arrays.borrow_mask(mask, values)
     sites = threshold, below, labels, separate, connectivity, min_size, max_size
     config = _settings.droplets(shape, *sites, periodic, voxel)
     out = _arrays.empty_beside(field, values, shape, "int32") if out is None else out

@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from . import _core
-from ._commands import Command, Option, Path, missing
+from ._commands import Command, Input, Option, Path, missing
 from ._drawing import Cells, cells_of
-from ._table import Column, Table, graph_of, table_of, whole_number
+from ._settings import whole_number
+from ._table import Column, Table, graph_of, table_of
 
 if TYPE_CHECKING:
     import scipy.sparse
 
 
-def _remove_if_ours(folder: str, process: int) -> None:
+def _remove_if_ours(folder: Path, process: int) -> None:
     if os.getpid() == process:  # a forked child leaves it to its parent
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -29,9 +30,8 @@ class Scratch:
     """A temporary folder that lasts as long as this object."""
 
     def __init__(self) -> None:
-        folder = tempfile.mkdtemp(prefix="voroflip-")
-        self.run_path = os.path.join(folder, "run.h5")
-        self.remove = weakref.finalize(self, _remove_if_ours, folder, os.getpid())
+        self.folder = pathlib.Path(tempfile.mkdtemp(prefix="voroflip-"))
+        self.remove = weakref.finalize(self, _remove_if_ours, self.folder, os.getpid())
 
 
 class _File:
@@ -145,22 +145,26 @@ class Run:
             raise ValueError(f"{self.path} has been replaced or removed since it was opened")
         return self.path
 
-    def _write(self, name: str, operands: list[str], output: Path, options: dict[str, Any]) -> None:
-        command = Command(name)
-        command.add_operands(self._own_path(), *operands)
-        command.add_options({**options, "output": os.fspath(output)})
-        command.run()
-
     def export(
         self, output: Path, blocks: str | Sequence[str] | None = None, **options: Option
     ) -> None:
         """Writes time steps as VTKHDF, for ParaView. The options are those of `voroflip export`."""
-        names = [] if blocks is None else [blocks if isinstance(blocks, str) else ",".join(blocks)]
-        self._write("export", names, output, options)
+        command = Command("export")
+        command.add_operands(self._own_path())
+        if blocks is not None:
+            command.add_operands(blocks if isinstance(blocks, str) else ",".join(blocks))
+        command.write(output, options)
 
-    def report(self, output: Path, **options: Option) -> None:
-        """Writes one HTML page. The options are those of `voroflip report`."""
-        self._write("report", [], output, options)
+    def report(self, output: Path, inputs: Input | None = None, **options: Option) -> None:
+        """Writes one HTML page, as `voroflip report` does.
+
+        It shows the field if that is in files which are still in place, or if `inputs` gives it.
+        """
+        command = Command("report")
+        command.add_operands(self._own_path())
+        if inputs is not None:
+            command.add_operands(*command.name_inputs(inputs))
+        command.write(output, options)
 
     def save(self, output: Path, *, overwrite: bool = False) -> None:
         """Copies the file of a finished run, such as a temporary one."""

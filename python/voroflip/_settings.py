@@ -1,6 +1,7 @@
 """Turns keyword arguments into the members of the library's config structs."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +20,13 @@ def choice(name: str, word: str, words: tuple[str, ...]) -> int:
     if not isinstance(word, str) or word not in words:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, words))}, not {word!r}")
     return words.index(word)
+
+
+def whole_number(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
 
 
 def axes(name: str, letters: str, dim: int) -> list[bool]:
@@ -65,6 +73,15 @@ def context_for(on_gpu: bool, device: Device, threads: int | None) -> dict[str, 
     if device == "cpu" and on_gpu:
         raise ValueError("the array is on a GPU, but device is 'cpu'")
     return context(("gpu" if on_gpu else "cpu") if device == "auto" else device, threads)
+
+
+def field_shape(shape: Sequence[int], dim: int | None) -> tuple[int, ...]:
+    if hasattr(shape, "ndim") and shape.ndim > 1:
+        raise TypeError("the first argument takes the shape of a frame, not the frame")
+    lengths = tuple(whole_number("each length of shape", length) for length in shape)
+    if len(lengths) not in ((2, 3) if dim is None else (dim,)) or min(lengths, default=0) < 1:
+        raise ValueError(f"shape must be {dim or '2 or 3'} positive lengths, not {lengths}")
+    return lengths
 
 
 def droplets(

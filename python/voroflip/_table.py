@@ -1,6 +1,5 @@
 """Tables: NumPy arrays by the name of their column."""
 
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -83,13 +82,6 @@ def table_of(
 ) -> Table:
     rows = len(next(iter(columns.values()), ()))
     return Table(name, tuple(columns), rows, columns.__getitem__, units)
-
-
-def whole_number(name: str, value: Any) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
 
 
 def graph_of(links: Table, droplets: int, weights: str | None) -> "scipy.sparse.csr_array":

@@ -18,7 +18,7 @@ def track(inputs: Input, output: Path | None = None, **options: Option) -> Run:
     command = Command("track")
     command.add_inputs(inputs, options)
     scratch = Scratch() if output is None else None
-    path = scratch.run_path if scratch else output
+    path = scratch.folder / "run.h5" if scratch else output
     command.add_options({**options, "output": path})
     summary = command.run()
     assert path is not None

@@ -9,7 +9,7 @@ from . import _arrays, _core, _settings
 from ._arrays import AnyArray
 from ._ranks import Ranks
 from ._settings import Box, Connectivity, Device, Lengths
-from ._table import Table, graph_of, table_of, whole_number
+from ._table import Table, graph_of, table_of
 
 if TYPE_CHECKING:
     import scipy.sparse
@@ -42,15 +42,6 @@ class Counts(NamedTuple):
     unmatched: int
     merges: int
     splits: int
-
-
-def _field_shape(shape: Sequence[int], dim: int | None) -> tuple[int, ...]:
-    if hasattr(shape, "ndim") and shape.ndim > 1:
-        raise TypeError("a Tracker takes the shape of a frame; its step takes the frame")
-    lengths = tuple(whole_number("each length of shape", length) for length in shape)
-    if len(lengths) not in ((2, 3) if dim is None else (dim,)) or min(lengths, default=0) < 1:
-        raise ValueError(f"shape must be {dim or '2 or 3'} positive lengths, not {lengths}")
-    return lengths
 
 
 class Tracker:
@@ -122,7 +113,7 @@ class Tracker:
             return {"dim": dim}
 
         def describe() -> tuple[dict[str, Any], dict[str, Any]]:
-            self.shape = None if shape is None else _field_shape(shape, dim)
+            self.shape = None if shape is None else _settings.field_shape(shape, dim)
             config = describe_points() if self.shape is None else describe_field(self.shape)
             if gap is not None and neighbours != "contact":
                 raise ValueError("gap is for neighbours='contact'")
