@@ -15,9 +15,8 @@ from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
-
 import voroflip
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 FRAMES, TILE = 4, 1024
@@ -53,7 +52,7 @@ def foam(tool: str, width: int, height: int, spacing: int) -> Array:
 def discs(radii: Array, side: int) -> Array:
     """Those of the discs that find room in a periodic tile, each wobbling by a site."""
     random = np.random.default_rng(1)
-    placed = np.empty((0, 3))
+    placed: Array = np.empty((0, 3))
     for radius in np.sort(radii)[::-1]:
         centre = random.uniform(0, TILE, 2)
         ways = (placed[:, :2] - centre + TILE / 2) % TILE - TILE / 2
