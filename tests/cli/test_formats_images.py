@@ -103,6 +103,16 @@ def test_png_depths_and_interlacing(tool):
         )
 
 
+def test_png_of_many_chunks_and_blocks(tool):
+    for shape in ((255, 256), (256, 255), (700, 500)):  # about 65 535 bytes fill a block
+        values = noise(shape, "u1")
+        file = picture(values)
+        assert_reads(tool, file, values)
+    damaged = bytearray(file)
+    damaged[200000] ^= 1
+    assert "the PNG is damaged" in refusal(tool, bytes(damaged))
+
+
 def test_imagej_hyperstack(tool):
     metadata = {"axes": "TZCYX", "unit": "um", "spacing": 3, "finterval": 0.5}
     file = tiff(STACK, imagej=True, resolution=(4, 2), metadata=metadata)

@@ -95,7 +95,7 @@ def hdf5():
     yield "", script("D g/rho f4 2x3x4 - 1 2 3", "D time f8 2 - 0 5", "A g/rho dim i4 - 2")
     yield "", script("D rho i2 2x2x5x6 1x2x2x4sz 1 2", "A / step i8 2 3 4")
     yield "", script("D rho e:no,yes 2x3x4 1x1x4 1", "A rho DIMENSION_LABELS s 3 z")
-    yield "", script("D rho f8 2x3x4 2x256x4 1 2")
+    yield "", script("D rho f8 2x16x64 2x16x64 1 2")
     yield "channel=1", script("D u f8 3x4x2 2x2x1z 1 2 3")
     frames = script("D t=0.5/a u1 2x3 - 1", "D t=10/a u1 2x3 1x2 1", "A t=10 time f8 - 4")
     for options in ("", "dataset=a", "dataset=t*/a"):

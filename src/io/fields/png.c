@@ -1,5 +1,6 @@
 /* Reads a PNG image through libpng, row after row. */
 #include "io/fields/formats.h"
+#include "io/fields/png_inflated.h"
 
 #include <png.h>
 #include <stdlib.h>
@@ -16,6 +17,9 @@ typedef struct {
     bool animated;
     int64_t next_row;
     png_bytep whole; /* an interlaced image */
+    bool begun;
+    png_bytep inflated; /* stands for the file, or is NULL */
+    int64_t bytes;
 } png_reader;
 
 static void fail(png_structp png, const char *message)
@@ -32,7 +36,9 @@ static void ignore_warning(png_structp png, const char *message)
 static void supply(png_structp png, png_bytep to, size_t bytes)
 {
     png_reader *reader = png_get_io_ptr(png);
-    if (!vf_read_at(reader->file, reader->offset, (int64_t)bytes, to))
+    if (reader->inflated && reader->offset + (int64_t)bytes <= reader->bytes)
+        memcpy(to, reader->inflated + reader->offset, bytes);
+    else if (reader->inflated || !vf_read_at(reader->file, reader->offset, (int64_t)bytes, to))
         png_error(png, "it ends early");
     reader->offset += (int64_t)bytes;
 }
@@ -62,6 +68,8 @@ static vf_status restart(png_reader *reader)
 #ifdef PNG_IGNORE_ADLER32
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk has a checksum too */
 #endif
+    if (reader->inflated)
+        png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
     png_read_info(png, reader->info);
     reader->stored_bits =
         png_get_bit_depth(png, reader->info) * png_get_channels(png, reader->info);
@@ -84,9 +92,23 @@ static void decode(png_reader *reader, int64_t first, int64_t rows, int64_t row_
     reader->next_row = first + rows;
 }
 
+static void begin(png_reader *reader)
+{
+    const int64_t width = png_get_image_width(reader->png, reader->info);
+    const int64_t height = png_get_image_height(reader->png, reader->info);
+    const int64_t row_data = height * (1 + (width * reader->stored_bits + 7) / 8);
+    reader->begun = true;
+    if (reader->passes == 1)
+        reader->inflated = vf_inflate_png(reader->file, row_data, &reader->bytes);
+    if (reader->inflated)
+        reader->next_row = INT64_MAX;
+}
+
 static vf_status read_rows(vf_source *source, int64_t first_row, int64_t rows, void *values)
 {
     png_reader *reader = source->state;
+    if (!reader->begun)
+        begin(reader);
     if (first_row < reader->next_row)
         TRY(restart(reader));
     if (setjmp(png_jmpbuf(reader->png))) {
@@ -114,6 +136,7 @@ static void release_png(void *state)
     png_reader *reader = state;
     png_destroy_read_struct(&reader->png, &reader->info, NULL);
     free(reader->whole);
+    free(reader->inflated);
 }
 
 static vf_status check_image(const vf_source *source, const png_reader *reader)
@@ -139,6 +162,7 @@ vf_status vf_png_open(vf_source *source)
         return vf_out_of_memory();
     source->release = release_png;
     reader->file = source->file;
+    reader->bytes = source->file_bytes;
     TRY(vf_source_refuse_name(source));
     TRY(restart(reader));
     source->is_image = true;
