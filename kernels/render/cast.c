@@ -1,6 +1,6 @@
 /* Casts a ray for each pixel, and then more for the pixels on edges. */
 #include "launch.h"
-#include "ray.h"
+#include "trace.h"
 
 enum { EDGE_CONTRAST = 12 }; /* of 255, between neighbours */
 

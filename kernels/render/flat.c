@@ -4,20 +4,46 @@
 
 #define SOLID_GREY 0.25F
 
-VF_INLINE vf_vec field_colour(const vf_picture *picture, vf_vec at)
+enum { POINTS = 4 }; /* of a pixel, that are sampled at once */
+
+VF_INLINE vf_vec field_colour(const vf_picture *picture, vf_vec at, vf_vec site, float code)
 {
     const vf_medium *medium = &picture->medium;
-    const vf_sampler *sampler = &medium->sampler;
+    const vf_voxels *voxels = &medium->sampler.voxels;
     if (!(at.x >= medium->low.x && at.x < medium->high.x && at.y >= medium->low.y &&
           at.y < medium->high.y))
         return picture->background;
-    const vf_vec site = vec(at.x * medium->sites_per_unit.x, at.y * medium->sites_per_unit.y, 0.5F);
-    const int x = VF_MIN((int)site.x, sampler->voxels.size[0] - 1);
-    const int y = VF_MIN((int)site.y, sampler->voxels.size[1] - 1);
-    if (vf_voxel_row(&sampler->voxels, y, 0)[x] & VF_SOLID_BIT)
-        return vec_all(SOLID_GREY);
-    return medium->colours[vf_bin_of(sampler->cubic ? vf_tricubic(sampler, site, false)
-                                                    : vf_trilinear(sampler, site, false))];
+    const int x = VF_MIN((int)site.x, voxels->size[0] - 1),
+              y = VF_MIN((int)site.y, voxels->size[1] - 1);
+    return vf_voxel_row(voxels, y, 0)[x] & VF_SOLID_BIT ? vec_all(SOLID_GREY)
+                                                        : medium->colours[vf_bin_of(code)];
+}
+
+VF_INLINE vf_vec mean_field_colour(const vf_picture *picture, vf_pixel pixel)
+{
+    const vf_medium *medium = &picture->medium;
+    const int n = picture->antialias;
+    vf_vec sum = vec_all(0);
+    for (int first = 0; first < n * n; first += POINTS) {
+        vf_vec at[POINTS];
+        vf_places sites;
+        float codes[POINTS];
+        VF_UNROLL
+        for (int i = 0; i < POINTS; i++) {
+            at[i] = vf_across_lens(&picture->lens, picture->lens.eye, pixel,
+                                   vf_within_pixel((first + i) % n, (first + i) / n, n));
+            const vf_vec within = vec(vf_clampf(at[i].x, 0, medium->high.x),
+                                      vf_clampf(at[i].y, 0, medium->high.y), 0);
+            vf_set_place(&sites, i, vec_mul(within, medium->sites_per_unit));
+        }
+        vf_sample(&medium->sampler, &sites, POINTS, false, codes);
+        VF_UNROLL
+        for (int i = 0; i < POINTS; i++)
+            if (first + i < n * n)
+                sum = vec_add(
+                    sum, field_colour(picture, at[i], vec(sites.x[i], sites.y[i], 0), codes[i]));
+    }
+    return vec_scale(sum, 1 / (float)(n * n));
 }
 
 /* The part of a pixel that lies within `radius` of an axis `away` from its centre. */
@@ -46,19 +72,11 @@ VF_INLINE vf_vec cover_with_shapes(const vf_shape_grid *grid, vf_vec at, vf_vec 
 VF_INLINE void paint_flat(const vf_picture *picture, int64_t index)
 {
     const vf_lens *lens = &picture->lens;
-    const int n = picture->antialias;
     vf_pixel pixel;
     if (!vf_find_pixel(picture, index, &pixel))
         return;
-    vf_vec colour = picture->background;
-    if (picture->medium.sampler.voxels.codes) {
-        vf_vec sum = vec_all(0);
-        for (int j = 0; j < n; j++)
-            for (int i = 0; i < n; i++)
-                sum = vec_add(sum, field_colour(picture, vf_across_lens(lens, lens->eye, pixel,
-                                                                        vf_within_pixel(i, j, n))));
-        colour = vec_scale(sum, 1 / (float)(n * n));
-    }
+    vf_vec colour = picture->medium.sampler.voxels.codes ? mean_field_colour(picture, pixel)
+                                                         : picture->background;
     if (picture->shapes.rods)
         colour = cover_with_shapes(
             &picture->shapes, vf_across_lens(lens, lens->eye, pixel, vec(0.5F, 0.5F, 0)), colour);

@@ -4,13 +4,15 @@
 
 #include "picture.h"
 
+VF_INLINE vf_vec vf_facing(vf_vec normal, vf_vec direction)
+{
+    return vec_scale(normal, vec_dot(normal, direction) > 0 ? -1.0F : 1.0F);
+}
+
 /* `normal` has length 1 and faces the ray. `openness` is 1 in the open, and less in a hollow. */
-VF_INLINE vf_vec vf_shade(const vf_picture *picture, vf_vec colour, vf_vec normal, vf_vec direction,
+VF_INLINE vf_vec vf_shade(const vf_lens *lens, vf_vec colour, vf_vec normal, vf_vec direction,
                           float openness, float gloss)
 {
-    const vf_lens *lens = &picture->lens;
-    if (picture->unlit)
-        return colour;
     const float key = vf_maxf(vec_dot(normal, lens->key) + 0.15F, 0);
     const float fill = vf_maxf(vec_dot(normal, lens->fill), 0);
     const float sky = 0.33F + 0.11F * vec_dot(normal, lens->sky);

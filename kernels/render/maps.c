@@ -39,7 +39,7 @@ VF_INLINE void survey_bricks(const vf_brick_args *a, int64_t index)
         for (int y = VF_MAX(brick.y * VF_BRICK - apron, 0);
              y < VF_MIN(brick.y * VF_BRICK + beyond, voxels->size[1]); y++) {
             const uint16_t *row = vf_voxel_row(voxels, y, z) + x;
-            VF_SPAN_LOOP
+            VF_LANES
             for (int i = 0; i < VF_SPAN; i++) {
                 lows[i] = VF_MIN(lows[i], row[i]);
                 highs[i] = VF_MAX(highs[i], row[i]);
@@ -77,14 +77,13 @@ VF_INLINE void measure_cover(const vf_medium *medium, int64_t index)
     const vf_vec corner =
         vec_sub(vec((float)cell.x, (float)cell.y, (float)cell.z), vec_all(medium->cover_border));
     int filled = 0;
-    for (int i = 0; i < 8; i++) {
-        const vf_vec within =
-            vec(i & 1 ? 0.75F : 0.25F, i & 2 ? 0.75F : 0.25F, i & 4 ? 0.75F : 0.25F);
+    for (int i = 0; i < 4; i++) {
+        const vf_vec within = vec_along(vec_all(0.5F), vf_tetrahedron(i), 0.5F);
         const vf_vec at = vec_scale(vec_add(corner, within), medium->cover_cell);
         if (vec_least(vec_sub(at, medium->low)) >= 0 && vec_least(vec_sub(medium->high, at)) >= 0)
             filled += vf_blend(&medium->sampler.voxels, vec_mul(at, medium->sites_per_unit)) >
                       medium->level;
     }
-    vf_voxel_row(&medium->cover, cell.y, cell.z)[cell.x] = (uint16_t)(filled * (VF_CODE_MOST / 8));
+    vf_voxel_row(&medium->cover, cell.y, cell.z)[cell.x] = (uint16_t)(filled * (VF_CODE_MOST / 4));
 }
 VF_KERNEL(measure_cover, vf_medium, VF_HEAVY)

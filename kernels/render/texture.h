@@ -23,91 +23,164 @@ typedef struct {
     bool cubic;
 } vf_sampler;
 
-/* `steps` is 0, or the number of steps that weights are rounded to. */
-VF_INLINE float vf_blend_in_steps(const vf_voxels *voxels, vf_vec at, float steps)
+/* A CPU takes samples in batches, as vectors. A GPU's warp does that by itself. */
+#ifdef __CUDACC__
+enum { VF_BATCH = 1, VF_STAR = 6, VF_MOST_PLACES = VF_STAR };
+#else
+enum { VF_BATCH = 16, VF_STAR = 8, VF_MOST_PLACES = VF_BATCH }; /* a star fills a vector */
+#endif
+
+/* Counted in sites. Functions of these take a `count` that is a constant. */
+typedef struct {
+    float x[VF_MOST_PLACES], y[VF_MOST_PLACES], z[VF_MOST_PLACES];
+} vf_places;
+
+VF_INLINE void vf_set_place(vf_places *places, int i, vf_vec at)
 {
-    const float x = vf_clampf(at.x - 0.5F, 0, (float)(voxels->size[0] - 1)),
-                y = vf_clampf(at.y - 0.5F, 0, (float)(voxels->size[1] - 1)),
-                z = vf_clampf(at.z - 0.5F, 0, (float)(voxels->size[2] - 1));
-    const int i = (int)x, j = (int)y, k = (int)z;
-    vf_vec part = vec(x - (float)i, y - (float)j, z - (float)k);
-    if (steps > 0)
-        part = vec_scale(vec(rintf(part.x * steps), rintf(part.y * steps), rintf(part.z * steps)),
-                         1 / steps);
-    const uint16_t *corner = vf_voxel_row(voxels, j, k) + i;
-    float rows[4];
-    VF_UNROLL
-    for (int r = 0; r < 4; r++) {
-        const uint16_t *pair = corner + (r & 1) * voxels->row + (r >> 1) * voxels->layer;
-        rows[r] = (float)pair[0] + part.x * (float)(pair[1] - pair[0]);
+    places->x[i] = at.x;
+    places->y[i] = at.y;
+    places->z[i] = at.z;
+}
+
+VF_INLINE vf_vec vf_place(const vf_places *places, int i)
+{
+    return vec(places->x[i], places->y[i], places->z[i]);
+}
+
+/* Returns the site before `at`. `steps` is 0, or how many its part of the way on is rounded to. */
+VF_INLINE int vf_split(float at, int32_t size, float steps, float *part)
+{
+    const float within = vf_clampf(at - 0.5F, 0, (float)(size - 1));
+    const int site = (int)within;
+    *part = steps > 0 ? rintf((within - (float)site) * steps) / steps : within - (float)site;
+    return site;
+}
+
+VF_INLINE float vf_blend_pair(uint32_t pair, float part)
+{
+    const int low = (int)(pair & 0xffff), high = (int)(pair >> 16);
+    return (float)low + part * (float)(high - low);
+}
+
+/* Only the loop that fetches is scalar. */
+VF_INLINE void vf_blend_all(const vf_voxels *voxels, const vf_places *at, int count, float steps,
+                            float *codes)
+{
+    int x[VF_MOST_PLACES], y[VF_MOST_PLACES], z[VF_MOST_PLACES];
+    uint32_t pairs[4][VF_MOST_PLACES];
+    vf_places part;
+    VF_LANES
+    for (int i = 0; i < count; i++) {
+        x[i] = vf_split(at->x[i], voxels->size[0], steps, &part.x[i]);
+        y[i] = vf_split(at->y[i], voxels->size[1], steps, &part.y[i]);
+        z[i] = vf_split(at->z[i], voxels->size[2], steps, &part.z[i]);
     }
-    const float below = rows[0] + part.y * (rows[1] - rows[0]);
-    const float above = rows[2] + part.y * (rows[3] - rows[2]);
-    return below + part.z * (above - below);
+    for (int i = 0; i < count; i++) {
+        const uint16_t *corner = vf_voxel_row(voxels, y[i], z[i]) + x[i];
+        VF_UNROLL
+        for (int r = 0; r < 4; r++) {
+            const uint16_t *pair = corner + (r & 1) * voxels->row + (r >> 1) * voxels->layer;
+            pairs[r][i] = pair[0] | (uint32_t)pair[1] << 16;
+        }
+    }
+    VF_LANES
+    for (int i = 0; i < count; i++) {
+        const float a = vf_blend_pair(pairs[0][i], part.x[i]),
+                    b = vf_blend_pair(pairs[1][i], part.x[i]),
+                    c = vf_blend_pair(pairs[2][i], part.x[i]),
+                    d = vf_blend_pair(pairs[3][i], part.x[i]);
+        const float below = a + part.y[i] * (b - a), above = c + part.y[i] * (d - c);
+        codes[i] = below + part.z[i] * (above - below);
+    }
 }
 
 VF_INLINE float vf_blend(const vf_voxels *voxels, vf_vec at)
 {
-    return vf_blend_in_steps(voxels, at, 0);
+    vf_places place;
+    float code;
+    vf_set_place(&place, 0, at);
+    vf_blend_all(voxels, &place, 1, 0, &code);
+    return code;
 }
 
-/* A texture unit keeps 8 bits of each weight. VF_TEXTURE_FRACTIONS makes C code do the same. */
-VF_INLINE float vf_trilinear(const vf_sampler *sampler, vf_vec at, bool textured)
+/* A texture unit keeps 8 bits of each weight. VF_TEXTURE_FRACTIONS makes C code do the same where
+ * there is a texture, to show what that changes. */
+VF_INLINE void vf_trilinear(const vf_sampler *sampler, const vf_places *at, int count,
+                            bool textured, float *codes)
 {
-    if (!textured)
-        return vf_blend(&sampler->voxels, at);
 #if defined(__CUDACC__)
-    return (float)VF_CODE_MOST * tex3D<float>(sampler->texture.object, at.x, at.y, at.z);
+    VF_LANES
+    for (int i = 0; i < count && textured; i++)
+        codes[i] = (float)VF_CODE_MOST *
+                   tex3D<float>(sampler->texture.object, at->x[i], at->y[i], at->z[i]);
+    if (!textured)
+        vf_blend_all(&sampler->voxels, at, count, 0, codes);
 #elif defined(VF_TEXTURE_FRACTIONS)
-    return vf_blend_in_steps(&sampler->voxels, at, 256);
+    vf_blend_all(&sampler->voxels, at, count, textured && sampler->texture.object ? 256 : 0, codes);
 #else
-    return vf_blend(&sampler->voxels, at);
+    (void)textured;
+    vf_blend_all(&sampler->voxels, at, count, 0, codes);
 #endif
 }
 
-/* The four weights of a cubic B-spline are positive, so two linear lookups can stand for them. */
-typedef struct {
-    float low, high, part_of_high;
-} vf_taps;
-
-VF_INLINE vf_taps vf_spline_taps(float at)
+/* The four weights of a cubic B-spline are positive, so two linear lookups can stand for them.
+ * Returns the weight of the higher one. */
+VF_INLINE float vf_spline_taps(float at, float *low, float *high)
 {
     const float centre = (float)(int)(at + 3.5F) - 3.5F; /* the last one not above `at` */
     const float f = at - centre, g = 1 - f;
     const float w0 = g * g * g, w3 = f * f * f, w1 = 4 + 3 * w3 - 6 * f * f;
     const float upper = 6 - w0 - w1;
-    const vf_taps taps = {centre - w0 / (w0 + w1), centre + 1 + w3 / upper, upper * (1.0F / 6)};
-    return taps;
+    *low = centre - w0 / (w0 + w1);
+    *high = centre + 1 + w3 / upper;
+    return upper * (1.0F / 6);
 }
 
-VF_INLINE float vf_tricubic(const vf_sampler *sampler, vf_vec at, bool textured)
+/* A flat field needs four lookups. The mean is taken from the first, so a level field stays so. */
+VF_INLINE void vf_tricubic(const vf_sampler *sampler, const vf_places *at, int count, bool textured,
+                           float *codes)
 {
-    const vf_taps x = vf_spline_taps(at.x), y = vf_spline_taps(at.y), z = vf_spline_taps(at.z);
-    float values[8];
-    VF_UNROLL
-    for (int i = 0; i < 8; i++)
-        values[i] = vf_trilinear(
-            sampler, vec(i & 4 ? x.high : x.low, i & 2 ? y.high : y.low, i & 1 ? z.high : z.low),
-            textured);
-    VF_UNROLL
-    for (int i = 0; i < 4; i++)
-        values[i] += x.part_of_high * (values[i + 4] - values[i]);
-    VF_UNROLL
-    for (int i = 0; i < 2; i++)
-        values[i] += y.part_of_high * (values[i + 2] - values[i]);
-    return values[0] + z.part_of_high * (values[1] - values[0]);
+    vf_places low, high, part, tap;
+    float first[VF_MOST_PLACES], sums[VF_MOST_PLACES];
+    VF_LANES
+    for (int i = 0; i < count; i++) {
+        part.x[i] = vf_spline_taps(at->x[i], &low.x[i], &high.x[i]);
+        part.y[i] = vf_spline_taps(at->y[i], &low.y[i], &high.y[i]);
+        part.z[i] = textured * vf_spline_taps(at->z[i], &low.z[i], &high.z[i]);
+        first[i] = sums[i] = 0;
+    }
+    VF_ROLLED
+    for (int corner = 0; corner < (textured ? 8 : 4); corner++) {
+        const vf_vec side =
+            vec((float)(corner & 1), (float)(corner >> 1 & 1), (float)(corner >> 2));
+        const vf_vec other = vec_sub(vec_all(1), side), sign = vec_sub(side, other);
+        VF_LANES
+        for (int i = 0; i < count; i++)
+            vf_set_place(
+                &tap, i,
+                vec_add(vec_mul(other, vf_place(&low, i)), vec_mul(side, vf_place(&high, i))));
+        vf_trilinear(sampler, &tap, count, textured, codes);
+        const float is_first = corner == 0;
+        VF_LANES
+        for (int i = 0; i < count; i++) {
+            const vf_vec weight = vec_add(other, vec_mul(sign, vf_place(&part, i)));
+            first[i] += is_first * codes[i];
+            sums[i] += weight.x * weight.y * weight.z * (codes[i] - first[i]);
+        }
+    }
+    VF_LANES
+    for (int i = 0; i < count; i++)
+        codes[i] = first[i] + sums[i];
 }
 
-VF_OUTLINE float vf_textured_tricubic(const vf_sampler *sampler, float x, float y, float z)
+/* A 3D field is `textured`, and a flat one is not. */
+VF_INLINE void vf_sample(const vf_sampler *sampler, const vf_places *at, int count, bool textured,
+                         float *codes)
 {
-    return vf_tricubic(sampler, vec(x, y, z), true);
-}
-
-/* The code of a 3D field at a place that is counted in sites. */
-VF_INLINE float vf_sample(const vf_sampler *sampler, vf_vec at)
-{
-    return sampler->cubic ? vf_textured_tricubic(sampler, at.x, at.y, at.z)
-                          : vf_trilinear(sampler, at, true);
+    if (sampler->cubic)
+        vf_tricubic(sampler, at, count, textured, codes);
+    else
+        vf_trilinear(sampler, at, count, textured, codes);
 }
 
 #endif

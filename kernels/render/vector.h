@@ -96,6 +96,13 @@ VF_INLINE float vec_most(vf_vec a)
     return vf_maxf(vf_maxf(a.x, a.y), a.z);
 }
 
+/* Every other corner of a cube of side 1 round the origin. */
+VF_INLINE vf_vec vf_tetrahedron(int corner)
+{
+    return vec(corner & 1 ? 0.5F : -0.5F, corner & 2 ? 0.5F : -0.5F,
+               corner == 1 || corner == 2 ? -0.5F : 0.5F);
+}
+
 /* Finite, so that a ray parallel to a face needs no case of its own. */
 VF_INLINE float vf_inverse(float value)
 {

@@ -68,29 +68,37 @@ VF_INLINE void blur_voxels(const vf_blur_args *a, int64_t index)
 {
     const vf_voxels *from = &a->from;
     const span at = span_at(from, 0, index);
-    const bool near_end =
-        a->axis == 0 && (at.x < a->reach || at.x + VF_SPAN + a->reach > from->size[0]);
-    float sums[VF_SPAN] = {0};
-    for (int away = -a->reach; away <= a->reach; away++) {
-        const float weight = a->weights[away < 0 ? -away : away];
-        const uint16_t *row =
-            vf_voxel_row(from, a->axis == 1 ? vf_clamp(at.y + away, 0, from->size[1] - 1) : at.y,
-                         a->axis == 2 ? vf_clamp(at.z + away, 0, from->size[2] - 1) : at.z);
-        const int x = a->axis == 0 ? at.x + away : at.x;
-        uint16_t codes[VF_SPAN];
-        if (near_end)
-            for (int i = 0; i < VF_SPAN; i++)
-                codes[i] = row[vf_clamp(x + i, 0, from->size[0] - 1)];
-        else
-            for (int i = 0; i < VF_SPAN; i++)
-                codes[i] = row[x + i];
-        VF_SPAN_LOOP
-        for (int i = 0; i < VF_SPAN; i++)
-            sums[i] += weight * (float)codes[i];
-    }
+    const int along = a->axis == 0   ? at.x
+                      : a->axis == 1 ? at.y
+                                     : at.z,
+              last = from->size[a->axis] - 1;
+    const int64_t stride = a->axis == 0 ? 1 : a->axis == 1 ? from->row : from->layer;
+    const uint16_t *own = vf_voxel_row(from, at.y, at.z) + at.x;
     uint16_t *to = vf_voxel_row(&a->to, at.y, at.z) + at.x;
-    VF_SPAN_LOOP
+    if (a->axis == 0 && (at.x < a->reach || at.x + VF_SPAN - 1 + a->reach > last)) {
+        for (int i = 0; i < VF_SPAN; i++) {
+            float sum = 0.5F;
+            for (int away = -a->reach; away <= a->reach; away++)
+                sum += a->weights[away < 0 ? -away : away] *
+                       (float)own[vf_clamp(along + i + away, 0, last) - along];
+            to[i] = (uint16_t)(int)sum;
+        }
+        return;
+    }
+    float sums[VF_SPAN];
+    VF_LANES
     for (int i = 0; i < VF_SPAN; i++)
-        to[i] = (uint16_t)(int)(sums[i] + 0.5F);
+        sums[i] = 0.5F + a->weights[0] * (float)own[i];
+    for (int away = 1; away <= a->reach; away++) {
+        const uint16_t *before = own - VF_MIN(away, along) * stride;
+        const uint16_t *after = own + VF_MIN(away, last - along) * stride;
+        const float weight = a->weights[away];
+        VF_LANES
+        for (int i = 0; i < VF_SPAN; i++)
+            sums[i] += weight * (float)(before[i] + after[i]);
+    }
+    VF_LANES
+    for (int i = 0; i < VF_SPAN; i++)
+        to[i] = (uint16_t)(int)sums[i];
 }
 VF_KERNEL(blur_voxels, vf_blur_args, VF_LIGHT)

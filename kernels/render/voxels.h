@@ -16,11 +16,11 @@ enum {
     VF_MOST_REACH = 3 * VF_RENDER_MAX_SMOOTH
 };
 
-/* Goes before a loop over a span: one vector on a CPU, and registers on a GPU. */
+/* Goes before a loop of a constant length: it is vectors on a CPU, and registers on a GPU. */
 #ifdef __CUDACC__
-#define VF_SPAN_LOOP VF_UNROLL
+#define VF_LANES VF_UNROLL
 #else
-#define VF_SPAN_LOOP VF_VECTOR_LOOP(simdlen(16))
+#define VF_LANES VF_VECTOR_LOOP()
 #endif
 
 /* Site i has its centre at i + 0.5, as in a texture. One more site can be read along each axis,

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-/* The densest bin counts this much, so that the sum of all fits 32 bits. */
-#define DENSEST 1e6
+/* The densest bin counts this much, so that the sum of all fits an int. */
+#define DENSEST 5e5
 #define MOST_OPACITY 0.99999
 
 bool vf_is_colour(const float colour[3])
