@@ -4,6 +4,15 @@
 
 #include "ray.h"
 
+/* Returns a bit for each stretch whose ends lie on different sides. */
+VF_INLINE uint32_t vf_find_crossings(const vf_medium *medium, const vf_stretches *ahead)
+{
+    uint32_t inside = 0;
+    for (int i = 0; i < VF_BATCH; i++)
+        inside |= ahead->codes[i + 1] > medium->level ? 1U << i : 0;
+    return (inside ^ (inside << 1 | (ahead->codes[0] > medium->level))) & ((1U << VF_BATCH) - 1);
+}
+
 /* By central differences, which are smooth from cell to cell. */
 VF_INLINE vf_vec vf_surface_slope(const vf_medium *medium, vf_vec site)
 {

@@ -46,8 +46,8 @@ VF_INLINE void vf_march(const vf_picture *picture, vf_ray *ray, float code, floa
 {
     const vf_medium *medium = &picture->medium;
     const vf_vec inverse = vec_inverse(ray->stride);
-    const float level = medium->surface_opacity > 0 ? medium->level : INFINITY;
     vf_stretches ahead;
+    vf_fog fog;
     vf_wisps wisps;
     wisps.count = 0;
     float t = 0;
@@ -56,7 +56,6 @@ VF_INLINE void vf_march(const vf_picture *picture, vf_ray *ray, float code, floa
         if (taken < 0)
             break;
         vf_places places;
-        vf_fog fog;
         ahead.t[0] = t;
         ahead.codes[0] = code;
         VF_LANES
@@ -65,22 +64,27 @@ VF_INLINE void vf_march(const vf_picture *picture, vf_ray *ray, float code, floa
             vf_set_place(&places, i, vec_along(ray->site, ray->stride, ahead.t[i + 1]));
         }
         vf_sample(&medium->sampler, &places, VF_BATCH, true, ahead.codes + 1);
-        if (medium->fog)
-            vf_weigh_fog(medium, &ahead, &fog);
-        for (int i = 0; i < VF_BATCH && ray->clear > picture->faint; i++) {
-            if (medium->fog && fog.transmitted[i] < 1)
+        const uint32_t foggy = medium->fog ? vf_weigh_fog(medium, &ahead, &fog) : 0;
+        const uint32_t crossed =
+            medium->surface_opacity > 0 ? vf_find_crossings(medium, &ahead) : 0;
+        for (uint32_t left = foggy | crossed; left && ray->clear > picture->faint;
+             left &= left - 1) {
+            const int i = VF_BATCH > 1 ? vf_lowest_bit(left) : 0;
+            if (foggy >> i & 1)
                 vf_cross_fog(medium, ray, &ahead, &fog, i, &wisps);
             if (wisps.count == VF_BATCH)
-                vf_gather_wisps(picture, ray, &wisps);
-            if ((ahead.codes[i] > level) != (ahead.codes[i + 1] > level))
+                vf_gather_wisps(picture, ray, &wisps, VF_BATCH);
+            if (crossed >> i & 1)
                 vf_cross_surface(picture, ray, ahead.t[i], ahead.t[i + 1], ahead.codes[i],
                                  ahead.codes[i + 1]);
         }
         t = ahead.t[VF_BATCH];
         code = ahead.codes[VF_BATCH];
     }
-    if (VF_BATCH > 1 && wisps.count > 0)
-        vf_gather_wisps(picture, ray, &wisps);
+    if (VF_BATCH > 1 && wisps.count > VF_BATCH / 4)
+        vf_gather_wisps(picture, ray, &wisps, VF_BATCH);
+    else if (VF_BATCH > 1 && wisps.count > 0)
+        vf_gather_wisps(picture, ray, &wisps, VF_BATCH / 4);
 }
 
 /* Where the box cuts a droplet, the cut is a paler face. */

@@ -161,7 +161,7 @@ static vf_status check_quality(vf_renderer *renderer)
         return REFUSE("the colour of the background must be from 0 to 1");
     picture->background = vf_linear_colour(background);
     picture->step = (float)config->step;
-    picture->faint = config->no_early_end ? 0 : 1.0F / 1024;
+    picture->faint = config->no_early_end ? 0 : 1.0F / 256;
     picture->unlit = config->unlit;
     picture->medium.sampler.cubic = config->sampling == VF_TRICUBIC;
     return VF_OK;
