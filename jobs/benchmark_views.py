@@ -1,6 +1,6 @@
 """Times `export` to VTKHDF beside VTK's and h5py's writers, and `report` on large runs.
 
-    PYTHONPATH=.test-packages /usr/bin/python3 jobs/benchmark_views.py build/voroflip FOLDER [CASE]...
+    PYTHONPATH=.test-packages /usr/bin/python3 jobs/benchmark_views.py TOOL FOLDER [CASE]...
 
 jobs/test.sh puts VTK in .test-packages. The peers write the centres with their columns and the
 links with theirs, and like voroflip flush the file to the disk. Their imports are not timed.
@@ -19,7 +19,7 @@ import h5py
 import numpy as np
 
 # Points in a frame, their dimension, and frames.
-EXPORTS = {"many": (500, 2, 2000), "flat": (200_000, 2, 10), "solid": (30_000, 3, 10)}
+EXPORTS = {"many": (500, 2, 300), "flat": (200_000, 2, 10), "solid": (30_000, 3, 10)}
 REPORTS = {"long": (50, 2, 100_000), "large": (250_000, 2, 100)}
 REPEATS = 3
 
@@ -32,7 +32,9 @@ def make_run(tool: str, folder: Path, name: str) -> Path:
     run, points = folder / f"{name}.h5", folder / f"{name}.npy"
     if not run.exists():
         random = np.random.default_rng(1)
-        steps = random.standard_normal((frames, count, dim), np.float32) * 0.004 / count ** (1 / dim)
+        steps = (
+            random.standard_normal((frames, count, dim), np.float32) * 0.004 / count ** (1 / dim)
+        )
         np.save(points, random.random((count, dim)) + steps.cumsum(axis=0))
         box = ["--box", ",".join(["0:1"] * dim), "--periodic", "xyz"[:dim]]
         subprocess.run([tool, "track", points, *box, "-o", run], check=True, capture_output=True)
@@ -79,7 +81,11 @@ def write_with_h5py(run: Path, output: Path) -> None:
                     path, row = f"{block}/{name}", values.shape[1:]
                     if path not in datasets:
                         datasets[path] = file.create_dataset(
-                            path, (0, *row), values.dtype, maxshape=(None, *row), chunks=(32768, *row)
+                            path,
+                            (0, *row),
+                            values.dtype,
+                            maxshape=(None, *row),
+                            chunks=(32768, *row),
                         )
                     start = len(datasets[path])
                     datasets[path].resize(start + len(values), axis=0)
@@ -155,7 +161,9 @@ def best(label: str, write: Callable[[Path, Path], object], run: Path, output: P
 
 def main(tool: str, folder: Path, cases: list[str]) -> None:
     def command(verb: str, *words: str) -> Callable[[Path, Path], object]:
-        return lambda run, output: subprocess.run([tool, verb, run, *words, "-o", output], check=True)
+        return lambda run, output: subprocess.run(
+            [tool, verb, run, *words, "-o", output], check=True
+        )
 
     output = folder / "output.vtkhdf"
     for name in cases or [*EXPORTS, *REPORTS]:

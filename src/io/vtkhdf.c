@@ -69,7 +69,10 @@ vf_status vf_vtk_create(const char *path, const char *shown, vf_vtk_file **file)
         return vf_out_of_memory();
     made->shown = shown;
     vf_hdf5_prepare();
-    made->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_sec2(access); /* whose handle is a descriptor */
+    made->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    vf_hdf5_release(access);
     return blame(made, made->file < 0 ? vf_hdf5_fail(VF_ERROR_IO, "HDF5")
                                       : make_group(made->file, "VTKHDF", &made->root));
 }
@@ -96,6 +99,9 @@ vf_status vf_vtk_add_set(vf_vtk_file *file, const char *name, vf_vtk_shape shape
     file->sets[file->set_count++] = made;
     made->shown = file->shown;
     made->shape = shape;
+    void *descriptor = NULL;
+    made->descriptor =
+        H5Fget_vfd_handle(file->file, H5P_DEFAULT, &descriptor) >= 0 ? *(int *)descriptor : -1;
     if (name)
         TRY(blame(file, make_block(file, name, &made->group)));
     else

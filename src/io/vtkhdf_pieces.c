@@ -5,10 +5,11 @@
 #include "io/values.h"
 #include "io/vtkhdf_set.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { BATCH = 4096, POLYHEDRON_TYPE = 42 };
+enum { BATCH = 4096, POLYHEDRON_TYPE = 42, CELLS_TO_SEND = 1 << 15 };
 
 const char *vf_vtk_cell_folder(vf_vtk_shape shape)
 {
@@ -154,6 +155,16 @@ static void count_piece(vf_vtk_shape shape, const vf_vtk_piece *piece, int64_t *
     }
 }
 
+/* The disk works while the next piece is made, and little is left for the flush at the end. */
+static void start_writing_back(vf_vtk_set *set, int64_t cells)
+{
+    set->unsent_cells += cells;
+    if (set->unsent_cells < CELLS_TO_SEND)
+        return;
+    set->unsent_cells = 0;
+    (void)sync_file_range(set->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 static vf_status put_piece(vf_vtk_set *set, const vf_vtk_piece *piece)
 {
     int64_t counts[VF_VTK_COUNTS] = {0};
@@ -171,6 +182,7 @@ static vf_status put_piece(vf_vtk_set *set, const vf_vtk_piece *piece)
                              counts[set->of_cells[i] ? VF_VTK_CELLS : VF_VTK_POINTS]));
     for (int i = 0; i < VF_VTK_COUNTS; i++)
         set->now.counts[i] += counts[i];
+    start_writing_back(set, counts[VF_VTK_CELLS]);
     return VF_OK;
 }
 

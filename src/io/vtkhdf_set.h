@@ -29,6 +29,8 @@ typedef struct {
 
 struct vf_vtk_set {
     const char *shown;
+    int descriptor;       /* of the file */
+    int64_t unsent_cells; /* since it was last told to write back */
     hid_t group;
     vf_vtk_shape shape;
     bool has_piece;

@@ -45,7 +45,7 @@ static vf_status sample(const vfr_job *job, int64_t frame, const vf_report_sites
                         double **values)
 {
     const vf_report_field *field = job->request->field;
-    *values = malloc(sites->count[0] * sites->count[1] * sizeof **values);
+    *values = malloc((sites->count[0] * sites->count[1] + 1) * sizeof **values);
     return *values ? field->sample(field->state, frame, sites, *values) : vf_out_of_memory();
 }
 

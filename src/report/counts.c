@@ -8,9 +8,9 @@
 
 enum { MOST_BUCKETS = 400, BLOCK_FRAMES = 4096 };
 
-static const char *const names[] = {
-    "droplets", "links", "lost", "gained", "events", "t1", "percolating", "unmatched", "births",
-    "deaths", "merges", "splits", "coincident", "nans", "jump"};
+static const char *const names[] = {"droplets", "links",       "lost",       "gained", "events",
+                                    "t1",       "percolating", "unmatched",  "births", "deaths",
+                                    "merges",   "splits",      "coincident", "nans",   "jump"};
 /* From PERCOLATING on, any value but 0 is a worry. */
 enum { DROPLETS, LINKS, LOST, GAINED, EVENTS, T1, PERCOLATING };
 /* The last is no column. It is the change in the number of droplets, as a share of the larger. */

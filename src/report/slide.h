@@ -20,7 +20,7 @@ typedef struct {
     vfr_job *job;
     cJSON *json;
     vf_view_frame frame;
-    bool crowded; /* something in the window was left out */
+    bool crowded;    /* something in the window was left out */
     int count, room; /* another frame may crowd more into the window than the fullest does */
     vfr_shown shown[VFR_SLIDE_DROPLETS];
     int length;

@@ -2,10 +2,11 @@
 #include "view/polytope.h"
 #include "view/state.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_CELLS = 256 };
+enum { FEWEST_IN_BATCH = 256, MOST_IN_BATCH = 4096 };
 
 void vfv_release_cells(vfv_cell_store *cells)
 {
@@ -96,6 +97,18 @@ static bool cut_cell(const vf_view *view, int64_t droplet, vfv_polytope *shape)
     return sound;
 }
 
+/* Points come in any order, so a cell's neighbours may lie anywhere in memory. GCC would drop a
+ * call that only prefetches. */
+__attribute__((always_inline)) static inline void fetch_neighbours(const vf_view *view,
+                                                                   int64_t droplet)
+{
+    for (int64_t i = view->first_neighbour[droplet]; i < view->first_neighbour[droplet + 1]; i++) {
+        const double *centre = view->frame.centres + 3 * (int64_t)view->neighbours[i].droplet;
+        __builtin_prefetch(centre);
+        __builtin_prefetch(centre + 2);
+    }
+}
+
 static void add_vertex(vfv_cell_store *cells, const double *centre, const vfv_corner *corner)
 {
     for (int k = 0; k < 3; k++)
@@ -153,6 +166,7 @@ static void add_polyhedron(vfv_cell_store *cells, const double *centre, vfv_poly
 static bool add_cell(const vf_view *view, int64_t droplet, vfv_polytope *shape,
                      vfv_cell_store *cells)
 {
+    fetch_neighbours(view, vf_least(droplet + 1, view->frame.count - 1));
     if (!cut_cell(view, droplet, shape))
         return false;
     const int64_t most = shape->count;
@@ -205,15 +219,17 @@ static bool append(vfv_cell_store *all, const vfv_cell_store *more, int dim)
 /* Threads cut batches, and append them in order. */
 static bool add_cells(vf_view *view, const double *volumes, int64_t first, int64_t end)
 {
+    const int64_t share = 1 + (end - first) / omp_get_max_threads();
+    const int64_t size = vf_most(FEWEST_IN_BATCH, vf_least(share, MOST_IN_BATCH));
     bool sound = true;
-#pragma omp parallel if (end - first > BATCH_CELLS) reduction(&& : sound)
+#pragma omp parallel if (end - first > size) reduction(&& : sound)
     {
         vfv_polytope shape = {.dim = view->info.dim};
         vfv_cell_store batch = {0};
 #pragma omp for ordered schedule(dynamic)
-        for (int64_t start = first; start < end; start += BATCH_CELLS) {
+        for (int64_t start = first; start < end; start += size) {
             empty(&batch);
-            for (int64_t i = start; sound && i < vf_least(start + BATCH_CELLS, end); i++)
+            for (int64_t i = start; sound && i < vf_least(start + size, end); i++)
                 sound = !(volumes[i] > 0) || add_cell(view, i, &shape, &batch);
 #pragma omp ordered
             sound = sound && append(&view->cells, &batch, shape.dim);

@@ -125,5 +125,7 @@ class Browser:
     def picture(self):
         """The whole page, as PNG."""
         size = self.call("Page.getLayoutMetrics")["cssContentSize"]
-        shot = self.call("Page.captureScreenshot", clip={**size, "scale": 1}, captureBeyondViewport=True)
+        shot = self.call(
+            "Page.captureScreenshot", clip={**size, "scale": 1}, captureBeyondViewport=True
+        )
         return base64.b64decode(shot["data"])

@@ -109,7 +109,9 @@ def test_statistics_are_those_of_the_commands_that_the_page_names(tool):
     assert [slide["frame"] for slide in data["slides"]] == [2, 3, 4, 5]
 
 
-@pytest.mark.parametrize("name", ["<img src=x onerror=alert(1)>", '</script><!--"&amp;@SCRIPT@\u2028'])
+@pytest.mark.parametrize(
+    "name", ["<img src=x onerror=alert(1)>", '</script><!--"&amp;@SCRIPT@\u2028']
+)
 def test_a_hostile_looking_name_is_plain_text(tool, browser, name):
     (tool.folder / "<").mkdir()
     tool.track(tool.save(f"{name}.npy", specks((30, 40))), *PLAIN, output=f"{name}.h5")
@@ -187,7 +189,9 @@ def test_the_field_is_read_as_it_was_tracked(tool):
 def test_other_kinds_of_field_are_found(tool, options):
     values = np.random.default_rng(1).integers(0, 5, (2, 20, 30))
     threshold = ("--threshold", 3) if "--sample" in options else ()
-    tool.track(tool.save("field.h5", values), "--dim", 2, "--periodic", "none", *threshold, *options)
+    tool.track(
+        tool.save("field.h5", values), "--dim", 2, "--periodic", "none", *threshold, *options
+    )
     expected = {"--phase": values == 3, "--labels": values > 0, "--sample": values > 3}[options[0]]
     assert np.array_equal([droplet_sites(slide) for slide in report(tool)["slides"]], expected)
 
