@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 WARM_FRAMES, FRAMES, ROUNDS = 5, 200, 7
+SECONDS_A_TURN, SECONDS_A_CALL = 0.1, 5
 
 
 def run_tool(tool: str, *words: object) -> str:
@@ -74,20 +75,21 @@ def overhead(given: argparse.Namespace) -> None:
 
 
 def compare(name: str, calls: dict[str, Callable[[], Any]]) -> list[Any]:
-    """Prints the best time of each call, which is repeated for a second, and gives the results."""
-    best, results = [], []
-    for call in calls.values():
-        times: list[float] = []
-        while not times or sum(times) < 1:
-            result = None  # so that its memory can be used again
-            start = time.perf_counter()
-            result = call()
-            times.append(time.perf_counter() - start)
-        best.append(1e3 * min(times))
-        results.append(result)
+    """The calls take turns. Prints the best time of each, and returns their results."""
+    times: dict[str, list[float]] = {peer: [] for peer in calls}
+    results: dict[str, Any] = {}
+    for _ in range(ROUNDS):
+        for peer, call in calls.items():
+            spent = sum(times[peer])
+            while sum(times[peer]) < min(spent + SECONDS_A_TURN, SECONDS_A_CALL):
+                results[peer] = None  # so that its memory can be used again
+                start = time.perf_counter()
+                results[peer] = call()
+                times[peer].append(time.perf_counter() - start)
+    best = [1e3 * min(taken) for taken in times.values()]
     cells = " | ".join(f"{ms:.3g}" if ms < 1000 else f"{ms:.0f}" for ms in best)
     print(f"| {name} | {cells} | {min(best[1:]) / best[0]:.1f} |", flush=True)
-    return results
+    return list(results.values())
 
 
 def binary_fields(tool: str) -> Iterator[tuple[str, Callable[[], Array]]]:

@@ -1,2 +1,2 @@
 target_sources(voroflip PRIVATE label_field.c labels.c rows.c samples.c)
-voroflip_add_kernels(voroflip site_values)
+voroflip_add_kernels(voroflip plain_labels site_values)
