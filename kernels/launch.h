@@ -60,15 +60,6 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
 
 #else
 
-/* One binary serves old and new processors: the loader picks a version of each hot loop. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
-#define VF_CLONES __attribute__((target_clones("arch=x86-64-v3", "default")))
-#elif defined(__x86_64__) && !defined(__clang__)
-#define VF_CLONES __attribute__((target_clones("avx2", "default")))
-#else
-#define VF_CLONES
-#endif
-
 #define VF_LAUNCHER(name, body, type, grain)                                                       \
     VF_CLONES static void vf_task_##name(const void *args, int64_t begin, int64_t end)             \
     {                                                                                              \

@@ -20,8 +20,17 @@
 #define VF_BEGIN_C extern "C" {
 #define VF_END_C }
 #else
+/* One binary serves old and new processors: the loader picks a version of each hot loop. */
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#define VF_CLONES __attribute__((target_clones("arch=x86-64-v3", "default")))
+#elif defined(__x86_64__) && !defined(__clang__)
+#define VF_CLONES __attribute__((target_clones("avx2", "default")))
+#else
+#define VF_CLONES
+#endif
+
 #define VF_INLINE static inline __attribute__((always_inline))
-#define VF_OUTLINE static __attribute__((noinline, unused))
+#define VF_OUTLINE VF_CLONES static __attribute__((noinline, unused))
 #define VF_UNROLL _Pragma("GCC unroll 10")
 #define VF_ROLLED
 #define VF_BY_FOURS

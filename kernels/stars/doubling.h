@@ -11,13 +11,9 @@
 #include "../launch.h"
 #include "large_cell.h"
 
-#ifdef __CUDACC__
-#define VF_CLONES
-#endif
-
 /* A plane is offered many times, and would tie with its own face. Inlined at each call, the cutting
  * would take minutes to compile. */
-VF_CLONES VF_OUTLINE void offer(cell *c, uint32_t own, uint32_t point, uint32_t shift)
+VF_OUTLINE void offer(cell *c, uint32_t own, uint32_t point, uint32_t shift)
 {
     bool known = c->given_up || (point == own && shift == VF_NO_SHIFT);
     SHARE_OUT (p, c->plane_count)

@@ -12,7 +12,7 @@
 #ifdef __CUDACC__
 #define VF_ASIDE VF_OUTLINE
 #else
-#define VF_ASIDE VF_CLONES VF_OUTLINE
+#define VF_ASIDE VF_OUTLINE
 #endif
 
 /* Side 2 * axis looks up that axis, and the next side down. */
