@@ -11,22 +11,18 @@ typedef struct {
     uint64_t before[CORNERS];
 } cell_vertices;
 
-/* Returns how many faces the pattern has, and writes them unless `to` is NULL. In a row of cells
- * the corners' bits differ only by x, which `corner_mask` says. */
+/* Returns how many faces the pattern has, and writes them unless `to` is NULL. */
 VF_INLINE uint32_t join_vertices(const vf_surface_args *a, uint32_t pattern,
-                                 const cell_vertices *cell, int corner_mask, int32_t *to)
+                                 const cell_vertices *cell, int32_t *to)
 {
     const vf_cell_case *faces = &a->cases[pattern];
-    const int dim = a->held.lattice.dim;
-    for (int first = 0; to && first < faces->faces * dim; first += dim)
-        VF_EACH_AXIS (k, dim) {
-            const int corner = faces->vertices[first + k] >> 3,
-                      side = faces->vertices[first + k] & 7;
-            const vf_word_vertices *entry = cell->entries[corner];
-            const int earlier =
-                vf_popcount(entry->sides[side] & cell->before[corner & corner_mask]);
-            to[first + k] = (int32_t)(entry->first[side] + (uint32_t)earlier);
-        }
+    for (int i = 0; to && i < faces->faces * a->held.lattice.dim; i++) {
+        const int vertex = faces->vertices[i], corner = (vertex >> 11) * 2 + (vertex & 1),
+                  side = vertex >> 8 & 7;
+        const vf_word_vertices *entry = cell->entries[corner];
+        to[i] =
+            (int32_t)entry->first[side] + vf_popcount(entry->sides[side] & cell->before[corner]);
+    }
     return faces->faces;
 }
 
@@ -36,8 +32,8 @@ VF_INLINE int32_t *after_faces(const vf_surface_args *a, int32_t *faces, uint32_
 }
 
 /* For a cell that may hold several bodies, each of which gets its own faces. */
-VF_ASIDE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t y, int64_t layer,
-                                 int32_t *to)
+VF_OUTLINE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t y, int64_t layer,
+                                   int32_t *to)
 {
     const vf_held_sites *held = &a->held;
     uint64_t bodies[CORNERS];
@@ -61,7 +57,7 @@ VF_ASIDE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t y,
         VF_UNROLL
         for (int corner = 0; corner < CORNERS; corner++)
             pattern |= (uint32_t)(bodies[corner] == body) << corner;
-        count += join_vertices(a, pattern, &cell, CORNERS - 1, after_faces(a, to, count));
+        count += join_vertices(a, pattern, &cell, after_faces(a, to, count));
         left &= ~pattern;
     }
     return count;
@@ -100,52 +96,134 @@ VF_INLINE uint32_t join_with_care(const vf_surface_args *a, const cell_word *cel
     return count;
 }
 
-VF_INLINE uint32_t join_plainly(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+VF_INLINE uint32_t pattern_at(const uint64_t flags[ROWS], int bit)
 {
-    const vf_held_sites *held = &a->held;
-    const uint64_t last = 1ULL << cells->last;
-    uint64_t flags[ROWS], any = 0, all = ~0ULL, any_next = 0, all_next = 1;
-    uint32_t last_pattern = 0, count = 0;
+    uint32_t pattern = 0;
     VF_UNROLL
-    for (int row = 0; row < ROWS; row++) {
-        const uint64_t next = held->lattice.flags[cells->next[row]] & 1;
-        flags[row] = held->lattice.flags[cells->words[row]];
-        any |= flags[row];
-        all &= flags[row];
-        any_next |= next;
-        all_next &= next;
-        last_pattern |= (uint32_t)(flags[row] >> cells->last | next << 1) << 2 * row;
-    }
-    if (!(any | any_next))
-        return 0;
-    cell_vertices cell;
-    VF_UNROLL
-    for (int corner = 0; to && corner < CORNERS; corner++)
-        cell.entries[corner] = a->entries + a->entry_of[cells->words[corner >> 1]];
-    for (uint64_t cut = (any | any >> 1) & ~(all & all >> 1) & (last - 1); cut; cut &= cut - 1) {
-        const int bit = vf_lowest_bit(cut);
-        uint32_t pattern = 0;
-        VF_UNROLL
-        for (int row = 0; row < ROWS; row++)
-            pattern |= (uint32_t)(flags[row] >> bit & 3) << 2 * row;
-        cell.before[0] = (1ULL << bit) - 1;
-        cell.before[1] = (2ULL << bit) - 1;
-        count += join_vertices(a, pattern, &cell, 1, after_faces(a, to, count));
-    }
-
-    if (last_pattern && held->seams_may_part && vf_ends_row(held, cells->at.column))
-        return count + join_each_body(a, held->tiling.size[0] - 1, cells->at.y, cells->at.layer,
-                                      after_faces(a, to, count));
-    if (!last_pattern || (all & last && all_next))
-        return count;
-    VF_UNROLL
-    for (int row = 0; to && row < ROWS; row++)
-        cell.entries[2 * row + 1] = a->entries + a->entry_of[cells->next[row]];
-    cell.before[0] = last - 1;
-    cell.before[1] = 0;
-    return count + join_vertices(a, last_pattern, &cell, 1, after_faces(a, to, count));
+    for (int row = 0; row < ROWS; row++)
+        pattern |= (uint32_t)(flags[row] >> bit & 3) << 2 * row;
+    return pattern;
 }
 
+/* Of the `cut` cells of a word, all at once. A loop of n vertices has n - 2 triangles, and a cell
+ * has just one loop unless corners meet only across a wall or across the cell. */
+VF_INLINE uint32_t count_inner_faces(const vf_surface_args *a, const uint64_t flags[ROWS],
+                                     uint64_t cut)
+{
+    uint64_t edges[3][ROWS], doubtful = 0;
+    VF_UNROLL
+    for (int i = 0; i < ROWS; i++) {
+        edges[0][i] = flags[i] ^ flags[i] >> 1;
+        edges[1][i] = (flags[i & 2] ^ flags[(i & 2) + 1]) >> (i & 1);
+        edges[2][i] = (flags[i / 2] ^ flags[i / 2 + 2]) >> (i & 1);
+    }
+    VF_UNROLL
+    for (int i = 0; i < 2; i++)
+        doubtful |= (edges[1][i] & edges[1][i + 2] & edges[2][i]) |
+                    (edges[0][i] & edges[0][i + 2] & edges[2][2 * i]) |
+                    (edges[0][2 * i] & edges[0][2 * i + 1] & edges[1][2 * i]);
+    VF_UNROLL
+    for (int row = 0; row < ROWS; row++)
+        doubtful |= edges[0][row] & edges[1][row & 2] & edges[2][2 * (row & 1)] &
+                    edges[0][3 - row] & edges[1][3 - (row & 2)] & edges[2][3 - 2 * (row & 1)];
+    const uint64_t simple = cut & ~doubtful;
+    int count = vf_popcount(simple);
+    if (a->held.lattice.dim == 3) {
+        count *= -2;
+        VF_UNROLL
+        for (int i = 0; i < ROWS; i++)
+            VF_EACH_AXIS (k, 3)
+                count += vf_popcount(edges[k][i] & simple);
+    }
+    for (doubtful &= cut; doubtful; doubtful &= doubtful - 1)
+        count += a->cases[pattern_at(flags, vf_lowest_bit(doubtful))].faces;
+    return (uint32_t)count;
+}
+
+/* The entries of a word's four rows, by the high byte of a case's vertex. */
+typedef struct {
+    uint64_t sides[8 * ROWS];
+    uint32_t first[8 * ROWS];
+} row_vertices;
+
+VF_INLINE int32_t *number_vertices(const row_vertices *rows, const uint16_t *vertices, int count,
+                                   int bit, int32_t *to)
+{
+    VF_UNROLL
+    for (int i = 0; i < count; i++) {
+        const unsigned side = vertices[i] >> 8, at = (uint8_t)(vertices[i] + bit);
+        to[i] = (int32_t)rows->first[side] + vf_popcount(rows->sides[side] & ((1ULL << at) - 1));
+    }
+    return to + count;
+}
+
+/* Returns where the faces end. */
+VF_INLINE int32_t *list_inner_faces(const vf_surface_args *a, const cell_word *cells,
+                                    const uint64_t flags[ROWS], uint64_t cut, int32_t *to)
+{
+    enum { MOST = 3 * VF_MOST_FACES };
+    row_vertices rows;
+    VF_UNROLL
+    for (int row = 0; row < ROWS; row++) {
+        const vf_word_vertices *entry = &a->entries[a->entry_of[cells->words[row]]];
+        memcpy(rows.sides + 8 * row, entry->sides, sizeof entry->sides);
+        memcpy(rows.first + 8 * row, entry->first, sizeof entry->first);
+    }
+    uint16_t batch[VF_BATCH * MOST];
+    int count = 0;
+    for (; cut; cut &= cut - 1) {
+        const int bit = vf_lowest_bit(cut);
+        const vf_cell_case *faces = &a->cases[pattern_at(flags, bit)];
+        const int vertices = faces->faces * a->held.lattice.dim;
+        if (VF_BATCH == 1)
+            to = number_vertices(&rows, faces->vertices, vertices, bit, to);
+        for (int i = 0; VF_BATCH > 1 && i < MOST; i++)
+            batch[count + i] = (uint16_t)(faces->vertices[i] + bit);
+        count += VF_BATCH > 1 ? vertices : 0;
+    }
+    return number_vertices(&rows, batch, count, 0, to);
+}
+
+/* The last cell has corners in the next word. */
+VF_INLINE uint32_t join_last_cell(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+{
+    const vf_held_sites *held = &a->held;
+    uint32_t pattern = 0;
+    VF_UNROLL
+    for (int row = 0; row < ROWS; row++)
+        pattern |= (uint32_t)(held->lattice.flags[cells->words[row]] >> cells->last |
+                              (held->lattice.flags[cells->next[row]] & 1) << 1)
+                   << 2 * row;
+    if (held->seams_may_part && pattern && vf_ends_row(held, cells->at.column))
+        return join_each_body(a, held->tiling.size[0] - 1, cells->at.y, cells->at.layer, to);
+    if (!to || a->cases[pattern].faces == 0)
+        return a->cases[pattern].faces;
+    cell_vertices cell;
+    VF_UNROLL
+    for (int corner = 0; corner < CORNERS; corner++) {
+        cell.entries[corner] =
+            a->entries + a->entry_of[(corner % 2 ? cells->next : cells->words)[corner / 2]];
+        cell.before[corner] = corner % 2 ? 0 : (1ULL << cells->last) - 1;
+    }
+    return join_vertices(a, pattern, &cell, to);
+}
+
+VF_INLINE uint32_t join_plainly(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+{
+    uint64_t flags[ROWS], any = 0, all = ~0ULL;
+    VF_UNROLL
+    for (int row = 0; row < ROWS; row++) {
+        flags[row] = a->held.lattice.flags[cells->words[row]];
+        any |= flags[row];
+        all &= flags[row];
+    }
+    const uint64_t cut = (any | any >> 1) & ~(all & all >> 1) & ((1ULL << cells->last) - 1);
+    if (!to)
+        return (cut ? count_inner_faces(a, flags, cut) : 0) + join_last_cell(a, cells, NULL);
+    return join_last_cell(a, cells, cut ? list_inner_faces(a, cells, flags, cut, to) : to);
+}
+
+/* Counts the faces if `to` is NULL, and otherwise writes them. */
 VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, int32_t *to)
 {
     const vf_held_sites *held = &a->held;

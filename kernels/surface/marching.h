@@ -8,20 +8,43 @@
 #include "bodies.h"
 #include "route.h"
 
-/* A function that is kept out of a hot loop, but like the loop is built for each kind of CPU. */
+/* A CPU gathers work into batches, which it does as vectors and without branches. On a GPU a batch
+ * is one item, in registers. */
 #ifdef __CUDACC__
-#define VF_ASIDE VF_OUTLINE
+#define VF_BATCH 1
+#define VF_BATCHED VF_INLINE
+#define VF_INDEPENDENT
 #else
-#define VF_ASIDE VF_OUTLINE
+#define VF_BATCH 64
+#define VF_BATCHED VF_OUTLINE
+#ifdef __clang__
+#define VF_INDEPENDENT
+#else
+#define VF_INDEPENDENT _Pragma("GCC ivdep")
+#endif
 #endif
 
 /* Side 2 * axis looks up that axis, and the next side down. */
 enum { VF_SIDES = 6, VF_CASES = 256, VF_MOST_FACES = 6 };
 
-/* The faces for one pattern of corners. Bit k of a corner's number is its place along axis k. */
+VF_INLINE int vf_step_along(int side, int axis)
+{
+    return (side == 2 * axis) - (side == 2 * axis + 1);
+}
+
+VF_INLINE bool vf_find_beside(const vf_held_sites *held, const vf_held_site *site, int side,
+                              vf_held_site *other)
+{
+    return vf_find_site(held, site->x + vf_step_along(side, 0), site->y + vf_step_along(side, 1),
+                        site->layer, vf_step_along(side, 2), other);
+}
+
+/* The faces for one pattern of corners. Bit k of a corner's number is its place along axis k. A
+ * vertex is (corner / 2 * 8 + side) << 8 | corner % 2, so that adding the cell's bit gives that of
+ * its site. */
 typedef struct {
-    uint8_t faces;
-    uint8_t vertices[3 * VF_MOST_FACES]; /* corner << 3 | side */
+    uint16_t vertices[3 * VF_MOST_FACES];
+    uint16_t faces;
 } vf_cell_case;
 
 /* The vertices of a word that has any. They are numbered side by side, and then along x. */
@@ -35,6 +58,7 @@ typedef struct {
 typedef struct {
     const void *slab, *halos;
     vf_type type;
+    int64_t bytes;         /* of a value */
     int64_t stride;        /* of the slab's rows */
     const uint64_t *fluid; /* as the flags, or NULL */
     double threshold;
@@ -57,11 +81,13 @@ typedef struct {
     uint32_t *entry_of; /* for each held word */
     vf_word_vertices *entries;
     uint32_t *entry_vertices; /* for each entry: where its vertices begin in the arrays */
+    int64_t entry_count, entries_at_once;
     uint32_t own_vertices;
     uint32_t first_vertex, first_in_halo; /* in the whole mesh */
 
-    double origin[3], spacing[3], per_spacing[3]; /* by x, row and layer */
-    double margin;                                /* that a vertex keeps from the sites */
+    double origin[3], spacing[3]; /* by x, row and layer */
+    float per_spacing[3];
+    float margin; /* that a vertex keeps from the sites */
     float *vertices, *normals;
     int32_t *droplets;
 
@@ -70,7 +96,7 @@ typedef struct {
     uint32_t cell_rows;                       /* in a layer */
     uint32_t *first_face;                     /* for each word of cells */
     int32_t *faces;
-    int64_t face_count;
+    int64_t face_count, faces_at_once;
 
     vf_directory directory;
     uint32_t unowned; /* where the measures of percolating clusters go */
@@ -80,17 +106,15 @@ typedef struct {
     const uint32_t *received_for;
 } vf_surface_args;
 
-enum { VF_FACES_AT_ONCE = 32 };
-
 /* sides.c: two for each word of the slab and of the layer after it, round a scan. */
 VF_DECLARE_KERNEL(mark_surface_words, vf_surface_args)
 VF_DECLARE_KERNEL(list_surface_words, vf_surface_args)
-/* vertices.c: for each entry, after a scan. */
+/* vertices.c: for each `entries_at_once`, after a scan. */
 VF_DECLARE_KERNEL(place_vertices, vf_surface_args)
 /* faces.c: two for each word of cells, round a scan. */
 VF_DECLARE_KERNEL(count_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(list_mesh_faces, vf_surface_args)
-/* measures.c: for each VF_FACES_AT_ONCE faces; for each measure received. */
+/* measures.c: for each `faces_at_once`; for each measure received. */
 VF_DECLARE_KERNEL(measure_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(add_received_measures, vf_surface_args)
 

@@ -3,34 +3,45 @@
 #include "launch.h"
 #include "marching.h"
 
-VF_INLINE void add_term(vf_wide_sum *sum, int64_t term)
+/* What a thread has summed for one droplet so far. */
+typedef struct {
+    vf_int128 area, volume;
+} partial_sums;
+
+enum { NO_DROPLET = -2 };
+
+VF_INLINE void add_term(vf_wide_sum *sum, vf_int128 term)
 {
     vf_atomic_add64(&sum->low, (uint64_t)term & UINT32_MAX);
     vf_atomic_add64(&sum->high, (uint64_t)(term >> 32));
 }
 
-VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet, int64_t area,
-                              int64_t volume)
+VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet,
+                              const partial_sums *partial)
 {
+    if (droplet == NO_DROPLET)
+        return;
     vf_measures *sums =
         &a->measures[droplet < 0 ? a->unowned : vf_position(&a->directory, (uint32_t)droplet)];
-    add_term(&sums->area, area);
-    add_term(&sums->volume, volume);
+    add_term(&sums->area, partial->area);
+    add_term(&sums->volume, partial->volume);
 }
 
-VF_INLINE size_t held_vertex(const vf_surface_args *a, int32_t in_mesh)
+VF_INLINE size_t held_vertex(const vf_surface_args *a, bool is_split, int32_t in_mesh)
 {
+    if (!is_split)
+        return (uint32_t)in_mesh;
     const uint32_t own = (uint32_t)in_mesh - a->first_vertex;
     return own < a->own_vertices ? own : (uint32_t)in_mesh - a->first_in_halo + a->own_vertices;
 }
 
 /* Twice the area and six times the volume; in 2D, the length and twice the area. */
-VF_INLINE void measure_face(const vf_surface_args *a, int dim, const int32_t *face, double *area,
-                            double *volume)
+VF_INLINE void measure_face(const vf_surface_args *a, int dim, bool is_split, const int32_t *face,
+                            double *area, double *volume)
 {
-    const float *first = a->vertices + held_vertex(a, face[0]) * (size_t)dim;
-    const float *second = a->vertices + held_vertex(a, face[1]) * (size_t)dim;
-    const float *last = a->vertices + held_vertex(a, face[dim - 1]) * (size_t)dim;
+    const float *first = a->vertices + held_vertex(a, is_split, face[0]) * (size_t)dim;
+    const float *second = a->vertices + held_vertex(a, is_split, face[1]) * (size_t)dim;
+    const float *last = a->vertices + held_vertex(a, is_split, face[dim - 1]) * (size_t)dim;
     double u[3] = {0, 0, 0}, v[3] = {0, 0, 1};
     VF_EACH_AXIS (k, dim) {
         u[k] = (double)second[k] - first[k];
@@ -42,35 +53,43 @@ VF_INLINE void measure_face(const vf_surface_args *a, int dim, const int32_t *fa
     *volume = x * (dim * (first[0] - a->origin[0]) + u[0] + v[0]);
 }
 
-VF_INLINE void measure_faces(const vf_surface_args *a, int dim, int64_t index)
+/* Faces pass from droplet to droplet along each row and then come back, so a thread keeps the sums
+ * of several, and spares most atomics. */
+VF_INLINE void measure_faces(const vf_surface_args *a, int dim, bool is_split, int64_t index)
 {
-    const int64_t first = index * VF_FACES_AT_ONCE;
-    const int64_t end = VF_MIN(first + VF_FACES_AT_ONCE, a->face_count);
-    int32_t droplet = a->droplets[held_vertex(a, a->faces[first * dim])];
-    int64_t areas = 0, volumes = 0;
+    const int64_t first = index * a->faces_at_once,
+                  end = VF_MIN(first + a->faces_at_once, a->face_count);
+    int32_t kept[VF_BATCH];
+    partial_sums sums[VF_BATCH];
+    for (int slot = 0; slot < VF_BATCH; slot++)
+        kept[slot] = NO_DROPLET;
     for (const int32_t *face = a->faces + first * dim; face < a->faces + end * dim; face += dim) {
-        const int32_t owner = a->droplets[held_vertex(a, face[0])];
-        if (owner != droplet) {
-            add_to_droplet(a, droplet, areas, volumes);
-            droplet = owner;
-            areas = volumes = 0;
+        const int32_t droplet = a->droplets[held_vertex(a, is_split, face[0])];
+        const int slot = droplet & (VF_BATCH - 1);
+        if (kept[slot] != droplet) {
+            add_to_droplet(a, kept[slot], &sums[slot]);
+            kept[slot] = droplet;
+            sums[slot].area = sums[slot].volume = 0;
         }
         double area, volume;
-        measure_face(a, dim, face, &area, &volume);
-        areas += (int64_t)(area * a->area_scale);
-        volumes += (int64_t)(volume * a->volume_scale);
+        measure_face(a, dim, is_split, face, &area, &volume);
+        sums[slot].area += (int64_t)(area * a->area_scale);
+        sums[slot].volume += (int64_t)(volume * a->volume_scale);
     }
-    add_to_droplet(a, droplet, areas, volumes);
+    for (int slot = 0; slot < VF_BATCH; slot++)
+        add_to_droplet(a, kept[slot], &sums[slot]);
 }
 
 VF_INLINE void measure_mesh_faces(const vf_surface_args *a, int64_t index)
 {
-    if (a->held.lattice.dim == 3)
-        measure_faces(a, 3, index);
+    if (a->held.lattice.dim == 2)
+        measure_faces(a, 2, true, index);
+    else if (a->held.layers < a->held.tiling.size[2])
+        measure_faces(a, 3, true, index);
     else
-        measure_faces(a, 2, index);
+        measure_faces(a, 3, false, index);
 }
-VF_KERNEL(measure_mesh_faces, vf_surface_args, VF_HEAVY)
+VF_KERNEL(measure_mesh_faces, vf_surface_args, VF_WORKER)
 
 VF_INLINE void add_received_measures(const vf_surface_args *a, int64_t index)
 {

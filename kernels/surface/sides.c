@@ -2,13 +2,11 @@
 #include "launch.h"
 #include "marching.h"
 
-VF_ASIDE bool faces_own_body(const vf_held_sites *held, vf_word_place at, int bit, int side)
+VF_OUTLINE bool faces_own_body(const vf_held_sites *held, vf_word_place at, int bit, int side)
 {
-    const int axis = side / 2, way = side % 2 ? -1 : 1;
     const vf_held_site own = {64 * at.column + bit, at.y, at.layer, {0, 0, 0}};
     vf_held_site other;
-    return vf_find_site(held, own.x + (axis == 0) * way, own.y + (axis == 1) * way, own.layer,
-                        (axis == 2) * way, &other) &&
+    return vf_find_beside(held, &own, side, &other) &&
            vf_body_of(held, &other) == vf_body_of(held, &own);
 }
 

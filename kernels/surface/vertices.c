@@ -1,247 +1,229 @@
-/* Places each vertex on its edge, and takes its normal from the field's gradient. Only here are
- * values read again, and only those round the edge. */
-#include "field_types.h"
+/* Places each vertex on its edge, and takes its normal from the field's gradient. */
+#include "edges.h"
 #include "launch.h"
-#include "marching.h"
 
-/* The values round an edge: four in line with it, then before and after each end along the two
- * other axes. */
-enum { BEHIND, INSIDE, OUTSIDE, BEYOND, ACROSS, STENCIL = ACROSS + 8 };
+/* Vertices whose edges have been read. A CPU then does their arithmetic as vectors. */
+typedef struct {
+    float to_threshold[VF_BATCH], rise[VF_BATCH], inside[3][VF_BATCH], outside[3][VF_BATCH];
+    int32_t site[3][VF_BATCH], side[VF_BATCH];
+    uint32_t shift[VF_BATCH];
+} vertex_batch;
 
-VF_INLINE int steps_along(int point)
+VF_INLINE vf_edge edge_in(const vertex_batch *batch, int i)
 {
-    return point < ACROSS ? point - INSIDE : (point - ACROSS) / 2 % 2;
+    const vf_edge edge = {batch->to_threshold[i],
+                          batch->rise[i],
+                          {batch->inside[0][i], batch->inside[1][i], batch->inside[2][i]},
+                          {batch->outside[0][i], batch->outside[1][i], batch->outside[2][i]}};
+    return edge;
 }
 
-/* Along the first (0) or second (1) of the other axes. */
-VF_INLINE int steps_across(int point, int which)
+VF_INLINE void put_edge(vertex_batch *batch, int i, vf_edge edge)
 {
-    return point < ACROSS || (point - ACROSS) / 4 != which ? 0 : point % 2 ? 1 : -1;
-}
-
-VF_INLINE double half_value(uint32_t bits)
-{
-    const uint32_t size = bits & 0x7fff;
-    const uint32_t wide =
-        (bits - size) << 16 | size << 13 | (size >= VF_HALF_INFINITY ? 255U << 23 : 0);
-    float value;
-    memcpy(&value, &wide, sizeof value);
-    return (double)value * 0x1p112;
-}
-
-#define VALUE_AT(name, stored, values, at)                                                         \
-    ((name) == VF_FLOAT16 ? half_value(((const uint16_t *)(values))[at])                           \
-                          : (double)((const stored *)(values))[at])
-
-/* NaN for a solid site. */
-VF_INLINE double value_of(const vf_surface_args *a, const vf_held_site *site)
-{
-    const vf_held_values *v = &a->values;
-    const int64_t *size = a->held.tiling.size, layers = a->held.layers;
-    if (v->fluid && !vf_bit_at(v->fluid, &a->held, site))
-        return NAN;
-    const bool own = site->layer >= 0 && site->layer < layers;
-    const int64_t layer =
-        own ? site->layer : site->layer + VF_HALO_LAYERS - (site->layer < 0 ? 0 : layers);
-    const int64_t at = (layer * size[1] + site->y) * (own ? v->stride : size[0]) + site->x;
-#define READ(name, stored, ...)                                                                    \
-    if (v->type == (name))                                                                         \
-        return VALUE_AT(name, stored, own ? v->slab : v->halos, at);
-    VF_FIELD_TYPES(READ)
-    return NAN;
-}
-
-/* Near an end, a seam or another rank. The value outside is NaN if the surface is a cap. */
-VF_ASIDE void gather_with_care(const vf_surface_args *a, vf_held_site from, int side, bool is_owned,
-                               double values[STENCIL])
-{
-    const int axis = side / 2, way = side % 2 ? -1 : 1;
-    for (int point = 0; point < STENCIL; point++) {
-        int step[3];
-        VF_EACH_AXIS (k, 3)
-            step[k] =
-                k == axis ? way * steps_along(point) : steps_across(point, k != (axis + 1) % 3);
-        step[1] = a->held.lattice.dim == 2 ? 0 : step[1];
-        vf_held_site site;
-        const bool found = from.layer + step[2] < a->held.layers + VF_HALO_LAYERS &&
-                           vf_find_site(&a->held, from.x + step[0], from.y + step[1], from.layer,
-                                        step[2], &site) &&
-                           (is_owned || !(site.shift[0] | site.shift[1] | site.shift[2]));
-        values[point] = found ? value_of(a, &site) : NAN;
-    }
-}
-
-/* `strides` lead along the edge and along the other two axes. */
-VF_INLINE void gather(const vf_held_values *v, int64_t at, const int64_t strides[3],
-                      double values[STENCIL])
-{
-#define GATHER(name, stored, ...)                                                                  \
-    case name:                                                                                     \
-        _Pragma("GCC unroll 12") for (int point = 0; point < STENCIL; point++) values[point] =     \
-            VALUE_AT(name, stored, v->slab,                                                        \
-                     at + steps_along(point) * strides[0] + steps_across(point, 0) * strides[1] +  \
-                         steps_across(point, 1) * strides[2]);                                     \
-        return;
-    switch (v->type) {
-        VF_FIELD_TYPES(GATHER)
-    }
-    __builtin_unreachable();
-}
-
-VF_INLINE bool is_finite(double value)
-{
-    return fabs(value) < INFINITY;
-}
-
-/* Twice the slope at the middle one of three values, from those that are known. */
-VF_INLINE double slope(double before, double at, double after, bool with_care)
-{
-    if (!with_care || is_finite(after - before))
-        return after - before;
-    return is_finite(after - at)    ? 2 * (after - at)
-           : is_finite(at - before) ? 2 * (at - before)
-                                    : 0;
-}
-
-/* Along the edge and along the other two axes. `per_rise` scales the slope of the edge to 1. */
-VF_INLINE void find_gradient(const double v[STENCIL], double t, double per_rise, bool with_care,
-                             double gradient[3])
-{
+    batch->to_threshold[i] = edge.to_threshold;
+    batch->rise[i] = edge.rise;
     VF_EACH_AXIS (k, 3) {
-        const double *across = v + ACROSS + 4 * (k - 1);
-        const double inside = k == 0 ? slope(v[BEHIND], v[INSIDE], v[OUTSIDE], with_care)
-                                     : slope(across[0], v[INSIDE], across[1], with_care);
-        const double outside = k == 0 ? slope(v[INSIDE], v[OUTSIDE], v[BEYOND], with_care)
-                                      : slope(across[2], v[OUTSIDE], across[3], with_care);
-        gradient[k] = (inside + t * (outside - inside)) * per_rise;
+        batch->inside[k][i] = edge.inside[k];
+        batch->outside[k][i] = edge.outside[k];
     }
 }
 
-/* Stores a vector that is given along an axis and the two that follow it. */
-VF_INLINE void store(float *vectors, uint32_t vertex, int dim, int axis, const float turned[3])
+VF_OUTLINE vf_edge find_edge(const vf_surface_args *a, int32_t x, int32_t y, int32_t layer,
+                             int side, uint32_t vertex)
 {
-    float *to = vectors + (size_t)vertex * (size_t)dim;
-    VF_EACH_AXIS (j, 3) {
-        const int k = (axis + j) % 3;
-        if (dim == 3 || k != 1)
-            to[dim == 3 ? k : k / 2] = turned[j];
-    }
+    const vf_held_site site = {x, y, layer, {0, 0, 0}};
+    return vf_find_edge(a, &site, side, a->droplets[vertex] >= 0);
 }
 
-VF_INLINE void store_normal(const vf_surface_args *a, uint32_t vertex, int dim, int side,
-                            const double values[STENCIL], double t, double per_rise)
+VF_INLINE void redo_unusual_edges(const vf_surface_args *a, vertex_batch *batch, uint32_t first,
+                                  int count)
 {
-    const int axis = side / 2;
-    double gradient[3];
-    find_gradient(values, t, per_rise, false, gradient);
-    if (!is_finite(gradient[0] + gradient[1] + gradient[2]))
-        find_gradient(values, t, per_rise, true, gradient);
-    /* In noise the wider stencil may slope against the edge itself. */
-    gradient[0] = gradient[0] > 0x1p-20 ? gradient[0] : 2;
-    float normal[3], length = 0;
-    VF_EACH_AXIS (j, 3) {
-        normal[j] = (float)(gradient[j] * a->per_spacing[(axis + j) % 3]);
-        length += normal[j] * normal[j];
+    uint64_t unusual = 0;
+    for (int i = 0; i < count; i++)
+        unusual |= (uint64_t)!vf_is_plain_edge(edge_in(batch, i)) << i;
+    for (; unusual; unusual &= unusual - 1) {
+        const int i = VF_BATCH > 1 ? vf_lowest_bit(unusual) : 0;
+        put_edge(batch, i,
+                 find_edge(a, batch->site[0][i], batch->site[1][i], batch->site[2][i],
+                           batch->side[i], first + (uint32_t)i));
     }
-    const bool is_known = length < INFINITY;
-    const float scale = 1 / sqrtf(length);
-    VF_EACH_AXIS (j, 3)
-        normal[j] = is_known ? normal[j] * scale : (float)(j == 0);
-    normal[0] = side % 2 ? -normal[0] : normal[0];
-    store(a->normals, vertex, dim, axis, normal);
 }
 
-VF_INLINE bool faces_a_flag(const vf_held_sites *held, vf_held_site from, int side)
+/* Vertices never meet, not even on a site that equals the threshold. */
+VF_INLINE float way_along(const vf_surface_args *a, float to_threshold, float per_rise)
 {
-    const int axis = side / 2, way = side % 2 ? -1 : 1;
-    vf_held_site site;
-    return vf_find_site(held, from.x + (axis == 0) * way, from.y + (axis == 1) * way, from.layer,
-                        (axis == 2) * way, &site) &&
-           vf_bit_at(held->lattice.flags, held, &site);
+    const float way = to_threshold * per_rise,
+                clamped = VF_MAX(a->margin, VF_MIN(way, 1 - a->margin));
+    return (way >= 0) & (way <= 2) ? clamped : 0.5F;
 }
 
-VF_INLINE void place_vertex(const vf_surface_args *a, uint32_t vertex, int dim, int side,
-                            vf_held_site site, uint64_t owner, double values[STENCIL])
+VF_INLINE void find_place(const vf_surface_args *a, const vertex_batch *batch, int i, float way,
+                          float place[3])
 {
-    const int axis = side / 2;
-    if (a->values.are_labels) {
-        const double own = values[INSIDE];
-        for (int point = 0; point < STENCIL; point++)
-            values[point] = is_finite(values[point]) ? values[point] == own : NAN;
+    const vf_tiling *tiling = &a->held.tiling;
+    const int32_t layer = batch->site[2][i] + (int32_t)a->held.first_layer;
+    const int32_t periods[3] = {vf_shift_along(batch->shift[i], 0),
+                                vf_shift_along(batch->shift[i], 1),
+                                vf_shift_along(batch->shift[i], 2)};
+    const int32_t at[3] = {batch->site[0][i] + periods[1] * (int32_t)tiling->xy +
+                               periods[2] * (int32_t)tiling->xz,
+                           batch->site[1][i] + periods[2] * (int32_t)tiling->yz,
+                           layer == (int32_t)tiling->size[2] ? 0 : layer};
+    VF_EACH_AXIS (k, 3) {
+        const double along = (double)(at[k] + periods[k] * (int32_t)tiling->size[k]) +
+                             (double)(way * (float)vf_step_along(batch->side[i], k));
+        place[k] = (float)(a->origin[k] + a->spacing[k] * along);
     }
-    const double per_rise = 1 / (values[OUTSIDE] - values[INSIDE]);
-    double t = (a->values.threshold - values[INSIDE]) * per_rise;
-    /* With nothing to go by, it is halfway. Vertices never meet: not on a site that equals the
-     * threshold, nor between two droplets that touch. */
-    t = t >= 0 && t <= 2 && per_rise != 0 ? vf_max(a->margin, vf_min(t, 1 - a->margin)) : 0.5;
-    if (a->held.lattice.starts && faces_a_flag(&a->held, site, side))
-        t = 0.5 - a->margin;
-
-    int64_t at[3] = {site.x, site.y, vf_layer_in_field(&a->held, site.layer)};
-    if ((uint32_t)owner != VF_NO_SHIFT) {
-        VF_EACH_AXIS (k, 3)
-            site.shift[k] = vf_shift_along((uint32_t)owner, k);
-        vf_shift_site(&a->held.tiling, site.shift, at);
-    }
-    float place[3];
-    VF_EACH_AXIS (j, 3) {
-        const int k = (axis + j) % 3;
-        const double along = j > 0 ? (double)at[k] : (double)at[k] + (side % 2 ? -t : t);
-        place[j] = (float)(a->origin[k] + a->spacing[k] * along);
-    }
-    store(a->vertices, vertex, dim, axis, place);
-    a->droplets[vertex] = (int32_t)vf_link_droplet(owner);
-    if (a->normals && vertex < a->own_vertices)
-        store_normal(a, vertex, dim, side, values, t, per_rise);
 }
 
-/* Whether the stencil stays within `size` along `axis`. */
+VF_INLINE void find_normal(const vf_surface_args *a, vf_edge edge, int side, float way,
+                           float per_rise, float normal[3])
+{
+    float squared = 0;
+    VF_EACH_AXIS (k, 3) {
+        const float step = (float)vf_step_along(side, k);
+        const float slope = (edge.inside[k] + way * (edge.outside[k] - edge.inside[k])) * per_rise;
+        /* In noise the neighbours may slope against the edge itself. */
+        normal[k] =
+            ((step == 0) | (slope * step > 0x1p-20F) ? slope : 2 * step) * a->per_spacing[k];
+        squared += normal[k] * normal[k];
+    }
+    const float scale = 1 / sqrtf(squared);
+    VF_EACH_AXIS (k, 3) {
+        const float scaled = normal[k] * scale, step = (float)vf_step_along(side, k);
+        normal[k] = squared < INFINITY ? scaled : step;
+    }
+}
+
+VF_INLINE void store_as(const vf_surface_args *a, const vertex_batch *batch, uint32_t first,
+                        int count, int dim, bool with_normals)
+{
+    float *__restrict__ vertices = a->vertices + (size_t)first * (size_t)dim;
+    float *__restrict__ normals = with_normals ? a->normals + (size_t)first * (size_t)dim : NULL;
+    VF_INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        const float per_rise = 1 / batch->rise[i],
+                    way = way_along(a, batch->to_threshold[i], per_rise);
+        float place[3], normal[3];
+        find_place(a, batch, i, way, place);
+        find_normal(a, edge_in(batch, i), batch->side[i], way, per_rise, normal);
+        VF_EACH_AXIS (k, dim) {
+            vertices[i * dim + k] = place[k == dim - 1 ? 2 : k];
+            if (with_normals)
+                normals[i * dim + k] = normal[k == dim - 1 ? 2 : k];
+        }
+    }
+}
+
+VF_BATCHED void store_batch(const vf_surface_args *shared, vertex_batch *batch, uint32_t first,
+                            int count)
+{
+    redo_unusual_edges(shared, batch, first, count);
+    const vf_surface_args own = *shared; /* a copy that no store can alias */
+    if (own.held.lattice.dim == 3 && own.normals)
+        store_as(&own, batch, first, count, 3, true);
+    else if (own.held.lattice.dim == 3)
+        store_as(&own, batch, first, count, 3, false);
+    else if (own.normals)
+        store_as(&own, batch, first, count, 2, true);
+    else
+        store_as(&own, batch, first, count, 2, false);
+}
+
+/* Whether the neighbours of both ends of an edge lie within `size` along `axis`. */
 VF_INLINE bool has_room(int64_t at, int64_t size, int axis, int side)
 {
     return at >= 1 + (side == 2 * axis + 1) && at < size - 1 - (side == 2 * axis);
 }
 
-VF_INLINE void place_side(const vf_surface_args *a, vf_word_place at, int dim, int side,
-                          uint64_t sites, uint32_t vertex)
+/* The sites of a word whose edges on one side vf_read_edge can read. */
+VF_INLINE uint64_t plain_sites(const vf_surface_args *a, vf_word_place at, int side)
 {
     const vf_held_sites *held = &a->held;
-    const int64_t *size = held->tiling.size, stride = a->values.stride;
-    const int axis = side / 2;
-    const int64_t by_axis[3] = {1, dim == 2 ? 0 : stride, stride * size[1]};
-    const int64_t strides[3] = {side % 2 ? -by_axis[axis] : by_axis[axis], by_axis[(axis + 1) % 3],
-                                by_axis[(axis + 2) % 3]};
-    const int64_t row = at.layer * by_axis[2] + at.y * stride;
-    const int64_t word = vf_row_start(held, at.y, at.layer) + at.column;
-    const bool is_plain = !a->values.fluid && has_room(at.layer, held->layers, 2, side) &&
-                          (dim == 2 || has_room(at.y, size[1], 1, side));
-    for (; sites; sites &= sites - 1, vertex++) {
-        const int bit = vf_lowest_bit(sites);
-        const vf_held_site site = {64 * at.column + bit, at.y, at.layer, {0, 0, 0}};
-        const uint64_t owner = held->owners[vf_run_of(held, word, bit)];
-        double values[STENCIL];
-        if (is_plain && has_room(site.x, size[0], 0, side)) {
-            gather(&a->values, row + site.x, strides, values);
-        } else {
-            double found[STENCIL]; /* apart, so that `values` can stay in registers */
-            gather_with_care(a, site, side, vf_link_droplet(owner) != VF_NONE, found);
-            memcpy(values, found, sizeof values);
+    const int64_t end = held->tiling.size[0] - 1 - (side == 0) - 64 * at.column;
+    if (a->values.fluid || held->lattice.starts || end <= 0 ||
+        !has_room(at.layer, held->layers, 2, side) ||
+        !(held->lattice.dim == 2 || has_room(at.y, held->tiling.size[1], 1, side)))
+        return 0;
+    return vf_bits_between(0, (int)VF_MIN(end, 64) - 1) &
+           ~0ULL << (at.column > 0 ? 0 : 1 + (side == 1));
+}
+
+/* A CPU does not foresee the reads of the farthest layer, which is not yet in any cache. */
+VF_INLINE void fetch_ahead(const vf_surface_args *a, vf_type type, int64_t start,
+                           const int64_t strides[3])
+{
+#ifndef __CUDACC__
+    const int64_t size = (int64_t)(type == VF_FLOAT32 ? 4 : a->values.bytes);
+    const uintptr_t ahead =
+        (uintptr_t)a->values.slab + (uintptr_t)((start + 3 * strides[1] + 2 * strides[2]) * size);
+
+    for (int64_t line = 0; line < 64 * size; line += 64)
+        __builtin_prefetch((const char *)ahead + line);
+#endif
+}
+
+/* Adds the vertices of an entry to the `count` in the batch, and returns how many it then holds. */
+VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, vertex_batch *batch,
+                         int count)
+{
+    const vf_held_sites *held = &a->held;
+    vf_word_vertices *entry = &a->entries[index];
+    const vf_word_place at = vf_place_word(held, entry->word, (uint32_t)held->tiling.size[1]);
+    const int64_t strides[3] = {1, held->lattice.dim == 2 ? 0 : a->values.stride,
+                                a->values.stride * held->tiling.size[1]};
+    const int64_t start = at.layer * strides[2] + at.y * a->values.stride + 64 * at.column;
+    const int64_t word = VF_HALO_LAYERS * held->layer_words + entry->word;
+    const uint64_t run_starts = vf_starts_in(&held->lattice, (uint32_t)word);
+    const uint64_t *owners = held->owners + held->first_run[word];
+    const uint32_t offset =
+        at.layer < held->layers ? a->first_vertex : a->first_in_halo - a->own_vertices;
+    uint32_t vertex = a->entry_vertices[index];
+    fetch_ahead(a, type, start, strides);
+    VF_UNROLL
+    for (int side = 0; side < VF_SIDES; side++) {
+        const uint64_t plain = plain_sites(a, at, side);
+        const int64_t step = side % 2 ? -strides[side / 2] : strides[side / 2];
+        entry->first[side] = vertex + offset;
+        for (uint64_t sites = entry->sides[side]; sites; sites &= sites - 1) {
+            const int bit = vf_lowest_bit(sites), i = VF_BATCH > 1 ? count : 0;
+            const uint64_t owner = owners[vf_popcount(run_starts << (63 - bit)) - 1];
+            a->droplets[vertex++] = (int32_t)vf_link_droplet(owner);
+            batch->shift[i] = (uint32_t)owner;
+            batch->site[0][i] = 64 * (int32_t)at.column + bit;
+            batch->site[1][i] = (int32_t)at.y;
+            batch->site[2][i] = (int32_t)at.layer;
+            batch->side[i] = side;
+            const vf_edge unread = {0, 0, {0, 0, 0}, {0, 0, 0}};
+            put_edge(batch, i,
+                     plain >> bit & 1
+                         ? vf_read_edge(&a->values, type, start + bit, start + bit + step, strides)
+                         : unread);
+            if (++count == VF_BATCH) {
+                store_batch(a, batch, vertex - VF_BATCH, VF_BATCH);
+                count = 0;
+            }
         }
-        place_vertex(a, vertex, dim, side, site, owner, values);
     }
+    return count;
+}
+
+VF_INLINE void place_as(const vf_surface_args *a, vf_type type, int64_t first)
+{
+    const int64_t end = VF_MIN(first + a->entries_at_once, a->entry_count);
+    vertex_batch batch;
+    int count = 0;
+    for (int64_t index = first; index < end; index++)
+        count = read_entry(a, type, index, &batch, count);
+    if (VF_BATCH > 1)
+        store_batch(a, &batch, a->entry_vertices[end] - (uint32_t)count, count);
 }
 
 VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
 {
-    vf_word_vertices *entry = &a->entries[index];
-    const vf_word_place at = vf_place_word(&a->held, entry->word, (uint32_t)a->held.tiling.size[1]);
-    const uint32_t offset =
-        at.layer < a->held.layers ? a->first_vertex : a->first_in_halo - a->own_vertices;
-    uint32_t vertex = a->entry_vertices[index];
-    VF_UNROLL
-    for (int side = 0; side < VF_SIDES; side++) {
-        entry->first[side] = vertex + offset;
-        place_side(a, at, a->held.lattice.dim, side, entry->sides[side], vertex);
-        vertex += (uint32_t)vf_popcount(entry->sides[side]);
-    }
+    if (a->values.type == VF_FLOAT32)
+        place_as(a, VF_FLOAT32, index * a->entries_at_once);
+    else
+        place_as(a, a->values.type, index * a->entries_at_once);
 }
 VF_KERNEL(place_vertices, vf_surface_args, VF_HEAVY)

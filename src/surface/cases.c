@@ -5,7 +5,7 @@
  * triangles whose other edges keep out of the walls, where a neighbour could repeat them. */
 #include "surfacer.h"
 
-/* A vertex is named as in vf_cell_case. */
+/* Here a vertex is its corner << 3 | its side. */
 enum { NAMES = 64, NO_VERTEX = -1, LONGEST_LOOP = 12 };
 
 static int vertex_on(int inside, int axis)
@@ -45,7 +45,8 @@ static void cross_wall(int pattern, int axis, int end, bool joined, int next[NAM
 static void add_face(vf_cell_case *faces, int dim, const int *vertices)
 {
     for (int k = 0; k < dim; k++)
-        faces->vertices[faces->faces * dim + k] = (uint8_t)vertices[k];
+        faces->vertices[faces->faces * dim + k] =
+            (uint16_t)(((vertices[k] >> 4) * 8 + (vertices[k] & 7)) << 8 | (vertices[k] >> 3 & 1));
     faces->faces++;
 }
 

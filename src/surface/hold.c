@@ -172,6 +172,7 @@ void vf_hold_values(vf_surfacer *s, const vf_field *field)
         .slab = field->data,
         .halos = halos,
         .type = field->type,
+        .bytes = (int64_t)vf_type_size(field->type),
         .stride = field->row_stride ? field->row_stride : t->config.size[0],
         .fluid = t->has_mask ? hold_bits(s, &s->buffers.fluid, t->field.mask.bits.data) : NULL,
         .threshold = t->config.labelled ? 0.5 : t->config.threshold,

@@ -25,10 +25,10 @@ static void place_lattice(vf_surfacer *s)
                            origin, spacing, "xyz"[k]);
         a->origin[axis] = origin;
         a->spacing[axis] = spacing;
-        a->per_spacing[axis] = field->spacing[0] / spacing;
+        a->per_spacing[axis] = (float)(field->spacing[0] / spacing);
         s->reach = fmax(s->reach, reach);
     }
-    a->margin = fmax(LEAST_MARGIN, s->reach / MOST_REACH / 4);
+    a->margin = (float)fmax(LEAST_MARGIN, s->reach / MOST_REACH / 4);
 }
 
 static void agree_on_config(vf_surfacer *s)

@@ -1,7 +1,7 @@
 /* Measures each droplet's surface, and makes the table of droplets. */
 #include "surfacer.h"
 
-/* What one count of a sum stands for. VF_FACES_AT_ONCE terms must fit 63 bits. */
+/* What one count of a sum stands for. A term has at most 60 bits. */
 typedef struct {
     double area, volume;
 } units;
@@ -13,8 +13,8 @@ static units choose_units(vf_surfacer *s)
     const bool solid = s->config.field.dim == 3;
     const double longest = fmax(spacing[0], fmax(spacing[1], solid ? spacing[2] : 0));
     const double cell = spacing[0] * spacing[1] * (solid ? spacing[2] : 1);
-    a->area_scale = ldexp(1, 55 - ilogb(solid ? longest * longest : longest) - 1);
-    a->volume_scale = ldexp(1, 54 - ilogb(cell * s->reach) - 1);
+    a->area_scale = ldexp(1, 57 - ilogb(solid ? longest * longest : longest));
+    a->volume_scale = ldexp(1, 56 - ilogb(cell * s->reach));
     return (units){1 / a->area_scale / (solid ? 2 : 1), 1 / a->volume_scale / (solid ? 6 : 2)};
 }
 
@@ -30,8 +30,9 @@ static const vf_measures *measure(vf_surfacer *s)
     a->unowned = (uint32_t)own + a->directory.ghost_count;
     a->measures = VF_RESERVE(device, &s->buffers.measures, vf_measures, a->unowned);
     vf_fill(device, a->measures, 0, ((size_t)a->unowned + 1) * size);
+    a->faces_at_once = device->is_gpu ? 32 : 4096;
     vf_measure_mesh_faces(device, a,
-                          vf_up_to((a->face_count + VF_FACES_AT_ONCE - 1) / VF_FACES_AT_ONCE));
+                          vf_up_to((a->face_count + a->faces_at_once - 1) / a->faces_at_once));
     if (vf_is_split(t)) {
         a->received = vf_send(&t->router, &ghosts->route, a->measures ? a->measures + own : NULL,
                               size, &s->buffers.received);

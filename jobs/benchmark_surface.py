@@ -1,0 +1,77 @@
+"""Times surfaces beside VTK's flying edges: benchmark_surface.py TOOL [THREADS [CASE...]]
+
+Needs numpy and vtk. Both make shared vertices, normals and triangles from the same float32 foam in
+memory; voroflip also labels and measures the droplets. Prints milliseconds: the first call, and
+the median of three more.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonCore import vtkSMPTools
+from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkFiltersCore import vtkFlyingEdges2D, vtkFlyingEdges3D
+
+REPEATS = 3
+CASES = ("64x64x64/16", "160x160x160/12", "256x256x256/32", "512x512x512/128", "4096x4096/32")
+
+
+def time_flying_edges(path: Path) -> list[float]:
+    field = np.load(path)[0]
+    image = vtkImageData()
+    image.SetDimensions(*(*field.shape[::-1], 1)[:3])
+    image.GetPointData().SetScalars(numpy_to_vtk(field.ravel()))
+    edges = vtkFlyingEdges3D() if field.ndim == 3 else vtkFlyingEdges2D()
+    edges.SetInputData(image)
+    edges.SetValue(0, 0.0)
+    edges.ComputeScalarsOff()
+    times = []
+    for _ in range(1 + REPEATS):
+        edges.Modified()
+        start = time.perf_counter()
+        edges.Update()
+        times.append(1e3 * (time.perf_counter() - start))
+    return times
+
+
+def compare(tool: str, threads: int, case: str, folder: Path) -> None:
+    size, spacing = case.split("/")
+    foam = ["--size", size, "--spacing", spacing, "--threads", str(threads)]
+    path = folder / "foam.npy"
+    synth = [tool, "synth", *foam, "--frames", "1", "-o", str(path), "--overwrite"]
+    subprocess.run(synth, check=True, capture_output=True)
+    peer = time_flying_edges(path)
+    bench = [tool, "bench", "surface", *foam, "--device", "cpu", "--frames", str(REPEATS), "--json"]
+    own = json.loads(subprocess.run(bench, check=True, capture_output=True).stdout)
+    steady = statistics.median(peer[1:])
+    print(
+        f"| {size}, spacing {spacing} | {own['faces']} | {own['first_ms']:.1f} | {peer[0]:.1f} "
+        f"| {own['frame_ms']:.1f} | {steady:.1f} | {steady / own['frame_ms']:.1f} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    threads = int(sys.argv[2]) if len(sys.argv) > 2 else len(os.sched_getaffinity(0))
+    vtkSMPTools.SetBackend("STDThread")
+    vtkSMPTools.Initialize(threads)
+    print(f"VTK has {vtkSMPTools.GetEstimatedNumberOfThreads()} threads\n")
+    print("| Foam | Faces | First call | VTK | Later calls | VTK | Ratio |")
+    print("| --- |" + " ---: |" * 6)
+    with tempfile.TemporaryDirectory() as folder:
+        for case in sys.argv[3:] or CASES:
+            compare(sys.argv[1], threads, case, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
