@@ -2,7 +2,7 @@
 
     python3 jobs/end_to_end.py build/voroflip FOLDER [--device gpu] [--side 16384] [--frames 16]
 
-The frames are those of the case `big`, 1 GiB each. The plain read is one `dd` on each core. The
+By default the frames are those of the case `big`, 1 GiB each. The plain read is one `dd` on each core. The
 plain write is one `dd` that ends, as a run does, with a flush. --cold drops the input from the page
 cache before each read. --export also times the links as CSV, beside pandas and Polars.
 """
@@ -97,15 +97,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--device", default="cpu", choices=("cpu", "gpu"))
     parser.add_argument("--side", type=int, default=16384)
+    parser.add_argument("--spacing", type=int, default=32)
     parser.add_argument("--frames", type=int, default=16)
     parser.add_argument("--cold", action="store_true")
     parser.add_argument("--export", action="store_true")
     options = parser.parse_args()
     options.tool = options.tool.resolve()
     field, output = options.folder / "end_to_end.h5", options.folder / "end_to_end_run.h5"
-    foam = ("--size", f"{options.side}x{options.side}", "--spacing", 32, "--frames", options.frames)
+    size = ("--size", f"{options.side}x{options.side}", "--spacing", options.spacing)
     try:
-        run(options.tool, "synth", "-o", field, *foam, "--overwrite")
+        run(options.tool, "synth", "-o", field, *size, "--frames", options.frames, "--overwrite")
         time_track(options, field, output)
         if options.export:
             time_export(options.tool, output)

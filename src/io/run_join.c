@@ -1,14 +1,31 @@
 /* Copies the files of an unfinished run into one. */
 #include "io/run_join.h"
 
+#include "io/errand.h"
 #include "io/run_file.h"
 #include "io/run_reader.h"
 #include "io/source.h"
 #include "io/try.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { COPY_ROWS = 1 << 19 }; /* that a rank holds of one column */
+enum {
+    COPY_ROWS = 1 << 19, /* that a rank holds of one column */
+    FLUSH_BYTES = 8 << 20
+};
+
+/* Has the disk take what is copied so far, so that the last flush finds little left. */
+static vf_status start_flush(void *run_file)
+{
+    const int file = open(((const vf_run_file *)run_file)->path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        (void)sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(file);
+    }
+    return VF_OK;
+}
 
 /* A rank that fails to read goes on writing, since the others wait for it. */
 static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_run_file *file,
@@ -29,16 +46,23 @@ static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_r
 }
 
 /* Piece by piece, so that each is opened once. */
-static vf_status copy_pieces(const vf_run *run, vf_run_file *file, void *values)
+static vf_status copy_pieces(const vf_run *run, vf_run_file *file, void *values, vf_errand *flush)
 {
     const int64_t step = (int64_t)COPY_ROWS * file->exchange->size;
+    int64_t unflushed = 0;
     for (int64_t piece = 0; piece < run->chain->count; piece++) {
         const vf_chain_link begin = run->chain->links[piece], end = run->chain->links[piece + 1];
         for (int table = 0; table < VF_RUN_TABLES; table++)
-            for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step)
-                TRY(copy_rows(run, table,
-                              (vf_row_range){at, vf_least(step, end.first_rows[table] - at)}, file,
-                              values));
+            for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step) {
+                const vf_row_range rows = {at, vf_least(step, end.first_rows[table] - at)};
+                TRY(copy_rows(run, table, rows, file, values));
+                unflushed += rows.count * vf_run_row_bytes(&run->tables[table]);
+                if (unflushed < FLUSH_BYTES || file->exchange->size > 1)
+                    continue;
+                unflushed = 0;
+                (void)vf_errand_wait(flush);
+                vf_errand_start(flush, start_flush, file, true);
+            }
     }
     return VF_OK;
 }
@@ -50,8 +74,10 @@ static vf_status copy_run(const vf_exchange *exchange, const vf_run *run,
     TRY(vf_run_file_create(exchange, path, header, run->tables, &file));
     void *values = calloc(COPY_ROWS, sizeof(int64_t));
     vf_status status = vf_agree(exchange, values ? VF_OK : vf_out_of_memory());
+    vf_errand flush = {0};
     if (status == VF_OK)
-        status = copy_pieces(run, &file, values);
+        status = copy_pieces(run, &file, values, &flush);
+    (void)vf_errand_wait(&flush);
     free(values);
     return vf_run_file_close(&file, status);
 }

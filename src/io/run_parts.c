@@ -160,8 +160,17 @@ vf_status vf_run_parts_go_back(vf_run_parts *parts, vf_run_saved saved)
     return vf_agree(parts->exchange, added ? remove_parts_from(parts, saved.parts) : VF_OK);
 }
 
+/* To free a large file's pages takes a third as long as to write them. A part that stays is met
+ * again by remove_parts_from. */
+static void remove_later_parts(const vf_run_parts *parts, int threads)
+{
+#pragma omp parallel for num_threads(threads) schedule(dynamic) if (parts->saved.parts > 2)
+    for (int64_t part = 1; part < parts->saved.parts; part++)
+        (void)remove_part(parts, part);
+}
+
 /* Once part 0 has gone, the finished file starts the chain, and no other part follows on. */
-static vf_status put_in_place(const vf_run_parts *parts)
+static vf_status put_in_place(const vf_run_parts *parts, int threads)
 {
     char only[PATH_MAX];
     TRY(vf_part_path(parts->folder, 0, only));
@@ -170,14 +179,15 @@ static vf_status put_in_place(const vf_run_parts *parts)
         TRY(vf_output_rename(parts->saved.parts > 1 ? parts->draft : only, parts->path));
     }
     TRY(remove_part(parts, 0));
+    remove_later_parts(parts, threads);
     return remove_parts_from(parts, 1);
 }
 
-vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header)
+vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header, int threads)
 {
     if (parts->saved.parts > 1)
         TRY(vf_run_join(parts->exchange, parts->folder, parts->saved.frames, header, parts->draft));
-    return vf_agree(parts->exchange, is_first_rank(parts) ? put_in_place(parts) : VF_OK);
+    return vf_agree(parts->exchange, is_first_rank(parts) ? put_in_place(parts, threads) : VF_OK);
 }
 
 vf_status vf_run_parts_close(vf_run_parts *parts, vf_status status)

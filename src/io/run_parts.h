@@ -42,8 +42,8 @@ void vf_run_parts_count(vf_run_parts *parts, int64_t frames);
 /** Removes the parts that were added since `saved` was current. */
 vf_status vf_run_parts_go_back(vf_run_parts *parts, vf_run_saved saved);
 
-/** Joins the parts into the run, and removes them. */
-vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header);
+/** Joins the parts into the run, and removes them on so many threads. */
+vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header, int threads);
 
 /** Gives up the folder. If `status` is a failure, adds to its message which frames are kept. */
 vf_status vf_run_parts_close(vf_run_parts *parts, vf_status status);

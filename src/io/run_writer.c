@@ -248,7 +248,7 @@ vf_status vf_run_writer_close(vf_run_writer *writer, bool complete, vf_status st
     vf_held_free(&writer->both[0]);
     vf_held_free(&writer->both[1]);
     if (status == VF_OK && complete)
-        status = vf_run_parts_publish(&writer->parts, writer->header);
+        status = vf_run_parts_publish(&writer->parts, writer->header, writer->threads);
     status = vf_run_parts_close(&writer->parts, status);
     free(writer);
     return status;

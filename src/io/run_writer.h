@@ -14,7 +14,7 @@ vf_status vf_run_writer_open(const vf_exchange *exchange, const char *path, vf_r
                              double part_seconds, const vf_run_header *header,
                              vf_run_writer **writer);
 
-/** The threads that may copy rows; 1 at first. Not collective. */
+/** The threads that may copy rows and remove parts; 1 at first. Not collective. */
 void vf_run_writer_use_threads(vf_run_writer *writer, int threads);
 
 /** What is known to be on disk, and where. Not collective. */
