@@ -76,6 +76,10 @@ static vf_status write_steps(export_job *self, vf_vtk_file *file)
         const vf_block block = self->blocks[i];
         if (block == VF_BLOCK_FACES && dim == 2)
             return vf_fail(VF_ERROR_INPUT, "the run is 2D, so its cells have no faces; use cells");
+        if (vf_block_shape(block, dim) == VF_VTK_POLYHEDRA)
+            cli_say(vf_exchange_alone(),
+                    "3D cells need a ParaView with VTK 9.6 or later; for an "
+                    "older one, export droplets,links,changes,events,box,faces");
         TRY(vf_vtk_add_set(file, self->block_count > 1 ? vf_block_name(block) : NULL,
                            vf_block_shape(block, dim), &self->sets[i]));
     }

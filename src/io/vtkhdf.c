@@ -126,10 +126,21 @@ static vf_status finish_set(vf_vtk_set *set)
                       minor_version(set));
 }
 
+/* The reader of VTK 9.6 shows a collection's first step at all times unless the root has steps. */
+static vf_status finish_collection(const vf_vtk_file *file)
+{
+    const hid_t first = file->sets[0]->group;
+    int version = 1; /* the first with blocks */
+    for (int i = 0; i < file->set_count; i++)
+        version = minor_version(file->sets[i]) > version ? minor_version(file->sets[i]) : version;
+    if (H5Lexists(first, "Steps", H5P_DEFAULT) > 0 &&
+        H5Lcreate_hard(first, "Steps", file->root, "Steps", H5P_DEFAULT, H5P_DEFAULT) < 0)
+        return vf_hdf5_fail(VF_ERROR_IO, "Steps");
+    return write_kind(file->root, "MultiBlockDataSet", version);
+}
+
 static vf_status close_set(vf_vtk_set *set, vf_status status)
 {
-    if (status == VF_OK)
-        status = finish_set(set);
     for (int i = 0; i < VF_VTK_ARRAY_STREAMS + set->array_count; i++)
         if (vf_vtk_has_stream(set, i))
             status = vf_stream_close(&set->streams[i], status);
@@ -144,13 +155,12 @@ vf_status vf_vtk_close(vf_vtk_file *file, vf_status status)
     if (!file)
         return status;
     const bool had_failed = status != VF_OK;
-    int version = 1; /* the first with blocks */
-    for (int i = 0; i < file->set_count; i++) {
-        version = minor_version(file->sets[i]) > version ? minor_version(file->sets[i]) : version;
-        status = close_set(file->sets[i], status);
-    }
+    for (int i = 0; status == VF_OK && i < file->set_count; i++)
+        status = finish_set(file->sets[i]);
     if (status == VF_OK && file->assembly)
-        status = write_kind(file->root, "MultiBlockDataSet", version);
+        status = finish_collection(file);
+    for (int i = 0; i < file->set_count; i++)
+        status = close_set(file->sets[i], status);
     vf_hdf5_release(file->assembly);
     vf_hdf5_release(file->root);
     if (file->file > 0 && H5Fclose(file->file) < 0 && status == VF_OK)

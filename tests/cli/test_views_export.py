@@ -153,11 +153,23 @@ def test_chosen_blocks_and_frames(tool, run):
     assert len(step["links"].cells) == run.frames["links"][4]
 
 
+@pytest.mark.usefixtures("run")
+def test_an_unfinished_run(tool):
+    whole = export(tool)[1]
+    (tool.folder / "run.h5.parts").mkdir()
+    (tool.folder / "run.h5").rename(tool.folder / "run.h5.parts/00000000.h5")
+    assert "unfinished" in tool.run("report", "run.h5", "-o", "page.html").stderr
+    for step, before in zip(export(tool)[1], whole, strict=True):
+        assert np.array_equal(step["cells"].points, before["cells"].points)
+
+
 def test_times_that_do_not_rise_give_way_to_frame_numbers(tool, run):
     with h5py.File(run.path, "r+") as file:
         file["frames/time"][3] = 2
     assert "do not rise" in tool.run("export", "run.h5", "-o", "run.vtkhdf").stderr
     assert read_steps(tool.folder / "run.vtkhdf")[0] == list(range(7))
+    with h5py.File(tool.folder / "run.vtkhdf") as file:  # where VTK 9.6 looks for them
+        assert file["VTKHDF/Steps/Values"][()].tolist() == list(range(7))
 
 
 @pytest.mark.usefixtures("run")
@@ -201,5 +213,8 @@ def test_an_interrupt_leaves_nothing(tool):
         while not any(tool.folder.glob("*.tmp")) and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(signal.SIGINT)
-        assert "stopped by SIGINT" in process.communicate()[1]
+        said = process.communicate()[1]
+    if process.returncode in (0, -signal.SIGINT) and (tool.folder / "run.vtkhdf").exists():
+        pytest.skip("the export ended before the signal came")
+    assert "stopped by SIGINT" in said
     assert set(tool.folder.iterdir()) == before

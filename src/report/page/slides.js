@@ -106,8 +106,7 @@ function ellipses(list) {
 function images(slide) {
   const [ax, ay, bx, by] = slide.periods;
   const range = (period) => (period ? [0, -1, 1] : [0]);
-  const lean = ax ? Math.round(bx / ax) : 0;
-  return range(by).flatMap((j) => range(ax).map((i) => [(i - j * lean * !data.points) * ax + j * bx, i * ay + j * by]));
+  return range(by).flatMap((j) => range(ax).map((i) => [i * ax + j * bx, i * ay + j * by]));
 }
 
 // Lists what to paint, from the bottom up. A width is in pixels, and `pixel` is one in steps.
