@@ -48,9 +48,41 @@ static vf_status inherit_grid(render_scene *scene, hid_t settings, int dim)
     return render_scene_suggest(scene, "voxel", spacing);
 }
 
+static vf_status inherit_number(render_scene *scene, hid_t settings, const char *name)
+{
+    const double number = number_in(settings, name, NAN);
+    return isfinite(number) ? render_scene_suggest(scene, name, VF_REAL_TEXT(number)) : VF_OK;
+}
+
+static vf_status inherit_particles(render_scene *scene, hid_t settings, const char *kernel, int dim)
+{
+    double voxel[3];
+    TRY(inherit_texts(scene, settings, CLI_NAMES("kernel", "types", "columns", "box", "periodic")));
+    if (strcmp(kernel, "gaussian") == 0)
+        TRY(inherit_number(scene, settings, "sigma"));
+    if (strcmp(kernel, "atoms") == 0)
+        TRY(inherit_number(scene, settings, "smoothness"));
+    if (number_in(settings, "no_water", 0) != 0)
+        TRY(render_scene_suggest(scene, "no-water", ""));
+    if (number_in(settings, "by_mass", 0) != 0)
+        TRY(render_scene_suggest(scene, "by-mass", ""));
+    return vf_hdf5_numbers(settings, "voxel", dim, voxel)
+               ? render_scene_suggest(scene, "grid", VF_REAL_TEXT(voxel[0]))
+               : VF_OK;
+}
+
+static bool is_overruled(const render_scene *scene, hid_t settings, const char *name)
+{
+    const char *given = cli_text(&scene->arguments, name);
+    char text[PATH_MAX] = "";
+    return given && vf_hdf5_text(settings, name, text, sizeof text) && *text &&
+           strcmp(text, given) != 0;
+}
+
 static vf_status inherit_droplets(render_scene *scene, hid_t settings)
 {
-    if (cli_first_given(&scene->arguments, CLI_NAMES("phase", "labels", "dataset", "channel")))
+    if (cli_first_given(&scene->arguments, CLI_NAMES("phase", "labels")) ||
+        is_overruled(scene, settings, "dataset") || is_overruled(scene, settings, "channel"))
         return VF_OK;
     if (number_in(settings, "below", 0) != 0)
         TRY(render_scene_suggest(scene, "below", ""));
@@ -59,15 +91,13 @@ static vf_status inherit_droplets(render_scene *scene, hid_t settings)
     if (number_in(settings, "labels", 0) != 0)
         return render_scene_suggest(scene, "labels", "");
     TRY(inherit_texts(scene, settings, CLI_NAMES("phase")));
-    const double threshold = number_in(settings, "threshold", NAN);
-    return isfinite(threshold) ? render_scene_suggest(scene, "threshold", VF_REAL_TEXT(threshold))
-                               : VF_OK;
+    return inherit_number(scene, settings, "threshold");
 }
 
 /* The field is read as `track` read it, unless the scene says otherwise. */
 static vf_status inherit(render_scene *scene, hid_t settings, render_data *data)
 {
-    char mask[PATH_MAX] = "";
+    char mask[PATH_MAX] = "", kernel[VF_RUN_NAME_BYTES] = "";
     data->every = (int64_t)fmin(fmax(number_in(settings, "every", 1), 1), INT32_MAX);
     if (vf_view_describe(data->view).points)
         return VF_OK;
@@ -78,7 +108,11 @@ static vf_status inherit(render_scene *scene, hid_t settings, render_data *data)
         TRY(inherit_texts(scene, settings,
                           CLI_NAMES("mask", "mask-dataset", "mask-channel", "mask-raw", "mask-text",
                                     "fluid-values")));
-    return inherit_grid(scene, settings, data->dim);
+    if (!vf_hdf5_text(settings, "kernel", kernel, sizeof kernel))
+        return inherit_grid(scene, settings, data->dim);
+    return cli_wants_grid(&scene->arguments)
+               ? VF_OK
+               : inherit_particles(scene, settings, kernel, data->dim);
 }
 
 static vf_status open_run(render_scene *scene, const char *path, render_data *data)
@@ -139,7 +173,7 @@ static vf_status match_run(render_data *data)
     return data->labelled && !data->flags ? vf_out_of_memory() : VF_OK;
 }
 
-vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, int threads,
+vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, vf_context *context,
                            render_data *data)
 {
     data->every = 1;
@@ -149,7 +183,8 @@ vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, int
     data->has_field = true;
     data->labelled = cli_given(&scene->arguments, "labels");
     TRY(cli_field_open(&scene->arguments, exchange, data->dim, &data->field));
-    TRY(cli_field_prepare(&data->field, threads));
+    data->field.particles.context = context;
+    TRY(cli_field_prepare(&data->field, vf_context_describe(context).threads));
     return vf_agree(exchange, match_run(data));
 }
 

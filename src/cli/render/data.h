@@ -31,8 +31,9 @@ typedef struct {
 } render_levels;
 
 /** Gives the scene the run's settings for reading its field, and makes the field's files its
- *  operands. The data must not move. Close it even after a failure. Collective. */
-vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, int threads,
+ *  operands. Borrows the context. The data must not move. Close it even after a failure.
+ * Collective. */
+vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, vf_context *context,
                            render_data *data);
 void render_data_close(render_data *data);
 

@@ -95,6 +95,11 @@ vf_status render_find_levels(render_data *data, const int64_t frames[2], render_
     *levels = (render_levels){{0, 1}, 0.5, true};
     if (data->labelled || field->phase.count)
         return VF_OK;
+    const vf_particle_plan *particles = field->series.options.particles;
+    if (particles && particles->grid.kernel == VF_GRID_ATOMS) {
+        *levels = (render_levels){{0, 4}, 1, false};
+        return VF_OK;
+    }
     survey seen = {.row_step = (cli_field_sites(field) / SITES_TO_SEE) | 1};
     TRY(choose_frame(data, frames, &seen.levels));
     if (isnan(seen.levels.threshold)) {

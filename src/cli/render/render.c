@@ -1,6 +1,7 @@
 /* The render command: its keys, and how its pictures are dealt out to the ranks. */
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/point_options.h"
 #include "cli/render/files.h"
 #include "cli/render/look.h"
 #include "cli/render/marks.h"
@@ -114,8 +115,7 @@ static vf_status prepare(render_job *job)
     TRY(render_name_files(arguments, &job->files));
     TRY(cli_context_config(arguments, exchange, &config));
     TRY(vf_context_create(&config, &job->context));
-    TRY(render_data_open(&job->scene, exchange, vf_context_describe(job->context).threads,
-                         &job->data));
+    TRY(render_data_open(&job->scene, exchange, job->context, &job->data));
     TRY(vf_agree(exchange, plan(job, ends)));
     if (job->data.has_field && (double)cli_field_sites(&job->data.field) > MANY_SITES) {
         vf_render_config trial = job->look.config;
@@ -220,8 +220,11 @@ static const cli_option options[] = {
     {"below", .help = "the droplets hold the low values"},
     {"phase", "V,...", .help = "the droplets hold these values"},
     {"labels", .help = "the droplets hold the positive values"},
-    {"periodic", "AXES", .help = "the periodic axes of particles"},
     CLI_FIELD_OPTIONS,
+    CLI_GRID_OPTIONS,
+    {"box", "X0:X1,Y0:Y1[,Z0:Z1]", .help = "the box of particles (default: the file's)"},
+    CLI_OPTION_COLUMNS,
+    {"periodic", "AXES", .help = "the periodic axes of particles"},
     {"surface", "OPACITY", "of the droplets' surface, from 0 to 1", .heading = "Look"},
     {"surface-colour", "COLOUR", .help = "#rrggbb, a name such as orange, or R G B from 0 to 1"},
     {"colours", "MAP",
