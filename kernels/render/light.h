@@ -24,17 +24,26 @@ VF_INLINE vf_vec vf_shade(const vf_lens *lens, vf_vec colour, vf_vec normal, vf_
     return vec_add(vec_scale(colour, light), vec_all(gloss * glint * openness));
 }
 
-/* Droplets in front of a surface keep light from it. A flat one sees a little of itself. */
-VF_INLINE float vf_openness(const vf_medium *medium, vf_vec at, vf_vec normal)
+/* Droplets keep light from a surface if they lie in front of it, or toward the key light. Each is
+ * looked for at a few distances, in cells. A flat surface sees a little of itself. */
+VF_INLINE float vf_openness(const vf_picture *picture, vf_vec at, vf_vec normal)
 {
+    const float out[8] = {1.5F, 4, 2, 2, 2, 2}, toward_key[8] = {0, 0, 2, 5, 10, 18};
+    const vf_medium *medium = &picture->medium;
     if (!medium->cover.codes)
         return 1;
     const vf_vec cell = vec_along(vec_all(medium->cover_border), at, 1 / medium->cover_cell);
-    const float close = vf_blend(&medium->cover, vec_along(cell, normal, 1.5F));
-    const float distant = vf_blend(&medium->cover, vec_along(cell, normal, 4));
-    const float filled = (0.65F * close + 0.35F * distant) * (1.0F / (float)VF_CODE_MOST);
-    const float open = vf_clampf(1.08F - filled, 0, 1);
-    return 0.08F + 0.92F * open * open;
+    vf_places places;
+    float filled[VF_STAR];
+    VF_LANES
+    for (int i = 0; i < VF_STAR; i++)
+        vf_set_place(&places, i,
+                     vec_along(vec_along(cell, normal, out[i]), picture->lens.key, toward_key[i]));
+    vf_blend_all(&medium->cover, &places, VF_STAR, 0, filled);
+    const float whole = 1.0F / (float)VF_CODE_MOST;
+    const float open = vf_clampf(1.08F - (0.65F * filled[0] + 0.35F * filled[1]) * whole, 0, 1);
+    const float shadow = ((filled[2] + filled[3]) + (filled[4] + filled[5])) * whole;
+    return 0.07F + 0.93F * open * open * (0.45F + 0.55F / (1 + 9 * shadow * shadow));
 }
 
 #endif

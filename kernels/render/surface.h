@@ -38,7 +38,7 @@ VF_INLINE void vf_meet_surface(const vf_picture *picture, vf_ray *ray, float t, 
     if (!picture->unlit)
         colour =
             vf_shade(&picture->lens, colour, normal, ray->direction,
-                     vf_openness(medium, vec_along(ray->from, ray->direction, t), normal), gloss);
+                     vf_openness(picture, vec_along(ray->from, ray->direction, t), normal), gloss);
     ray->colour = vec_along(ray->colour, colour, ray->clear * opacity);
     ray->clear *= 1 - opacity;
 }

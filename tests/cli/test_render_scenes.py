@@ -122,9 +122,9 @@ def test_a_grid_too_large_is_refused_with_its_size(tool, scene):
     message = tool.refuse(*scene(SCENE), "--memory-limit", "16K")
     assert "20 x 20 x 20 sites needs 0.0" in message
     with open(tool.folder / "huge.raw", "wb") as file:
-        file.truncate(16000 * 16000 * 4000)
-    words = ("--input", "huge.raw", "--raw", "16000x16000x4000,uint8,x-fastest", "-o", "a.png")
-    assert "sites needs 2.05" in tool.refuse("render", *words, "--device", "cpu")
+        file.truncate(2000 * 2000 * 400)
+    words = ("--input", "huge.raw", "--raw", "2000x2000x400,uint8,x-fastest", "-o", "a.png")
+    assert "needs 3235" in tool.refuse("render", *words, "--device", "cpu", "--memory-limit", "1G")
 
 
 def test_a_run_must_fit_its_field(tool):

@@ -11,6 +11,9 @@
 
 enum { MAP_COLOURS = 9, BLUE = 0x5b9fd8, SAND = 0xe6d5b0, GLASS = 0x6f9fc8 };
 
+/* A small volume is magnified, and would show its facets and the steps of its rays. */
+enum { FEW_SITES = 64, STEPS_ACROSS = 256 };
+
 /* The most that leaves a film of one site between two droplets. */
 #define GENTLE_BLUR 0.7
 
@@ -68,9 +71,11 @@ static vf_status read_quality(const cli_arguments *arguments, render_look *look)
 {
     enum { FULL, PLAIN, NONE };
     vf_render_config *config = &look->config;
-    int sampling = config->dim == 2 ? VF_TRICUBIC : VF_TRILINEAR, shading = FULL;
+    const int64_t sites = vf_most(vf_most(config->size[0], config->size[1]), config->size[2]);
+    int sampling = config->dim == 2 || sites <= FEW_SITES ? VF_TRICUBIC : VF_TRILINEAR,
+        shading = FULL;
     int64_t antialias = 0;
-    config->step = 1;
+    config->step = fmin(fmax((double)sites / STEPS_ACROSS, 0.4), 1);
     config->background = look->background;
     render_unpack_colour(0xffffff, look->background);
     TRY(render_read_colour(arguments, "background", look->background));
