@@ -143,8 +143,9 @@ def triangulate(given: argparse.Namespace) -> None:
         name = f"{count} in {dim}D"
         if given.only not in name:
             continue
-        points = np.random.default_rng(1).random((count, dim)) - 0.5
-        system = freud.box.Box(*[1] * dim), np.pad(points, ((0, 0), (0, 3 - dim)))
+        side = count ** (1 / dim)  # freud is fastest at about one point to a unit of volume
+        points = side * (np.random.default_rng(1).random((count, dim)) - 0.5)
+        system = freud.box.Box(*[side] * dim), np.pad(points, ((0, 0), (0, 3 - dim)))
         ours, by_scipy, _ = compare(
             name,
             {

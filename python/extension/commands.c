@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 
+#include <langinfo.h>
 #include <locale.h>
 #include <omp.h>
 
@@ -10,25 +11,31 @@
 static const double seconds_between_signals = 0.05;
 
 static py_guard tool;
-static locale_t plain_locale, callers_locale;
+static char *callers_locale; /* while it is set aside */
 
-/* Numbers have points, whatever locale the program has set. */
+/* Any of the tool's threads may read or write a number, so a locale with decimal commas is set
+ * aside in the whole process. */
 bool py_enter_tool(void)
 {
-    if (!plain_locale && !(plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0))) {
-        PyErr_NoMemory();
-        return false;
-    }
     if (!py_enter(&tool, "voroflip's access to files"))
         return false;
-    callers_locale = uselocale(plain_locale);
-    return true;
+    if (strcmp(nl_langinfo(RADIXCHAR), ".") == 0)
+        return true;
+    callers_locale = strdup(setlocale(LC_NUMERIC, NULL));
+    if (callers_locale && setlocale(LC_NUMERIC, "C"))
+        return true;
+    py_leave_tool();
+    PyErr_NoMemory();
+    return false;
 }
 
 void py_leave_tool(void)
 {
     py_close_dropped_runs();
-    uselocale(callers_locale);
+    if (callers_locale)
+        (void)setlocale(LC_NUMERIC, callers_locale);
+    free(callers_locale);
+    callers_locale = NULL;
     py_leave(&tool);
 }
 
@@ -100,16 +107,6 @@ static bool list_arrays(PyObject *tuple, vf_named_array *arrays)
     return true;
 }
 
-/* Threads of the team parse text too. */
-static void set_teams_locale(locale_t locale)
-{
-    if (strcmp(setlocale(LC_NUMERIC, NULL), "C") == 0)
-        return;
-#pragma omp parallel
-    if (omp_get_thread_num() > 0)
-        uselocale(locale);
-}
-
 bool py_run_hosted(py_tool_job *job, void *state, PyObject *words, PyObject *arrays, PyObject *say,
                    PyObject *facts)
 {
@@ -123,9 +120,7 @@ bool py_run_hosted(py_tool_job *job, void *state, PyObject *words, PyObject *arr
         listener ear = {say, facts, .checked = omp_get_wtime()};
         const vf_host host = {&ear, say_line, note_fact, wants_stop, named, lent};
         vf_status status = VF_OK;
-        set_teams_locale(plain_locale);
         WITHOUT_GIL(status = job(&host, texts, count, state));
-        set_teams_locale(LC_GLOBAL_LOCALE);
         py_check(status);
         py_leave_tool();
     }

@@ -27,6 +27,7 @@ _log = logging.getLogger("voroflip")
 
 _ARRAY_OPTIONS = ("mask", "times", "shear-offsets")
 _WARNING = "warning: "
+_DOUBTFUL_GUESS = "taking integers"  # of shape (N, 2) as a field; few look at the log
 _OPTION_IN_MESSAGE = re.compile(
     r"(?<![\w-])--([a-z][a-z-]*)(?: (\d+|none|[xyz]{1,3}|field|points|rows|contact|laguerre)\b)?"
 )
@@ -172,7 +173,7 @@ class Command:
 
         def say(line: str) -> None:
             line = self._in_python_terms(line)
-            if line.startswith(_WARNING):
+            if line.startswith((_WARNING, _DOUBTFUL_GUESS)):
                 held.append(line.removeprefix(_WARNING))
             else:
                 _log.info("%s", line)

@@ -150,10 +150,27 @@ def test_a_locale_with_decimal_commas(script, tmp_path):
         """
         import locale
         locale.setlocale(locale.LC_NUMERIC, "xx_XX")
-        np.savetxt("field.txt", foam[0])
-        run = voroflip.track("field.txt", threshold=0.25, periodic="xy")
-        assert run.settings["threshold"] == 0.25 and len(run.droplets) > 100
+        for frame in range(3):
+            np.savetxt(f"field{frame}.txt", foam[frame])
+        run = voroflip.track("field*.txt", threshold=0.25, periodic="xy", threads=2)
+        assert run.settings["threshold"] == 0.25 and min(run.frames["droplets"]) > 100
         assert locale.localeconv()["decimal_point"] == ","
         """,
         LOCPATH=str(tmp_path),
     )
+
+
+def test_ctrl_c_stops_a_statistic(script):
+    script("""
+        import signal
+        points = np.random.default_rng(1).random((100, 2))
+        run = voroflip.track(np.broadcast_to(points, (1500, 100, 2)), device="cpu")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        try:
+            run.stats("msd", lag=1400)
+        except KeyboardInterrupt:
+            assert len(run.stats("msd", lag=2)) >= 2
+        else:
+            raise AssertionError("it was not stopped")
+    """)

@@ -1,16 +1,17 @@
 """Runs, against h5py, the tool's statistics and SciPy."""
 
-import io
+import ast
+import csv
 import pickle
 import shutil
 from pathlib import Path
 
 import h5py
 import numpy as np
-import pandas
 import pytest
 import voroflip
 from package_support import TABLES, assert_same_runs
+from voroflip import _core
 
 
 def test_columns_are_those_that_h5py_reads(run):
@@ -91,13 +92,12 @@ def test_cells_have_the_droplets_volumes(run):
     ],
 )
 def test_statistics_are_the_tools(run, tool, what, options, words):
-    printed = tool("stats", run.path, what, *words.split())
-    expected = pandas.read_csv(io.StringIO(printed), float_precision="round_trip")
+    header, *rows = csv.reader(tool("stats", run.path, what, *words.split()).splitlines())
     table = run.stats(what, **options)
-    headers = [f"{name} [{table.units[name]}]" if table.units[name] else name for name in table]
-    assert headers == list(expected)
-    for name, header in zip(table, headers, strict=True):
-        np.testing.assert_array_equal(table[name], expected[header].to_numpy())
+    assert header == [f"{name} [{unit}]" if unit else name for name, unit in table.units.items()]
+    for place, name in enumerate(table):
+        printed = np.array([row[place] for row in rows], table[name].dtype)
+        np.testing.assert_array_equal(table[name], printed)
 
 
 def test_bad_statistics(run):
@@ -152,3 +152,16 @@ def test_export(run, tool, tmp_path):
     run.export(tmp_path / "ours.vtkhdf", ["droplets", "links"], frames=(1, 4))
     tool("export", run.path, "droplets,links", "--frames", "1:4", "-o", tmp_path / "tool.vtkhdf")
     assert (tmp_path / "ours.vtkhdf").read_bytes() == (tmp_path / "tool.vtkhdf").read_bytes()
+
+
+def test_the_stubs_describe_the_extension():
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+
+    stubs = ast.parse(Path(voroflip.__file__).with_name("_core.pyi").read_text()).body
+    classes = [node for node in stubs if isinstance(node, ast.ClassDef)]
+    for node in classes:
+        assert public(item.name for item in node.body) == public(vars(getattr(_core, node.name)))
+    functions = {node.name for node in stubs if isinstance(node, ast.FunctionDef)}
+    constants = {node.target.id for node in stubs if isinstance(node, ast.AnnAssign)}
+    assert functions | constants | {node.name for node in classes} == public(vars(_core))

@@ -84,13 +84,16 @@ def test_a_float32_threshold_keeps_its_value():
     assert len(voroflip.track(field, threshold=0.1, periodic="none").droplets) == 2
 
 
+@pytest.mark.filterwarnings("ignore:.* of droplets were born")
 def test_points_whose_number_changes():
     square = np.array([(8, 10), (12, 10), (10, 7), (10, 13)], float)
     swapped = square + [(-2, 0), (2, 0), (0, 0), (0, 0)]
-    frames = [square, swapped, swapped[:3]]
+    frames = [square, swapped, swapped[:3], swapped[:0]]
     run = voroflip.track(frames, box=[(-0.5, 20.5), (-0.5, 20.5)], max_move=2.5)
     assert run.events.frame(1)["kind"].tolist() == ["t1"]
-    assert run.frames["droplets"].tolist() == [4, 4, 3]
+    assert run.frames["droplets"].tolist() == [4, 4, 3, 0]
+    with pytest.warns(voroflip.VoroflipWarning, match="integers of shape .* as a field"):
+        voroflip.track(square.astype(int), periodic="none")
 
 
 def test_a_real_emulsion(data):
@@ -183,6 +186,7 @@ def test_bad_options(foam, change, kind, message):
         (np.zeros((4, 4), complex), TypeError, "complex128"),
         (np.zeros(9), ValueError, "this array has 1"),
         (np.zeros((0, 4)), ValueError, "empty"),
+        (np.zeros((0, 2)), ValueError, "0 sites along y"),
         (np.zeros((1,) * 6), ValueError, "6 axes"),
         ([np.zeros((4, 4)), np.zeros((4, 5))], ValueError, r"<frame 1> has shape \(4, 5\)"),
         ([np.zeros((4, 4)), "a.npy"], TypeError, "all paths or all arrays"),

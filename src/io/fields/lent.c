@@ -13,6 +13,11 @@ static vf_status read_rows(vf_source *source, int64_t first_row, int64_t rows, v
     return VF_OK;
 }
 
+static bool is_frame_without_points(const vf_array *array)
+{
+    return array->axes == 2 && array->shape[0] == 0 && array->shape[1] >= 2 && array->shape[1] <= 3;
+}
+
 vf_status vf_lent_open(vf_source *source)
 {
     const vf_array *array = vf_lent_array(source->path);
@@ -25,7 +30,8 @@ vf_status vf_lent_open(vf_source *source)
     source->axes = array->axes;
     memcpy(source->shape, array->shape, sizeof source->shape);
     vf_source *stored = NULL;
-    TRY(vf_source_check_shape(source));
+    if (!is_frame_without_points(array))
+        TRY(vf_source_check_shape(source));
     TRY(vf_source_refuse_name(source));
     TRY(vf_split_last_axis(source, &stored));
     vf_array *kept = vf_source_new_state(stored, sizeof *kept);
