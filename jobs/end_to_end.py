@@ -2,9 +2,9 @@
 
     python3 jobs/end_to_end.py build/voroflip FOLDER [--device gpu] [--side 16384] [--frames 16]
 
-By default the frames are those of the case `big`, 1 GiB each. The plain read is one `dd` on each core. The
-plain write is one `dd` that ends, as a run does, with a flush. --cold drops the input from the page
-cache before each read. --export also times the links as CSV, beside pandas and Polars.
+By default the frames are those of the case `big`, 1 GiB each. The plain read is one `dd` on each
+core. The plain write is one `dd` that ends, as a run does, with a flush. --cold drops the input
+from the page cache before each read. --export also times the links as CSV, with pandas and Polars.
 """
 
 import argparse

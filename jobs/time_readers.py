@@ -1,7 +1,7 @@
 """Times each reader of fields beside the usual Python one: time_readers.py READ_FIELD [THREADS]
 
 READ_FIELD is build/tests/fuzz/read_field. Needs numpy, h5py, tifffile, imagecodecs, pillow and
-vtk. Prints the best of five reads from the page cache in one process: CPU time on one thread, or
+vtk. Prints the median of five reads from the page cache in one process: CPU time on one thread, or
 else wall time.
 """
 
@@ -146,7 +146,7 @@ def vtk_cases(volume: Array) -> Iterator[Case]:
 
 def seconds_of_ours(case: Case) -> float:
     command = [READ_FIELD, case.path, *case.options, f"--time={REPEATS}", f"--threads={THREADS}"]
-    wall, cpu = np.loadtxt(subprocess.check_output(command, text=True).splitlines()).min(0)
+    wall, cpu = np.median(np.loadtxt(subprocess.check_output(command, text=True).splitlines()), 0)
     return float(cpu if THREADS == 1 else wall)
 
 
@@ -165,7 +165,7 @@ def main() -> None:
         for cases in (numpy_cases, hdf5_cases, image_cases, vtk_cases, text_cases):
             for case in cases(volume):
                 ours = seconds_of_ours(case)
-                theirs = min(seconds_of_peer(case) for _ in range(REPEATS))
+                theirs = np.median([seconds_of_peer(case) for _ in range(REPEATS)])
                 print(f"| {case.title} | {1e3 * ours:.2f} | {1e3 * theirs:.2f} | {case.peer} |")
 
 
