@@ -16,10 +16,14 @@ const upTo = (values) => [0, 1.06 * Math.max(...values) || 1];
 // Each axis has a range and a label, and `whole` if its ticks must be whole numbers.
 function plot(across, up, sizes = CHART) {
   const { width, height, left, right, top, bottom } = sizes;
-  const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
+  const scale =
+    ([low, high], from, to) =>
+    (value) =>
+      from + ((value - low) / (high - low)) * (to - from);
   const x = scale(across.range, left, width - right);
   const y = scale(up.range, height - bottom, top);
-  const text = (words, at, anchor = "middle") => svg("text", { ...at, "text-anchor": anchor }, words);
+  const text = (words, at, anchor = "middle") =>
+    svg("text", { ...at, "text-anchor": anchor }, words);
   const rule = (x1, y1, x2, y2, stroke) => svg("line", { x1, y1, x2, y2, stroke });
   const root = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img" });
   const base = height - bottom;
@@ -27,7 +31,11 @@ function plot(across, up, sizes = CHART) {
     root.append(rule(left - 4, y(tick), width - right, y(tick), "#e9edf1"));
     root.append(text(short(tick, 9), { x: left - 7, y: y(tick) + 4 }, "end"));
   }
-  for (const tick of ticks(across.range, Math.max(2, (width - left - right) / 60), across.whole ? 1 : 0)) {
+  for (const tick of ticks(
+    across.range,
+    Math.max(2, (width - left - right) / 60),
+    across.whole ? 1 : 0,
+  )) {
     root.append(rule(x(tick), base, x(tick), base + 4, COLOURS.grey));
     root.append(text(short(tick, 9), { x: x(tick), y: base + 17 }));
   }
@@ -44,7 +52,9 @@ function plot(across, up, sizes = CHART) {
       root.append(svg("polyline", { points, stroke, fill: "none", "stroke-width": 1.6, ...extra }));
     },
     dots(xs, ys, colour, r = 2.4) {
-      xs.forEach((value, i) => root.append(svg("circle", { cx: x(value), cy: y(ys[i]), r, fill: colour })));
+      xs.forEach((value, i) =>
+        root.append(svg("circle", { cx: x(value), cy: y(ys[i]), r, fill: colour })),
+      );
     },
     band(xs, lows, highs, colour) {
       const points = [...corners(xs, highs), ...corners(xs, lows).reverse()].join(" ");
@@ -69,7 +79,9 @@ const legend = (keys) => html("p", { class: "legend" }, ...keys);
 function countsChart(id, title, label, curves) {
   const per = data.perBucket;
   const skip = curves[0][0] !== "droplets" && data.first === 0 && per === 1 ? 1 : 0;
-  const frames = counts.droplets.means.map((_, i) => Math.min(data.first + (i + 0.5) * per - 0.5, data.end - 1));
+  const frames = counts.droplets.means.map((_, i) =>
+    Math.min(data.first + (i + 0.5) * per - 0.5, data.end - 1),
+  );
   const chart = plot(
     { range: [data.first - 0.5, data.end - 0.5], label: "frame", whole: true },
     { range: upTo(curves.map(([name]) => counts[name].most)), label, whole: true },
@@ -82,7 +94,13 @@ function countsChart(id, title, label, curves) {
     chart.line(xs, means, colour, { "stroke-width": width, "stroke-linejoin": "round" });
   }
   const averaged = per > 1 ? [note(`Means of ${whole(per)} frames, with their range shaded.`)] : [];
-  card(id, title, chart.root, legend(curves.map(([, words, colour]) => key(words, colour))), ...averaged);
+  card(
+    id,
+    title,
+    chart.root,
+    legend(curves.map(([, words, colour]) => key(words, colour))),
+    ...averaged,
+  );
 }
 
 function drawCounts() {
@@ -140,7 +158,12 @@ function drawGamma(table = data.gamma) {
       { range: upTo(highs), label: heading(table, table.columns.indexOf("gamma"), "\u0393") },
     );
     const keys = [key("all, with standard errors", COLOURS.blue)];
-    chart.band(places, gamma.map((value, i) => Math.max(value - errors[i], 0)), highs, COLOURS.blue);
+    chart.band(
+      places,
+      gamma.map((value, i) => Math.max(value - errors[i], 0)),
+      highs,
+      COLOURS.blue,
+    );
     if (sum(column(table, "boundary")) > 0) {
       chart.line(places, column(table, "gamma_boundary"), COLOURS.amber);
       keys.push(key("at a boundary", COLOURS.amber));
@@ -152,7 +175,10 @@ function drawGamma(table = data.gamma) {
 }
 
 function shade(share) {
-  const [pale, deep] = [[246, 249, 252], [12, 68, 130]];
+  const [pale, deep] = [
+    [246, 249, 252],
+    [12, 68, 130],
+  ];
   return `rgb(${pale.map((value, k) => Math.round(value + share * (deep[k] - value)))})`;
 }
 
@@ -162,7 +188,12 @@ function mapSizes([x0, x1], [y0, y1]) {
   const aspect = Math.min(Math.max((y1 - y0) / (x1 - x0), 0.2), 3);
   const height = Math.min(room * aspect, 270);
   const spare = (room - height / aspect) / 2;
-  return { ...CHART, height: height + CHART.top + CHART.bottom, left: CHART.left + spare, right: CHART.right + spare };
+  return {
+    ...CHART,
+    height: height + CHART.top + CHART.bottom,
+    left: CHART.left + spare,
+    right: CHART.right + spare,
+  };
 }
 
 function drawMap(table = data.map) {
@@ -180,11 +211,22 @@ function drawMap(table = data.map) {
     });
     const levels = new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(share * most)));
     const keys = [...levels].map((count) => key(whole(count), shade(count / most), "block"));
-    return [chart.root, legend([...keys, html("span", {}, `events in a cell${data.points ? "" : ", without cut droplets"}`)])];
+    return [
+      chart.root,
+      legend([
+        ...keys,
+        html("span", {}, `events in a cell${data.points ? "" : ", without cut droplets"}`),
+      ]),
+    ];
   });
 }
 
-function bars(ends, heights, label, { colourOf = () => COLOURS.blue, reach = [], wholeTicks = false } = {}) {
+function bars(
+  ends,
+  heights,
+  label,
+  { colourOf = () => COLOURS.blue, reach = [], wholeTicks = false } = {},
+) {
   const all = [...ends.flat(), ...reach];
   const range = upTo(heights);
   const chart = plot(
@@ -225,6 +267,10 @@ function drawValues({ frame, low, width, counts: heights }) {
   const ends = heights.map((_, i) => [low + i * width, low + (i + 1) * width]);
   const { chart, top } = bars(ends, heights, "value", { colourOf, reach: [threshold] });
   chart.line([threshold, threshold], [0, top], COLOURS.lost, { "stroke-dasharray": "5 3" });
-  const keys = [key("droplet", inside, "block"), key("background", outside, "block"), key(`threshold ${short(threshold)}`, COLOURS.lost)];
+  const keys = [
+    key("droplet", inside, "block"),
+    key("background", outside, "block"),
+    key(`threshold ${short(threshold)}`, COLOURS.lost),
+  ];
   card("values", `Values of the sites shown in frame ${frame}`, chart.root, legend(keys));
 }

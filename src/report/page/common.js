@@ -43,7 +43,10 @@ function short(number, digits = 6) {
   return text.replace("e+", "e").replaceAll("-", "\u2212");
 }
 
-const withOptions = (text) => text.split(/(--[a-z-]+)/).map((part, i) => (i % 2 ? html("code", { class: "option" }, part) : part));
+const withOptions = (text) =>
+  text
+    .split(/(--[a-z-]+)/)
+    .map((part, i) => (i % 2 ? html("code", { class: "option" }, part) : part));
 
 // An entry of a legend: a bar, a block, a dot or a ring.
 function key(label, colour, shape = "bar") {
@@ -51,7 +54,8 @@ function key(label, colour, shape = "bar") {
     bar: () => svg("rect", { y: 5, width: 14, height: 4, fill: colour }),
     block: () => svg("rect", { x: 1, y: 1, width: 12, height: 12, fill: colour }),
     dot: () => svg("circle", { cx: 7, cy: 7, r: 4, fill: colour }),
-    ring: () => svg("circle", { cx: 7, cy: 7, r: 5, fill: "none", stroke: colour, "stroke-width": 2 }),
+    ring: () =>
+      svg("circle", { cx: 7, cy: 7, r: 5, fill: "none", stroke: colour, "stroke-width": 2 }),
   };
   return html("span", {}, svg("svg", { viewBox: "0 0 14 14" }, marks[shape]()), label);
 }

@@ -82,10 +82,14 @@ function pointedPlace(event) {
 function describePointed(event) {
   const [x, y] = pointedPlace(event);
   const distance = (droplet) => Math.hypot(droplet.x - x, droplet.y - y);
-  const inPlane = shapesOf(currentSlide()).droplets.filter((droplet) => droplet.near || droplet.ellipse);
+  const inPlane = shapesOf(currentSlide()).droplets.filter(
+    (droplet) => droplet.near || droplet.ellipse,
+  );
   const [nearest] = inPlane.sort((a, b) => distance(a) - distance(b));
   const size = nearest && !data.points ? `, ${plural(nearest.size, "site")}` : "";
-  byId("pointed").textContent = nearest ? `track ${nearest.track}${size}${nearest.cut ? ", cut" : ""}` : "";
+  byId("pointed").textContent = nearest
+    ? `track ${nearest.track}${size}${nearest.cut ? ", cut" : ""}`
+    : "";
 }
 
 function toggleZoom(event) {
@@ -122,9 +126,11 @@ function describeLeftOut() {
   const parts = [
     `x runs to the right and y up, with ${unit}. Click to zoom.`,
     !data.points && "A droplet is drawn as the ellipse with its second moments.",
-    data.slides.length < frameCount && `The slider holds ${data.slides.length} of the ${whole(frameCount)} frames: evenly spaced ones, and those that look worst.`,
+    data.slides.length < frameCount &&
+      `The slider holds ${data.slides.length} of the ${whole(frameCount)} frames: evenly spaced ones, and those that look worst.`,
     !area.whole && `Only a window is drawn: ${span(0)} and ${span(1)}.`,
-    data.dim === 3 && `This is the section z = ${short(area.plane, 4)}, with the centres, links and events within ${short(area.depth / 2, 3)} of it, and the changes within twice that.`,
+    data.dim === 3 &&
+      `This is the section z = ${short(area.plane, 4)}, with the centres, links and events within ${short(area.depth / 2, 3)} of it, and the changes within twice that.`,
     stride > 1 && `The field is thinned, to as few as one site in ${stride} along each axis.`,
     data.fieldNote && `${data.fieldNote[0].toUpperCase()}${data.fieldNote.slice(1)}.`,
   ];
@@ -142,7 +148,9 @@ function startPlayer() {
     byId("layers").append(html("label", {}, box, ` ${LAYER_LABELS[name] ?? name}`));
   }
   byId("key").append(
-    ...(hasField ? [key("droplet site", "#bcd9f3", "block"), key("background", "#8a919b", "block")] : []),
+    ...(hasField
+      ? [key("droplet site", "#bcd9f3", "block"), key("background", "#8a919b", "block")]
+      : []),
     ...(hasField && settings.mask ? [key("solid", "#4a3e34", "block")] : []),
     key("lost link", COLOURS.lost),
     key("gained link", COLOURS.gained),

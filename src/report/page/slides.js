@@ -11,7 +11,9 @@ function unpack(text) {
 }
 
 function rows(numbers, width) {
-  return Array.from({ length: numbers.length / width }, (_, i) => numbers.slice(i * width, (i + 1) * width));
+  return Array.from({ length: numbers.length / width }, (_, i) =>
+    numbers.slice(i * width, (i + 1) * width),
+  );
 }
 
 // The corners of a section come in no order, but it is convex.
@@ -24,17 +26,25 @@ function inTurn(corners) {
 function unpackDroplets(slide) {
   const cells = unpack(slide.cells);
   let at = 0;
-  return rows(unpack(slide.droplets), 10).map(([x, y, dx, dy, ex, ey, major, minor, angle, flags], i) => {
-    const corners = rows(cells.slice(at + 1, at + 1 + 2 * cells[at]), 2);
-    at += 1 + 2 * corners.length;
-    return {
-      x, y, dx, dy,
-      ellipse: major ? [ex, ey, major, minor, angle / STEPS_PER_RADIAN] : null,
-      cell: data.dim === 3 ? inTurn(corners) : corners,
-      cut: flags & 1, followed: flags & 2, near: flags & 4,
-      track: slide.tracks[i], size: slide.sizes[i],
-    };
-  });
+  return rows(unpack(slide.droplets), 10).map(
+    ([x, y, dx, dy, ex, ey, major, minor, angle, flags], i) => {
+      const corners = rows(cells.slice(at + 1, at + 1 + 2 * cells[at]), 2);
+      at += 1 + 2 * corners.length;
+      return {
+        x,
+        y,
+        dx,
+        dy,
+        ellipse: major ? [ex, ey, major, minor, angle / STEPS_PER_RADIAN] : null,
+        cell: data.dim === 3 ? inTurn(corners) : corners,
+        cut: flags & 1,
+        followed: flags & 2,
+        near: flags & 4,
+        track: slide.tracks[i],
+        size: slide.sizes[i],
+      };
+    },
+  );
 }
 
 function shapesOf(slide) {
@@ -118,20 +128,41 @@ function strokesOf(slide, layers, pixel) {
   const list = [];
   if (layers.tracks) {
     for (const droplet of droplets) {
-      const path = data.points ? pathOf([droplet.cell], true) : ellipses(droplet.ellipse ? [droplet.ellipse] : []);
+      const path = data.points
+        ? pathOf([droplet.cell], true)
+        : ellipses(droplet.ellipse ? [droplet.ellipse] : []);
       list.push({ path, fill: trackColour(droplet.track) });
     }
   }
   for (const cut of layers.droplets ? [0, 1] : []) {
-    const path = ellipses(droplets.filter((droplet) => droplet.ellipse && droplet.cut === cut).map((droplet) => droplet.ellipse));
+    const path = ellipses(
+      droplets
+        .filter((droplet) => droplet.ellipse && droplet.cut === cut)
+        .map((droplet) => droplet.ellipse),
+    );
     const tint = cut ? "#e3e6ea" : "#d5e6f7";
-    list.push({ path, fill: onField || layers.tracks ? null : tint, stroke: cut ? "#5d6875" : COLOURS.blue, width: 1 });
+    list.push({
+      path,
+      fill: onField || layers.tracks ? null : tint,
+      stroke: cut ? "#5d6875" : COLOURS.blue,
+      width: 1,
+    });
   }
-  if (layers.cells) list.push({ path: pathOf(droplets.map((droplet) => droplet.cell), true), stroke: onField ? "#3d4652" : "#a4adb8", width: 0.8 });
+  if (layers.cells)
+    list.push({
+      path: pathOf(
+        droplets.map((droplet) => droplet.cell),
+        true,
+      ),
+      stroke: onField ? "#3d4652" : "#a4adb8",
+      width: 0.8,
+    });
   if (layers.links) list.push({ path: segments(shapes.links), stroke: "#1f66ad80", width: 0.9 });
   const near = droplets.filter((droplet) => droplet.near);
   if (layers.moves) {
-    const moves = near.filter((droplet) => droplet.followed).map(({ x, y, dx, dy }) => [x - dx, y - dy, x, y]);
+    const moves = near
+      .filter((droplet) => droplet.followed)
+      .map(({ x, y, dx, dy }) => [x - dx, y - dy, x, y]);
     list.push({ path: segments(moves), stroke: COLOURS.ink, width: 1.1 });
   }
   list.push({ path: ellipses(near.map(({ x, y }) => [x, y, dot])), fill: COLOURS.ink });
@@ -139,7 +170,12 @@ function strokesOf(slide, layers, pixel) {
     list.push({ path: segments(shapes[kind]), stroke: COLOURS[kind], width: 2.6 });
   }
   if (layers.events) {
-    const marks = (breaks, radius) => ellipses(shapes.events.filter(([, , kind]) => BREAKS.includes(data.kinds[kind]) === breaks).map(([x, y]) => [x, y, radius * pixel]));
+    const marks = (breaks, radius) =>
+      ellipses(
+        shapes.events
+          .filter(([, , kind]) => BREAKS.includes(data.kinds[kind]) === breaks)
+          .map(([x, y]) => [x, y, radius * pixel]),
+      );
     list.push({ path: marks(false, 3.6), fill: COLOURS.amber, stroke: "#fff", width: 1 });
     list.push({ path: marks(true, 8), stroke: COLOURS.purple, width: 2.4 });
   }
