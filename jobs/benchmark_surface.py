@@ -1,8 +1,8 @@
 """Times surfaces beside VTK's flying edges: benchmark_surface.py TOOL [THREADS [CASE...]]
 
 Needs numpy and vtk. Both make shared vertices, normals and triangles from the same float32 foam in
-memory; voroflip also labels and measures the droplets. Prints milliseconds: the first call, and
-the median of three more.
+memory; voroflip also gives each vertex its droplet. Prints milliseconds, as the median of five
+calls after the first.
 """
 
 import json
@@ -20,7 +20,7 @@ from vtkmodules.vtkCommonCore import vtkSMPTools
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkFlyingEdges2D, vtkFlyingEdges3D
 
-REPEATS = 3
+REPEATS = 5
 CASES = ("64x64x64/16", "160x160x160/12", "256x256x256/32", "512x512x512/128", "4096x4096/32")
 
 
@@ -51,10 +51,11 @@ def compare(tool: str, threads: int, case: str, folder: Path) -> None:
     peer = time_flying_edges(path)
     bench = [tool, "bench", "surface", *foam, "--device", "cpu", "--frames", str(REPEATS), "--json"]
     own = json.loads(subprocess.run(bench, check=True, capture_output=True).stdout)
-    steady = statistics.median(peer[1:])
+    vtk, whole = statistics.median(peer[1:]), own["frame_ms"]
+    mesh = whole - own["stages"]["measure"]
     print(
-        f"| {size}, spacing {spacing} | {own['faces']} | {own['first_ms']:.1f} | {peer[0]:.1f} "
-        f"| {own['frame_ms']:.1f} | {steady:.1f} | {steady / own['frame_ms']:.1f} |",
+        f"| {size}, spacing {spacing} | {own['faces']} | {vtk:.1f} | {mesh:.1f} | {vtk / mesh:.1f} "
+        f"| {whole:.1f} | {own['first_ms']:.1f} | {peer[0]:.1f} |",
         flush=True,
     )
 
@@ -66,8 +67,8 @@ def main() -> None:
     vtkSMPTools.SetBackend("STDThread")
     vtkSMPTools.Initialize(threads)
     print(f"VTK has {vtkSMPTools.GetEstimatedNumberOfThreads()} threads\n")
-    print("| Foam | Faces | First call | VTK | Later calls | VTK | Ratio |")
-    print("| --- |" + " ---: |" * 6)
+    print("| Foam | Faces | VTK | voroflip | Ratio | With measures | First call | VTK's first |")
+    print("| --- |" + " ---: |" * 7)
     with tempfile.TemporaryDirectory() as folder:
         for case in sys.argv[3:] or CASES:
             compare(sys.argv[1], threads, case, Path(folder))

@@ -223,6 +223,26 @@ VF_INLINE uint32_t join_plainly(const vf_surface_args *a, const cell_word *cells
     return join_last_cell(a, cells, cut ? list_inner_faces(a, cells, flags, cut, to) : to);
 }
 
+/* A quick test that settles most words of a field with little surface. */
+VF_INLINE bool is_uniform(const vf_surface_args *a, vf_word_place at)
+{
+    const vf_held_sites *held = &a->held;
+    const int64_t up = held->lattice.dim == 3 ? held->lattice.row_words : 0;
+    if (at.y < 0 || (up && at.y + 1 == held->tiling.size[1]) || at.layer + 1 == held->layers ||
+        held->lattice.starts)
+        return false;
+    const uint64_t *flags = held->lattice.flags + vf_row_start(held, at.y, at.layer) + at.column;
+    const int64_t next = vf_ends_row(held, at.column) ? -at.column : 1;
+    uint64_t any = 0, all = ~0ULL;
+    VF_UNROLL
+    for (int row = 0; row < ROWS; row++) {
+        const uint64_t *word = flags + row % 2 * up + row / 2 * held->layer_words;
+        any |= word[0] | (word[next] & 1);
+        all &= word[0] & (0 - (word[next] & 1));
+    }
+    return !any || (!~all && at.column > 0 && next == 1);
+}
+
 /* Counts the faces if `to` is NULL, and otherwise writes them. */
 VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, int32_t *to)
 {
@@ -231,6 +251,8 @@ VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, int32_t *
     vf_word_place at = vf_place_word(held, (uint32_t)index, a->cell_rows);
     at.y += a->first_cell_row;
     at.layer += a->first_cell_layer;
+    if (!to && is_uniform(a, at))
+        return 0;
     cells.at = at;
     cells.last = vf_last_bit(held, at.column);
     uint64_t any = 0;

@@ -226,4 +226,4 @@ VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
     else
         place_as(a, a->values.type, index * a->entries_at_once);
 }
-VF_KERNEL(place_vertices, vf_surface_args, VF_HEAVY)
+VF_KERNEL(place_vertices, vf_surface_args, VF_WORKER)

@@ -100,7 +100,7 @@ static void make_vertices(vf_surfacer *s, vf_surface *surface)
         s->config.without_normals ? NULL : VF_RESERVE(device, &s->buffers.normals, float, numbers);
     a->droplets = VF_RESERVE(device, &s->buffers.droplets, int32_t, count);
     a->entry_count = entries.bound;
-    a->entries_at_once = device->is_gpu ? 1 : 8;
+    a->entries_at_once = device->is_gpu ? 1 : 64;
     vf_place_vertices(device, a,
                       vf_up_to((a->entry_count + a->entries_at_once - 1) / a->entries_at_once));
     vf_lap(&s->watch, "vertices");
