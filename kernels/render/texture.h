@@ -173,14 +173,29 @@ VF_INLINE void vf_tricubic(const vf_sampler *sampler, const vf_places *at, int c
         codes[i] = first[i] + sums[i];
 }
 
+/* Inlined at every place, the filter would double the registers of a GPU's thread. */
+VF_OUTLINE float vf_tricubic_at(const vf_sampler *sampler, float x, float y, float z)
+{
+    vf_places place;
+    float code;
+    vf_set_place(&place, 0, vec(x, y, z));
+    vf_tricubic(sampler, &place, 1, true, &code);
+    return code;
+}
+
 /* A 3D field is `textured`, and a flat one is not. */
 VF_INLINE void vf_sample(const vf_sampler *sampler, const vf_places *at, int count, bool textured,
                          float *codes)
 {
-    if (sampler->cubic)
-        vf_tricubic(sampler, at, count, textured, codes);
-    else
+    if (!sampler->cubic) {
         vf_trilinear(sampler, at, count, textured, codes);
+    } else if (VF_BATCH > 1 || !textured) {
+        vf_tricubic(sampler, at, count, textured, codes);
+    } else {
+        VF_UNROLL
+        for (int i = 0; i < count; i++)
+            codes[i] = vf_tricubic_at(sampler, at->x[i], at->y[i], at->z[i]);
+    }
 }
 
 #endif

@@ -53,7 +53,7 @@ VF_INLINE void store_voxels(const vf_store_args *a, int64_t index)
     const int64_t first = at.row * a->from.row_stride + at.x;
     uint16_t *codes = vf_voxel_row(&a->to, at.y, at.z) + at.x;
     switch (a->from.type) {
-        VF_FIELD_TYPES(STORE_TYPE)
+        VF_FIELD_TYPES(STORE_TYPE) /* NOLINT(bugprone-branch-clone): their types differ */
     }
     if (!a->fluid)
         return;

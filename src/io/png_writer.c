@@ -53,7 +53,7 @@ static inline uint8_t predict(int16_t left, int16_t up, int16_t corner)
     const int16_t to_left = distance(rise), to_up = distance(run);
     const int16_t to_corner = distance((int16_t)(rise + run));
     const int16_t other = to_up <= to_corner ? up : corner;
-    return (uint8_t)((to_left <= to_up) & (to_left <= to_corner) ? left : other);
+    return (uint8_t)(to_left <= to_up && to_left <= to_corner ? left : other);
 }
 
 /* What lies above or left of the picture counts as 0. */

@@ -110,12 +110,13 @@ static int64_t plan_grid(const vf_renderer *renderer, vf_shape_grid *grid)
     const double most =
         fmin(fmax(CELLS_FOR_EACH_ROD * (double)renderer->rod_count, 512), MOST_CELLS);
     double cell = fmax((renderer->rod_size + 2 * margin.x) / CELLS_ALONG_A_ROD, 1e-3), cells[3];
-    for (;; cell *= 1.125) {
+    for (;;) {
         cells[0] = floor(size.x / cell) + 1;
         cells[1] = floor(size.y / cell) + 1;
         cells[2] = flat ? 1 : floor(size.z / cell) + 1;
         if (cells[0] * cells[1] * cells[2] <= most)
             break;
+        cell *= 1.125;
     }
     grid->cell = (float)cell;
     grid->low.z = flat ? -grid->cell / 2 : grid->low.z;

@@ -42,7 +42,9 @@ def test_ranks_and_threads_give_the_same_files(tool, size):
     for ranks, threads in ((1, 1), (1, 3), (3, 1), (7, 1)):
         words = f"--input foam.h5 --run run.h5 --frames 5 --size 96x64 --threads {threads}"
         render(tool, words + f" -o {ranks}-{threads}/%d.png", ranks=ranks)
-        files.append([path.read_bytes() for path in sorted(tool.folder.glob(f"{ranks}-{threads}/*"))])
+        files.append(
+            [path.read_bytes() for path in sorted(tool.folder.glob(f"{ranks}-{threads}/*"))]
+        )
     assert len(files[0]) == 5
     assert len(set(files[0])) >= 3
     assert all(other == files[0] for other in files)
@@ -156,7 +158,9 @@ def test_particles_are_drawn_as_they_were_tracked(tool):
     np.savetxt(tool.folder / "cloud.csv", cloud, delimiter=",", header="x,y", comments="")
     reading = "--grid 0.5 --box 0:30,0:20 --periodic none --sigma 1"
     tool.track("cloud.csv", *reading.split())
-    inherited = still(tool, "--input cloud.csv --run run.h5 --show none --colours blues --size 90 --box 0:30,0:20")
+    inherited = still(
+        tool, "--input cloud.csv --run run.h5 --show none --colours blues --size 90 --box 0:30,0:20"
+    )
     assert (inherited == still(tool, f"--input cloud.csv {reading} --size 90")).all()
     assert inherited[36, 24, 0] < 100 < inherited[36, 45, 0]
 

@@ -88,7 +88,9 @@ def test_other_files_are_no_scenes(tool, scene):
     assert "cannot read none.ini" in tool.refuse("render", "none.ini", ranks=2)
 
 
-@pytest.mark.parametrize("name", ["%s.png", "%d%n.png", "%d_%d.png", "%999d.png", "%d/a.png", "%d.jpg"])
+@pytest.mark.parametrize(
+    "name", ["%s.png", "%d%n.png", "%d_%d.png", "%999d.png", "%d/a.png", "%d.jpg"]
+)
 def test_a_path_is_no_format(tool, scene, name):
     assert "at most one number" in tool.refuse(*scene(SCENE), "-o", name)
 
@@ -132,7 +134,9 @@ def test_a_run_must_fit_its_field(tool):
     tool.track("foam.h5", "--periodic", "xy")
     words = ("render", "-o", "a.png", "--input")
     assert "give it as 'run'" in tool.refuse(*words, "run.h5")
-    assert "only 1 frames" in tool.refuse(*words, tool.save("one.npy", np.eye(64)), "--run", "run.h5")
+    assert "only 1 frames" in tool.refuse(
+        *words, tool.save("one.npy", np.eye(64)), "--run", "run.h5"
+    )
 
 
 def test_a_full_disk_leaves_no_broken_picture(tool, scene):
@@ -142,7 +146,9 @@ def test_a_full_disk_leaves_no_broken_picture(tool, scene):
     tool.save("noise.npy", np.random.default_rng(3).random((1900, 1900), np.float32))
     words = "--input noise.npy --size 1900 --colours viridis --sampling trilinear --antialias 1"
     words += " --frames 2 -o out/%d.png"
-    assert "cannot write out/0.png" in tool.refuse("render", *words.split(), status=1, preexec_fn=limit)
+    assert "cannot write out/0.png" in tool.refuse(
+        "render", *words.split(), status=1, preexec_fn=limit
+    )
     assert not list((tool.folder / "out").iterdir())
 
 

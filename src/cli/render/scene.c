@@ -127,15 +127,14 @@ static const char *section_of(const cli_command *command, const cli_option *opti
 /* A relative path starts at the scene's folder, whose name is never part of a pattern. */
 static char *resolve(const render_scene *scene, const char *name, const char *value)
 {
-    const bool at_home = strncmp(value, "~/", 2) == 0 && getenv("HOME");
-    const char *folder = at_home ? getenv("HOME") : scene->path;
-    const size_t length = at_home         ? strlen(folder)
-                          : *value == '/' ? 0
-                                          : (size_t)(basename(folder) - folder);
+    const char *home = strncmp(value, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    const char *folder = home ? home : *value == '/' ? "" : scene->path;
+    const size_t length = home ? strlen(home) : (size_t)(basename(folder) - folder);
+    value += home != NULL;
     char *path = malloc(2 * length + strlen(value) + 1), *end = path;
     if (!path)
         return NULL;
-    sprintf(path, "%.*s%s", (int)length, folder, value + at_home);
+    sprintf(path, "%.*s%s", (int)length, folder, value);
     const bool numbered = strcmp(name, "path") == 0;
     const bool wild =
         strcmp(name, "input") == 0 && strpbrk(value, "*?[") && access(path, F_OK) != 0;
@@ -144,7 +143,7 @@ static char *resolve(const render_scene *scene, const char *name, const char *va
             *end++ = numbered ? '%' : '\\';
         *end++ = folder[i];
     }
-    memcpy(end, value + at_home, strlen(value + at_home) + 1);
+    memcpy(end, value, strlen(value) + 1);
     return path;
 }
 
