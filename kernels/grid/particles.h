@@ -46,7 +46,7 @@ typedef struct {
 
     vf_particles given;
     vf_particle_survey *survey;
-    vf_placed_particle *particles;
+    vf_placed_particle *particles, *sorted;
     int64_t count, bins[3];
     vf_sort_job sort;
     int ranks;
@@ -81,13 +81,14 @@ VF_INLINE int64_t vf_fold_site(const vf_grid_args *a, int axis, int64_t at)
     return at < size ? at : period - 1 - at;
 }
 
-/* place.c: for each VF_SURVEYED_AT_ONCE given particles; for each; two for each, round a scan; for
- * each that a rank keeps. */
+/* place.c: for each VF_SURVEYED_AT_ONCE given particles; for each; two for each, round a scan; two
+ * for each that a rank keeps, round a sort. */
 VF_DECLARE_KERNEL(survey_particles, vf_grid_args)
 VF_DECLARE_KERNEL(place_particles, vf_grid_args)
 VF_DECLARE_KERNEL(count_particle_copies, vf_grid_args)
 VF_DECLARE_KERNEL(address_particle_copies, vf_grid_args)
 VF_DECLARE_KERNEL(key_particles, vf_grid_args)
+VF_DECLARE_KERNEL(order_particles, vf_grid_args)
 
 /* scatter.c. With many threads: for each particle, each row of the window, and each site. */
 VF_DECLARE_KERNEL(scatter_particles, vf_grid_args)

@@ -116,3 +116,9 @@ VF_INLINE void key_particles(const vf_grid_args *a, int64_t index)
     a->sort.values[index] = (uint32_t)index;
 }
 VF_KERNEL(key_particles, vf_grid_args, VF_LIGHT)
+
+VF_INLINE void order_particles(const vf_grid_args *a, int64_t index)
+{
+    a->sorted[index] = a->particles[a->sort.sorted_values[index]];
+}
+VF_KERNEL(order_particles, vf_grid_args, VF_LIGHT)

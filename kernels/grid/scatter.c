@@ -79,7 +79,7 @@ VF_INLINE void spread_as(const vf_grid_args *a, vf_grid_kernel kernel,
 VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block *block,
                       bool is_shared)
 {
-    const vf_placed_particle particle = a->particles[index];
+    const vf_placed_particle particle = a->sorted[index];
     const int64_t row = vf_nearest_site(a, &particle, 1), layer = vf_nearest_site(a, &particle, 2);
     if (particle.size == 0 || !may_reach(a, block, 2, layer, layer) ||
         !may_reach(a, block, 1, row, row))

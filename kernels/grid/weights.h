@@ -47,11 +47,11 @@ VF_INLINE void vf_weigh_bell(double at, double reach, double rate, double floor_
 {
     print->first = (int64_t)ceil(at - reach);
     print->count = (int)((int64_t)floor(at + reach) - print->first + 1);
-    const double offset = (double)print->first - at;
+    const double offset = (double)print->first - at, lanes[VF_SITE_GROUP] = {0, 1, 2, 3};
     for (int group = 0; group < print->count; group += VF_SITE_GROUP) {
         VF_VECTOR_LOOP(simdlen(VF_SITE_GROUP))
         for (int lane = 0; lane < VF_SITE_GROUP; lane++) {
-            const double way = offset + (group + lane);
+            const double way = offset + (group + lanes[lane]);
             weights[group + lane] = vf_decay(floor_term - rate * (way * way));
         }
     }

@@ -146,8 +146,8 @@ static void sort_into_bins(vf_gridder *g)
                            vf_bits_for(a->bins[0] * a->bins[1] * a->bins[2] - 1));
     vf_key_particles(g->device, a, vf_up_to(a->count));
     vf_sort(g->device, &a->sort);
-    a->particles = vf_pick_items(g->device, a->particles, sizeof *a->particles,
-                                 a->sort.sorted_values, a->count, &g->buffers.sorted);
+    a->sorted = VF_RESERVE(g->device, &g->buffers.sorted, vf_placed_particle, a->count);
+    vf_order_particles(g->device, a, vf_up_to(a->count));
     vf_wait(g->device);
     vf_lap(&g->watch, "sort");
 }
