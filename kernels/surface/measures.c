@@ -10,10 +10,18 @@ typedef struct {
 
 enum { NO_DROPLET = -2 };
 
-VF_INLINE void add_term(vf_wide_sum *sum, vf_int128 term)
+/* All faces of a molecule may be of one droplet, so the threads of a warp pool what they add. */
+VF_INLINE void add_pooled(uint64_t *sum, uint32_t peers, uint64_t term)
 {
-    vf_atomic_add64(&sum->low, (uint64_t)term & UINT32_MAX);
-    vf_atomic_add64(&sum->high, (uint64_t)(term >> 32));
+    term = peers ? vf_pool(peers, term) : term;
+    if (term)
+        vf_atomic_add64(sum, term);
+}
+
+VF_INLINE void add_term(vf_wide_sum *sum, uint32_t peers, vf_int128 term)
+{
+    add_pooled(&sum->low, peers, (uint64_t)term & UINT32_MAX);
+    add_pooled(&sum->high, peers, (uint64_t)(term >> 32));
 }
 
 VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet,
@@ -23,8 +31,9 @@ VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet,
         return;
     vf_measures *sums =
         &a->measures[droplet < 0 ? a->unowned : vf_position(&a->directory, (uint32_t)droplet)];
-    add_term(&sums->area, partial->area);
-    add_term(&sums->volume, partial->volume);
+    const uint32_t peers = vf_peers((uint32_t)droplet);
+    add_term(&sums->area, peers, partial->area);
+    add_term(&sums->volume, peers, partial->volume);
 }
 
 VF_INLINE size_t held_vertex(const vf_surface_args *a, bool is_split, int32_t in_mesh)

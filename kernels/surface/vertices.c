@@ -141,12 +141,26 @@ VF_INLINE uint64_t plain_sites(const vf_surface_args *a, vf_word_place at, int s
 {
     const vf_held_sites *held = &a->held;
     const int64_t end = held->tiling.size[0] - 1 - (side == 0) - 64 * at.column;
-    if (a->values.fluid || held->lattice.starts || end <= 0 ||
-        !has_room(at.layer, held->layers, 2, side) ||
+    if (held->lattice.starts || end <= 0 || !has_room(at.layer, held->layers, 2, side) ||
         !(held->lattice.dim == 2 || has_room(at.y, held->tiling.size[1], 1, side)))
         return 0;
     return vf_bits_between(0, (int)VF_MIN(end, 64) - 1) &
            ~0ULL << (at.column > 0 ? 0 : 1 + (side == 1));
+}
+
+/* Sites of a word that surely have no solid within two steps. */
+VF_INLINE uint64_t clear_of_solids(const vf_surface_args *a, int64_t word, int64_t layer)
+{
+    const vf_held_sites *held = &a->held;
+    if (!a->values.fluid || layer == 0 || layer + 1 >= held->layers)
+        return a->values.fluid ? 0 : ~0ULL;
+    const int64_t row =
+        held->lattice.dim == 3 && held->tiling.size[1] > 1 ? held->lattice.row_words : 0;
+    uint64_t fluid = ~0ULL;
+    for (int up = -2; up <= 2; up++)
+        for (int across = -2; across <= 2; across++)
+            fluid &= a->values.fluid[word + up * held->layer_words + across * row];
+    return fluid & fluid << 1 & fluid << 2 & fluid >> 1 & fluid >> 2;
 }
 
 /* A CPU does not foresee the reads of the farthest layer, which is not yet in any cache. */
@@ -179,10 +193,11 @@ VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, 
     const uint32_t offset =
         at.layer < held->layers ? a->first_vertex : a->first_in_halo - a->own_vertices;
     uint32_t vertex = a->entry_vertices[index];
+    const uint64_t clear = clear_of_solids(a, word, at.layer);
     fetch_ahead(a, type, start, strides);
     VF_UNROLL
     for (int side = 0; side < VF_SIDES; side++) {
-        const uint64_t plain = plain_sites(a, at, side);
+        const uint64_t plain = plain_sites(a, at, side) & clear;
         const int64_t step = side % 2 ? -strides[side / 2] : strides[side / 2];
         entry->first[side] = vertex + offset;
         for (uint64_t sites = entry->sides[side]; sites; sites &= sites - 1) {
