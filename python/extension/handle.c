@@ -51,12 +51,12 @@ static void release(py_handle *self)
 PyObject *py_close_handle(py_handle *self, PyObject *unused)
 {
     if (is_orphan(self))
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     if (!py_enter(&self->guard, self->what))
         return NULL;
     WITHOUT_GIL(release(self));
     py_leave(&self->guard);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 /* What was in use at a fork is in no state to be freed. */

@@ -7,7 +7,7 @@
 static PyObject *end_idle_threads(PyObject *module, PyObject *unused)
 {
     (void)omp_pause_resource_all(omp_pause_soft);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 /* Lets ranks agree that all can make a tracker, before any waits for the others. */
@@ -17,7 +17,7 @@ static PyObject *check_configs(PyObject *module, PyObject *arguments)
     vf_tracker_config config;
     if (!PyArg_ParseTuple(arguments, "O&O&", py_context_config, &where, py_tracker_config, &config))
         return NULL;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyMethodDef functions[] = {PY_METHOD("check_configs", check_configs, METH_VARARGS),

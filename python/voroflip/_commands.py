@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from . import _arrays, _core
+from . import _arrays, _core, _settings
 from ._arrays import AnyArray
 
 _Result = TypeVar("_Result")
@@ -141,6 +141,8 @@ class Command:
             texts = [_text(keyword, item, _separators(usage)) for item in value]
         elif option in _ARRAY_OPTIONS and not is_path(value):
             texts = [self.lend(keyword, value)]
+        elif option == "threads":
+            texts = [str(_settings.thread_count(int(value) if isinstance(value, str) else value))]
         elif usage == "AXES" and isinstance(value, str):
             texts = [value or "none"]
         else:

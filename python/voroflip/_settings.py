@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -59,11 +60,19 @@ def limit(name: str, value: float | None) -> float:
     return value or 0
 
 
+def thread_count(threads: Any) -> int:
+    """OpenMP ends the process if it cannot start a thread."""
+    most = max(64, 4 * (os.cpu_count() or 1))
+    if not 0 < whole_number("threads", threads) <= most:
+        raise ValueError(f"threads must be from 1 to {most}, not {threads}")
+    return int(threads)
+
+
 def context(device: Device, threads: int | None, memory_limit: int | None = None) -> dict[str, Any]:
     return {
         "device": choice("device", device, ("auto", "cpu", "gpu")),
         "keep_current_gpu": True,
-        "threads": limit("threads", threads),
+        "threads": 0 if threads is None else thread_count(threads),
         "memory_limit": limit("memory_limit", memory_limit),
     }
 

@@ -90,9 +90,9 @@ class Tracker:
             config = _settings.droplets(lengths, *sites, periodic, voxel)
             config["walls"] = _settings.axes("walls", walls, len(lengths))
             if slab is not None:
-                first, end, stride = slab.indices(lengths[0])
-                if stride != 1:
-                    raise ValueError(f"slab cannot have a step, as {slab} has")
+                if not isinstance(slab, slice) or slab.step not in (None, 1):
+                    raise TypeError(f"slab must be a slice with no step, not {slab!r}")
+                first, end, _ = slab.indices(lengths[0])
                 config.update(own_slab=True, slab_first=first, slab_count=max(end - first, 0))
             return config
 

@@ -205,7 +205,7 @@ def test_bad_points(arguments, kind, message):
         ({"periodic": "x", "walls": "x"}, ValueError, "both periodic and walled"),
         ({"neighbours": "contact"}, ValueError, "needs gap"),
         ({"device": "cuda"}, ValueError, "'auto', 'cpu', 'gpu'"),
-        ({"threads": 1 << 40}, ValueError, "threads cannot be"),
+        ({"threads": 4096}, ValueError, "threads must be from 1"),
         ({"voxel": (1, 0)}, ValueError, "voxel must be positive"),
         ({"mask": np.ones((2, 2))}, ValueError, "the mask has shape"),
         ({"comm": 3}, TypeError, "mpi4py communicator"),
