@@ -54,7 +54,7 @@ VF_INLINE float way_along(const vf_surface_args *a, float to_threshold, float pe
 {
     const float way = to_threshold * per_rise,
                 clamped = VF_MAX(a->margin, VF_MIN(way, 1 - a->margin));
-    return (way >= 0) & (way <= 2) ? clamped : 0.5F;
+    return ((way >= 0) & (way <= 2)) ? clamped : 0.5F;
 }
 
 VF_INLINE void find_place(const vf_surface_args *a, const vertex_batch *batch, int i, float way,
@@ -85,7 +85,7 @@ VF_INLINE void find_normal(const vf_surface_args *a, vf_edge edge, int side, flo
         const float slope = (edge.inside[k] + way * (edge.outside[k] - edge.inside[k])) * per_rise;
         /* In noise the neighbours may slope against the edge itself. */
         normal[k] =
-            ((step == 0) | (slope * step > 0x1p-20F) ? slope : 2 * step) * a->per_spacing[k];
+            (((step == 0) | (slope * step > 0x1p-20F)) ? slope : 2 * step) * a->per_spacing[k];
         squared += normal[k] * normal[k];
     }
     const float scale = 1 / sqrtf(squared);
@@ -169,11 +169,12 @@ VF_INLINE void fetch_ahead(const vf_surface_args *a, vf_type type, int64_t start
 {
 #ifndef __CUDACC__
     const int64_t size = (int64_t)(type == VF_FLOAT32 ? 4 : a->values.bytes);
-    const uintptr_t ahead =
-        (uintptr_t)a->values.slab + (uintptr_t)((start + 3 * strides[1] + 2 * strides[2]) * size);
+    const int64_t last = a->held.layers * strides[2] - a->values.stride;
+    const char *ahead =
+        (const char *)a->values.slab + VF_MIN(start + 3 * strides[1] + 2 * strides[2], last) * size;
 
     for (int64_t line = 0; line < 64 * size; line += 64)
-        __builtin_prefetch((const char *)ahead + line);
+        __builtin_prefetch(ahead + line);
 #endif
 }
 

@@ -88,7 +88,7 @@ static void list_droplets(vf_surfacer *s, double *memory, vf_table *table)
             rows * sizeof(int64_t));
     double *centres = vf_reserve_host(&s->tracker->ranks, &s->host.centres, centre_bytes);
     vf_download(s->device, centres, now->buffers.centres.data, centre_bytes);
-    for (int k = 0; centres && k < dim; k++) {
+    for (int k = 0; centres && k < VF_MIN(dim, 3); k++) {
         double *places = add_column(table, memory, (const char *[]){"x", "y", "z"}[k], VF_FLOAT64);
         for (int64_t i = 0; i < table->rows; i++)
             places[i] = s->config.origin[k] + s->config.field.spacing[k] * centres[i * dim + k];

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const double origin[3] = {-3, 10, 0.25};
+
 static void add_noise(field *grid)
 {
     const bool with_ties = random_chance(0.5), with_nans = random_chance(0.3);
@@ -51,7 +53,8 @@ field random_surface_field(int dim, int64_t most)
 
 static vf_surfacer *make_surface(vf_context *context, const field *grid, vf_surface *surface)
 {
-    vf_surface_config config = {.field = grid->config, .origin = {-3, 10, 0.25}};
+    vf_surface_config config = {.field = grid->config};
+    memcpy(config.origin, origin, sizeof origin);
     config.field.own_slab &= vf_context_describe(context).ranks > 1;
     vf_surfacer *surfacer = NULL;
     require_ok(vf_surfacer_create(context, &config, &surfacer));
@@ -156,8 +159,7 @@ static double spacing_of(const field *grid, int axis)
 
 static double in_sites(const field *grid, const vf_surface *s, int64_t vertex, int axis)
 {
-    return (s->vertices[vertex * s->dim + axis] - (double[]){-3, 10, 0.25}[axis]) /
-           spacing_of(grid, axis);
+    return (s->vertices[vertex * s->dim + axis] - origin[axis % 3]) / spacing_of(grid, axis);
 }
 
 /* A vertex lies on an edge that leaves its droplet, where the values cross the threshold, and its
