@@ -72,36 +72,52 @@ VF_INLINE bool vf_is_plain_edge(vf_edge edge)
     return (fabsf(edge.rise) > 1e-30F) & (fabsf(edge.rise) < 1e30F) & (fabsf(sum) < 1e30F);
 }
 
-/* The value `step` away from a site. It is NaN beyond an end and on a solid, and across a seam for
- * a cluster that is no droplet. */
-VF_INLINE double vf_value_near(const vf_surface_args *a, const vf_held_site *from,
-                               const int step[3], bool is_owned)
-{
-    const vf_held_values *v = &a->values;
-    const int64_t *size = a->held.tiling.size, layers = a->held.layers;
-    vf_held_site site;
-    if (from->layer + step[2] >= layers + VF_HALO_LAYERS ||
-        !vf_find_site(&a->held, from->x + step[0], from->y + step[1], from->layer, step[2],
-                      &site) ||
-        (!is_owned && (site.shift[0] | site.shift[1] | site.shift[2])) ||
-        (v->fluid && !vf_bit_at(v->fluid, &a->held, &site)))
-        return NAN;
-    const bool own = site.layer >= 0 && site.layer < layers;
-    const int64_t layer =
-        own ? site.layer : site.layer + VF_HALO_LAYERS - (site.layer < 0 ? 0 : layers);
-    return vf_value_in(own ? v->slab : v->halos, v->type,
-                       (layer * size[1] + site.y) * (own ? v->stride : size[0]) + site.x);
-}
-
 VF_INLINE bool vf_is_finite(double value)
 {
     return fabs(value) < INFINITY;
 }
 
-/* A label counts as 1 if it is the site's `own`, and otherwise as 0. */
-VF_INLINE double vf_as_level(const vf_surface_args *a, double value, double own)
+/* NaN on a solid. A label counts as 1 if it is `label`, and otherwise as 0. */
+VF_INLINE double vf_level_at(const vf_surface_args *a, vf_type type, const vf_held_site *site,
+                             const double *label)
 {
-    return a->values.are_labels && vf_is_finite(value) ? value == own : value;
+    const vf_held_values *v = &a->values;
+    const int64_t *size = a->held.tiling.size, layers = a->held.layers;
+    if (v->fluid && !vf_bit_at(v->fluid, &a->held, site))
+        return NAN;
+    const int64_t slot = site->layer + VF_HALO_LAYERS - (site->layer < 0 ? 0 : layers);
+    const double value =
+        site->layer >= 0 && site->layer < layers
+            ? vf_value_in(v->slab, type, (site->layer * size[1] + site->y) * v->stride + site->x)
+            : vf_value_in(v->halos, type, (slot * size[1] + site->y) * size[0] + site->x);
+    return label && v->are_labels && vf_is_finite(value) ? value == *label : value;
+}
+
+/* Of a site in layer `z` of the field. Its neighbours are NaN beyond an end, and beyond a seam
+ * unless `wraps` allows them. */
+VF_INLINE vf_edge_end vf_values_round(const vf_surface_args *a, vf_type type,
+                                      const vf_held_site *site, int64_t z, bool wraps, double label)
+{
+    const vf_tiling *tiling = &a->held.tiling;
+    const int64_t at[3] = {site->x, site->y, z};
+    vf_edge_end end;
+    end.at = vf_level_at(a, type, site, &label);
+    VF_EACH_AXIS (k, 3) {
+        VF_UNROLL
+        for (int way = -1; way <= 1; way += 2) {
+            const bool leaves = at[k] == (way < 0 ? 0 : tiling->size[k] - 1);
+            const int64_t step = leaves && k < 2 ? way * (1 - tiling->size[k]) : way;
+            const vf_held_site other = {site->x + (k == 0) * step,
+                                        site->y + (k == 1) * step,
+                                        site->layer + (k == 2) * step,
+                                        {0, 0, 0}};
+            const bool is_known = (!leaves || (wraps && tiling->periodic[k])) &&
+                                  other.layer < a->held.layers + VF_HALO_LAYERS;
+            (way < 0 ? end.before : end.after)[k] =
+                is_known ? vf_level_at(a, type, &other, &label) : NAN;
+        }
+    }
+    return end;
 }
 
 /* Twice the slope along an axis, from the values that are known. */
@@ -126,41 +142,31 @@ VF_INLINE vf_edge vf_edge_between(const vf_edge_end ends[2], double threshold, d
 }
 
 /* Of any edge. It is the same as vf_read_edge gives, wherever that is plain. */
-VF_INLINE vf_edge vf_find_edge(const vf_surface_args *a, const vf_held_site *site, int side,
-                               bool is_owned)
+VF_INLINE vf_edge vf_find_edge(const vf_surface_args *a, vf_type type, const vf_held_site *site,
+                               int side, bool is_owned)
 {
-    int step[3] = {0, 0, 0};
-    const double own = vf_value_near(a, site, step, is_owned);
-    vf_edge_end ends[2];
-    VF_UNROLL
-    for (int end = 0; end < 2; end++) {
-        VF_EACH_AXIS (k, 3)
-            step[k] = end * vf_step_along(side, k);
-        const double at = end ? vf_value_near(a, site, step, is_owned) : own;
-        ends[end].at = vf_as_level(a, at, own);
-        VF_EACH_AXIS (k, 3) {
-            const bool is_flat = k == 1 && a->held.lattice.dim == 2;
-            step[k]--;
-            ends[end].before[k] =
-                vf_as_level(a, is_flat ? at : vf_value_near(a, site, step, is_owned), own);
-            step[k] += 2;
-            ends[end].after[k] =
-                vf_as_level(a, is_flat ? at : vf_value_near(a, site, step, is_owned), own);
-            step[k]--;
-        }
-    }
-    const double rise = ends[1].at - ends[0].at;
+    const vf_held_sites *held = &a->held;
     /* With nothing to go by, the surface is a cap halfway along the edge. */
     vf_edge edge = {0.5F, 1, {0, 0, 0}, {0, 0, 0}};
-    if (vf_is_finite(rise) && rise != 0) {
-        edge = vf_edge_between(ends, a->values.threshold, 1);
-        if (!vf_is_plain_edge(edge))
-            edge = vf_edge_between(ends, a->values.threshold, rise);
+    vf_held_site other;
+    if (!vf_find_beside(held, site, side, &other))
+        return edge;
+    if (is_owned || !(other.shift[0] | other.shift[1] | other.shift[2])) {
+        const int64_t z = vf_layer_in_field(held, site->layer);
+        const int64_t other_z = z + vf_step_along(side, 2) - other.shift[2] * held->tiling.size[2];
+        const double label = vf_level_at(a, type, site, NULL);
+        const bool wraps = is_owned && !held->sheared;
+        const vf_edge_end ends[2] = {vf_values_round(a, type, site, z, wraps, label),
+                                     vf_values_round(a, type, &other, other_z, wraps, label)};
+        const double rise = ends[1].at - ends[0].at;
+        if (vf_is_finite(rise) && rise != 0) {
+            edge = vf_edge_between(ends, a->values.threshold, 1);
+            if (!vf_is_plain_edge(edge))
+                edge = vf_edge_between(ends, a->values.threshold, rise);
+        }
     }
     /* The vertices of two droplets that touch must not meet. */
-    vf_held_site other;
-    if (a->held.lattice.starts && vf_find_beside(&a->held, site, side, &other) &&
-        vf_bit_at(a->held.lattice.flags, &a->held, &other))
+    if (held->lattice.starts && vf_bit_at(held->lattice.flags, held, &other))
         edge.to_threshold = edge.rise * (0.5F - a->margin);
     return edge;
 }

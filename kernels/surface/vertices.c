@@ -32,7 +32,9 @@ VF_OUTLINE vf_edge find_edge(const vf_surface_args *a, int32_t x, int32_t y, int
                              int side, uint32_t vertex)
 {
     const vf_held_site site = {x, y, layer, {0, 0, 0}};
-    return vf_find_edge(a, &site, side, a->droplets[vertex] >= 0);
+    const bool is_owned = a->droplets[vertex] >= 0;
+    return a->values.type == VF_FLOAT32 ? vf_find_edge(a, VF_FLOAT32, &site, side, is_owned)
+                                        : vf_find_edge(a, a->values.type, &site, side, is_owned);
 }
 
 VF_INLINE void redo_unusual_edges(const vf_surface_args *a, vertex_batch *batch, uint32_t first,
