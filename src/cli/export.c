@@ -136,7 +136,7 @@ const cli_command cli_export_command = {
     .details = "TABLE is frames, droplets, links, changes, events or lineage.\n"
                "Numbers read back exactly.\n\n"
                "BLOCK is droplets, links, changes, events, cells or box (default: all these),\n"
-               "or faces, which stands for 3D cells in readers that know no polyhedra.",
+               "or polyhedra: solid 3D cells, which need VTK 9.6 or later.",
     .options = options,
     .min_operands = 1,
     .max_operands = 2,

@@ -24,22 +24,22 @@ typedef struct {
 static vf_status choose_blocks(const char *list, export_job *self)
 {
     bool chosen[VF_BLOCK_KINDS] = {0};
-    for (const char *word = list; word; word = *word ? word + 1 : NULL) {
+    for (const char *word = list; word; word = *word ? word + (*word == ',') : NULL) {
         word += strspn(word, " ");
-        const size_t length = strcspn(word, ",");
+        const size_t length = strcspn(word, ", ");
         vf_block block = 0;
         while (strlen(vf_block_name(block)) != length ||
                strncasecmp(word, vf_block_name(block), length) != 0)
             if (++block == VF_BLOCK_KINDS)
                 return vf_fail(VF_ERROR_INPUT,
                                "there is no block '%.*s'; VTKHDF takes droplets, links, changes, "
-                               "events, cells, box and faces",
+                               "events, cells, box and polyhedra",
                                (int)length, word);
         chosen[block] = true;
-        word += length;
+        word += length + strspn(word + length, " ");
     }
     for (vf_block block = 0; block < VF_BLOCK_KINDS; block++)
-        if (list ? chosen[block] : block != VF_BLOCK_FACES)
+        if (list ? chosen[block] : block != VF_BLOCK_POLYHEDRA)
             self->blocks[self->block_count++] = block;
     return VF_OK;
 }
@@ -74,14 +74,13 @@ static vf_status write_steps(export_job *self, vf_vtk_file *file)
     TRY(check_times(job, &timed));
     for (int i = 0; i < self->block_count; i++) {
         const vf_block block = self->blocks[i];
-        if (block == VF_BLOCK_FACES && dim == 2)
-            return vf_fail(VF_ERROR_INPUT, "the run is 2D, so its cells have no faces; use cells");
-        if (vf_block_shape(block, dim) == VF_VTK_POLYHEDRA)
+        if (block == VF_BLOCK_POLYHEDRA && dim == 2)
+            return vf_fail(VF_ERROR_INPUT, "the run is 2D, so it has no polyhedra; use cells");
+        if (block == VF_BLOCK_POLYHEDRA)
             cli_say(vf_exchange_alone(),
-                    "3D cells need a ParaView with VTK 9.6 or later; for an "
-                    "older one, export droplets,links,changes,events,box,faces");
+                    "polyhedra need a ParaView with VTK 9.6 or later, and crash an older one");
         TRY(vf_vtk_add_set(file, self->block_count > 1 ? vf_block_name(block) : NULL,
-                           vf_block_shape(block, dim), &self->sets[i]));
+                           vf_block_shape(block), &self->sets[i]));
     }
     for (int64_t number = job->first; number < job->end; number += self->every) {
         vf_view_frame frame;

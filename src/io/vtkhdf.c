@@ -33,14 +33,19 @@ vf_status vf_vtk_write_integers(hid_t group, const char *name, const int64_t *va
 }
 
 /* Readers want ASCII with no closing zero. */
-static vf_status write_kind(hid_t group, const char *kind, int minor_version)
+static vf_status write_word(hid_t group, const char *name, const char *word)
 {
     const hid_t text = H5Tcopy(H5T_C_S1);
-    H5Tset_size(text, strlen(kind));
+    H5Tset_size(text, strlen(word));
     H5Tset_strpad(text, H5T_STR_NULLPAD);
-    const vf_status status = write_attribute(group, "Type", text, 0, kind);
+    const vf_status status = write_attribute(group, name, text, 0, word);
     vf_hdf5_release(text);
-    TRY(status);
+    return status;
+}
+
+static vf_status write_kind(hid_t group, const char *kind, int minor_version)
+{
+    TRY(write_word(group, "Type", kind));
     return vf_vtk_write_integers(group, "Version", (const int64_t[]){2, minor_version}, 2);
 }
 
@@ -126,17 +131,38 @@ static vf_status finish_set(vf_vtk_set *set)
                       minor_version(set));
 }
 
-/* The reader of VTK 9.6 shows a collection's first step at all times unless the root has steps. */
+/* VTK 9.6.2 shows one step of a collection at all times unless its root has a group Steps, while
+ * 9.4 takes every group there for a block, and crashes if it is none. So one block is both. */
+static vf_status give_root_steps(hid_t root, const vf_vtk_set *set)
+{
+    if (H5Lcreate_hard(set->group, "Steps/Values", set->group, "Values", H5P_DEFAULT, H5P_DEFAULT) <
+            0 ||
+        H5Lcreate_hard(set->group, ".", root, "Steps", H5P_DEFAULT, H5P_DEFAULT) < 0)
+        return vf_hdf5_fail(VF_ERROR_IO, "Steps");
+    return vf_vtk_write_integers(set->group, "NSteps", &set->step_count, 0);
+}
+
 static vf_status finish_collection(const vf_vtk_file *file)
 {
-    const hid_t first = file->sets[0]->group;
     int version = 1; /* the first with blocks */
     for (int i = 0; i < file->set_count; i++)
         version = minor_version(file->sets[i]) > version ? minor_version(file->sets[i]) : version;
-    if (H5Lexists(first, "Steps", H5P_DEFAULT) > 0 &&
-        H5Lcreate_hard(first, "Steps", file->root, "Steps", H5P_DEFAULT, H5P_DEFAULT) < 0)
-        return vf_hdf5_fail(VF_ERROR_IO, "Steps");
+    if (H5Lexists(file->sets[0]->group, "Steps", H5P_DEFAULT) > 0)
+        TRY(give_root_steps(file->root, file->sets[0]));
     return write_kind(file->root, "MultiBlockDataSet", version);
+}
+
+/* Without this a surface is shaded flat. */
+static vf_status activate_normals(const vf_vtk_set *set)
+{
+    for (int i = VF_VTK_ARRAY_STREAMS; vf_vtk_has_stream(set, i); i++)
+        if (strcmp(set->streams[i].name, "PointData/Normals") == 0) {
+            const hid_t array = H5Dopen2(set->group, set->streams[i].name, H5P_DEFAULT);
+            const vf_status status = write_word(array, "Attribute", "Normals");
+            vf_hdf5_release(array);
+            return status;
+        }
+    return VF_OK;
 }
 
 static vf_status close_set(vf_vtk_set *set, vf_status status)
@@ -144,6 +170,8 @@ static vf_status close_set(vf_vtk_set *set, vf_status status)
     for (int i = 0; i < VF_VTK_ARRAY_STREAMS + set->array_count; i++)
         if (vf_vtk_has_stream(set, i))
             status = vf_stream_close(&set->streams[i], status);
+    if (status == VF_OK)
+        status = activate_normals(set);
     vf_hdf5_release(set->group);
     free(set->steps);
     free(set);

@@ -16,7 +16,7 @@ typedef enum {
 } vf_vtk_shape;
 
 typedef struct {
-    const char *name; /* without / or . */
+    const char *name; /* without / or . ; the Normals of points are what shades them */
     vf_type type;
     int components; /* default 1 */
     bool of_cells;  /* or else of points */

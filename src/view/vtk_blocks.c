@@ -15,18 +15,18 @@ typedef struct {
 
 const char *vf_block_name(vf_block block)
 {
-    static const char *const names[] = {"droplets", "links", "changes", "events",
-                                        "cells",    "box",   "faces"};
+    static const char *const names[] = {"droplets", "links", "changes",  "events",
+                                        "cells",    "box",   "polyhedra"};
     return names[block];
 }
 
-vf_vtk_shape vf_block_shape(vf_block block, int dim)
+vf_vtk_shape vf_block_shape(vf_block block)
 {
     if (block == VF_BLOCK_DROPLETS || block == VF_BLOCK_EVENTS)
         return VF_VTK_VERTICES;
-    if (block == VF_BLOCK_CELLS && dim == 3)
+    if (block == VF_BLOCK_POLYHEDRA)
         return VF_VTK_POLYHEDRA;
-    return block == VF_BLOCK_CELLS || block == VF_BLOCK_FACES ? VF_VTK_POLYGONS : VF_VTK_LINES;
+    return block == VF_BLOCK_CELLS ? VF_VTK_POLYGONS : VF_VTK_LINES;
 }
 
 /* All but `frame`, which is first. */
@@ -215,6 +215,6 @@ vf_status vf_view_put_block(vf_view *view, vf_block block, vf_vtk_set *set)
     case VF_BLOCK_BOX:
         return put_box(view, set);
     default:
-        return put_cells(view, block == VF_BLOCK_FACES, set);
+        return put_cells(view, block == VF_BLOCK_CELLS && view->info.dim == 3, set);
     }
 }

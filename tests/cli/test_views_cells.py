@@ -39,10 +39,11 @@ def volumes(cells, dim):
 
 def check_volumes(tool, run):
     dim, unit = run.attributes["dim"], run.attributes["spacing"][0]
-    steps = export(tool, "cells,box")
+    solids = "cells" if dim == 2 else "polyhedra"
+    steps = export(tool, f"{solids},box")
     for frame, step in enumerate(steps):
         stored = run.droplets["volume"][run.droplets["frame"] == frame] * unit**dim
-        cells = step["cells"]
+        cells = step[solids]
         assert cells.arrays["index"].tolist() == np.flatnonzero(stored > 0).tolist() != []
         found = volumes(cells, dim)
         assert found == pytest.approx(stored[stored > 0], rel=1e-6, abs=1e-9 * unit**dim)
@@ -72,7 +73,7 @@ def test_lattices_whose_planes_meet_in_corners(tool, basis, faces, jitter):
     points = 0.1 * (np.array(sites) + 0.2)
     points += np.random.default_rng(1).uniform(-jitter, jitter, points.shape) * 0.1
     run = tool.track(table(tool, points), *box_of(3, 0.3), "--periodic", "xyz")
-    cells = check_volumes(tool, run)[0]["cells"]
+    cells = check_volumes(tool, run)[0]["polyhedra"]
     if jitter < 1e-9:
         assert {len(found) for found in cells.faces} == {faces}, basis
 
@@ -80,7 +81,7 @@ def test_lattices_whose_planes_meet_in_corners(tool, basis, faces, jitter):
 def test_faces_have_the_areas_of_the_links(tool):
     points = np.random.default_rng(3).uniform(0, 10, (40, 3))
     run = tool.track(table(tool, points), *box_of(3), "--periodic", "xz")
-    faces = export(tool, "faces")[0][None]
+    faces = export(tool, "cells")[0][None]
     found, stored = Counter(), Counter()
     for face, a, b in zip(
         faces.cells, faces.arrays["index"], faces.arrays["index beyond"], strict=True
@@ -96,20 +97,21 @@ def test_faces_have_the_areas_of_the_links(tool):
 @pytest.mark.parametrize("dim", [2, 3])
 def test_open_space_agrees_with_scipy_inside_the_margin(tool, dim):
     run = tool.track(table(tool, 1e4 + np.random.default_rng(dim).standard_normal((50, dim))))
-    step = export(tool, "cells,box")[0]
+    solids = "cells" if dim == 2 else "polyhedra"
+    step = export(tool, f"{solids},box")[0]
     points, (low, high) = centres(run), step["box"].points[[0, -1], :dim]
     margin = np.ptp(points, axis=0).max() / 50 ** (1 / dim)
     assert (low, high) == (
         pytest.approx(points.min(0) - margin),
         pytest.approx(points.max(0) + margin),
     )
-    for i, cell in enumerate(step["cells"].cells):
+    for i, cell in enumerate(step[solids].cells):
         ways = np.delete(points, i, axis=0) - points[i]
         normals = np.vstack([ways, np.eye(dim), -np.eye(dim)])
         offsets = [*(ways**2).sum(1) / 2, *(high - points[i]), *(points[i] - low)]
         planes = np.column_stack([normals, np.negative(offsets)])
         corners = HalfspaceIntersection(planes, np.zeros(dim)).intersections
-        ours = step["cells"].points[cell, :dim] - points[i]
+        ours = step[solids].points[cell, :dim] - points[i]
         assert len(ours) == len(ConvexHull(corners).vertices)
         assert np.linalg.norm(ours[:, None] - corners, axis=2).min(0).max() < 1e-7
 

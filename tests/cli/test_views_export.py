@@ -50,8 +50,12 @@ def check_step(file, frame, step):
     at = places(file, droplets)
     for name in BLOCKS[:-1]:
         rows, block = frame_rows(file, "droplets" if name == "cells" else name, frame), step[name]
+        if name == "cells" and file.attrs["dim"] == 3:  # a row for each face
+            owners = block.arrays.get("index", np.zeros(0, int))
+            assert np.unique(owners).tolist() == rows["index"].tolist()
+            rows = {column: values[owners] for column, values in rows.items()}
         assert len(block.cells) == len(rows.pop("frame")), (name, frame)
-        for column, values in rows.items():
+        for column, values in rows.items() if block.cells else ():  # VTK 9.4 drops empty arrays
             assert block.arrays[column].tolist() == values.tolist(), (name, column, frame)
         if name in ("droplets", "events"):
             assert np.array_equal(block.points, places(file, rows))
@@ -148,7 +152,7 @@ def test_chosen_blocks_and_frames(tool, run):
     times, steps = export(tool, "droplets", "--frames", "1:6", "--every", 2)
     assert times == [1, 3, 5]
     assert [len(step[None].points) for step in steps] == run.frames["droplets"][1:6:2].tolist()
-    (step,) = export(tool, "Cells, links", "--frame", 4)[1]
+    (step,) = export(tool, "Cells , links ", "--frame", 4)[1]
     assert list(step) == ["links", "cells"]
     assert len(step["links"].cells) == run.frames["links"][4]
 
@@ -168,8 +172,35 @@ def test_times_that_do_not_rise_give_way_to_frame_numbers(tool, run):
         file["frames/time"][3] = 2
     assert "do not rise" in tool.run("export", "run.h5", "-o", "run.vtkhdf").stderr
     assert read_steps(tool.folder / "run.vtkhdf")[0] == list(range(7))
-    with h5py.File(tool.folder / "run.vtkhdf") as file:  # where VTK 9.6 looks for them
-        assert file["VTKHDF/Steps/Values"][()].tolist() == list(range(7))
+
+
+def test_the_default_holds_nothing_that_older_readers_fail_on(tool):
+    frames = np.stack([specks((8, 10, 12), frame, 0.03) for frame in range(3)])
+    tool.track(tool.save("field.npy", frames), "--dim", 3, *PLAIN, "--dt", 2)
+    assert not tool.run("export", "run.h5", "-o", "run.vtkhdf").stderr
+    with h5py.File(tool.folder / "run.vtkhdf") as file:
+        root = file["VTKHDF"]
+        assert root.attrs["Version"].tolist() == [2, 1]
+        for name in set(root) - {"Assembly"}:  # to VTK 9.4 each is a block
+            assert root[name].attrs["Type"] == b"PolyData"
+            assert root[name]["Steps/Values"][()].tolist() == [0, 2, 4]
+        assert root["Steps"].attrs["NSteps"] == 3  # where VTK 9.6.2 looks
+        assert root["Steps/Values"][()].tolist() == [0, 2, 4]
+
+
+def test_polyhedra_come_on_request(tool):
+    frames = np.stack([specks((8, 10, 12), frame, 0.03) * (frame != 1) for frame in range(3)])
+    run = tool.track(tool.save("field.npy", frames), "--dim", 3, *PLAIN)
+    assert "VTK 9.6" in tool.run("export", "run.h5", "polyhedra", "-o", "run.vtkhdf").stderr
+    steps = [step[None] for step in read_steps(tool.folder / "run.vtkhdf")[1]]
+    assert [len(step.faces) for step in steps] == run.frames["droplets"].tolist()
+    assert [size for step in steps for size in step.arrays["size"]] == list(run.droplets["size"])
+
+
+def test_the_normals_of_a_surface_are_active(tool):
+    name = tool.save("field.npy", specks((8, 10, 12), 1, 0.03))
+    tool.run("surface", name, "--dim", 3, *PLAIN, "-o", "s.vtkhdf")
+    assert read_steps(tool.folder / "s.vtkhdf")[1][0][None].has_normals
 
 
 @pytest.mark.usefixtures("run")
@@ -183,7 +214,7 @@ def test_refusals_leave_nothing_and_keep_what_was_there(tool):
         (("-o", "link.vtkhdf", "--overwrite"), "also an input"),
         (("events", "-o", "events.csv"), "> events.csv"),
         (("frames", *old), "no block 'frames'"),
-        (("faces", *old), "2D"),
+        (("polyhedra", *old), "2D"),
         (("--frames", "7:", *old), "holds frames 0 to 6"),
         (("--frame", 1, "--every", 2, *old), "not both"),
         (("links", "--every", 2), "needs -o"),

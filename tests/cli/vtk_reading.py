@@ -34,6 +34,7 @@ class Block:
             for group in (data.GetPointData(), data.GetCellData())
             for i in range(group.GetNumberOfArrays())
         }
+        self.has_normals = data.GetPointData().GetNormals() is not None
         if data.IsA("vtkPolyData"):
             self.cells = lists(data.GetVerts()) + lists(data.GetLines()) + lists(data.GetPolys())
         else:
