@@ -117,12 +117,14 @@ static vf_status run_frames(const bench_job *job, vf_tracker *tracker, int64_t f
 {
     for (int64_t number = 0; number < frames; number++) {
         vf_frame frame;
-        TRY(vf_agree(job->exchange, put_early_parts(job, tracker, number, &taken->ms[number])));
+        double early_ms = 0;
+        TRY(vf_agree(job->exchange, put_early_parts(job, tracker, number, &early_ms)));
         TRY(bench_render(job, number));
         memset(job->traffic->counters, 0, sizeof taken->counters);
         const double start = omp_get_wtime();
         TRY(step(job, tracker, &frame));
-        taken->ms[number] += 1e3 * (omp_get_wtime() - start);
+        taken->ms[number] = early_ms + 1e3 * (omp_get_wtime() - start);
+        frame.stage_ms[VF_STAGE_FLAG] += early_ms;
         memcpy(taken->counters, job->traffic->counters, sizeof taken->counters);
         TRY(vf_max_over_ranks(job->exchange, &taken->ms[number]));
         TRY(vf_agree(job->exchange, job->foam ? check_foam(job, &frame, NULL)
