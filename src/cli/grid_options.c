@@ -87,6 +87,9 @@ void cli_describe_grid(const cli_arguments *arguments, const vf_particle_plan *p
     vf_run_set_whole(header, "no_water", plan->without_water);
     vf_run_set_whole(header, "by_mass", plan->by_mass);
     vf_run_set_text(header, "types", cli_text(arguments, "types"));
+    vf_run_set_text(header, "grid",
+                    cli_text(arguments, cli_given(arguments, "grid") ? "grid" : "resolution"));
+    vf_run_set_text(header, "box_periodic", cli_text(arguments, "periodic"));
     vf_run_set_text(header, "box", cli_text(arguments, "box"));
     vf_run_set_text(header, "columns", plan->points.columns);
 }
