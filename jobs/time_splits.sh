@@ -16,7 +16,7 @@ best() {
 }
 
 echo "| Sites | Spacing | Frames | One rank | Space | Time |"
-for foam in "64x64 8 5000" "512x512 16 300" "1024x1024 32 200"; do
+for foam in "64x64 8 5000" "512x512 16 300" "1024x1024 32 300"; do
     read -r size spacing frames <<<"$foam"
     "$tool" synth -o foam.npy --overwrite --size "$size" --spacing "$spacing" \
         --frames "$frames" >/dev/null

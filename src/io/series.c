@@ -76,9 +76,11 @@ static vf_status take_grid(vf_series *series, int ranks)
     /* A tiny HDF5 file can claim any shape. A rank needs a bit for each site of its slab. */
     char size[VF_SHAPE_TEXT_BYTES];
     if (sites / 8 / ranks > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
-        return vf_fail(VF_ERROR_INPUT, "%s: a frame of %s sites is too large for the memory of %s",
+        return vf_fail(VF_ERROR_INPUT,
+                       "%s: a frame of %s sites is too large for the memory of %s; at one bit a "
+                       "site it needs %.3g GB",
                        series->source->path, vf_series_size_text(series, size),
-                       ranks > 1 ? "these ranks" : "this machine");
+                       ranks > 1 ? "these ranks" : "this machine", sites / 8e9);
     return VF_OK;
 }
 
