@@ -55,7 +55,7 @@ typedef struct {
     /* A row of sums has margins, so that no particle is wrapped or mirrored along x. */
     int64_t row_sums;
     vf_grid_block window;
-    int64_t block_edge;
+    int64_t block_edge, copies;
     uint32_t *next_block;
     int64_t first_row, end_row; /* that are stored */
     vf_type type;
@@ -96,5 +96,8 @@ VF_DECLARE_KERNEL(fold_grid_rows, vf_grid_args)
 VF_DECLARE_KERNEL(store_grid_values, vf_grid_args)
 /* With few: all three, for each worker. Its blocks are its own, so it needs no atomics. */
 VF_DECLARE_KERNEL(fill_grid_blocks, vf_grid_args)
+/* With few, for a small and crowded grid: each worker fills a copy of the window; for each row. */
+VF_DECLARE_KERNEL(fill_grid_copies, vf_grid_args)
+VF_DECLARE_KERNEL(join_grid_copies, vf_grid_args)
 
 #endif

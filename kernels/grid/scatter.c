@@ -1,5 +1,5 @@
 /* Adds particles to the sites round them in fixed point, and turns the sums into values. Integers
- * add up alike in any order, so the two ways of sharing out the work give the same bits. */
+ * add up alike in any order, so all ways of sharing out the work give the same bits. */
 #include "launch.h"
 #include "weights.h"
 
@@ -186,3 +186,30 @@ VF_INLINE void fill_grid_blocks(const vf_grid_args *a, int64_t worker)
     }
 }
 VF_KERNEL(fill_grid_blocks, vf_grid_args, VF_WORKER)
+
+VF_INLINE int64_t window_sums(const vf_grid_args *a)
+{
+    return a->window.count[1] * a->window.count[2] * a->row_sums;
+}
+
+VF_INLINE void fill_grid_copies(const vf_grid_args *a, int64_t worker)
+{
+    vf_grid_block copy = a->window;
+    copy.sums += worker * window_sums(a);
+    memset(copy.sums, 0, (size_t)window_sums(a) * sizeof *copy.sums);
+    const int64_t end = a->count * (worker + 1) / a->copies;
+    for (int64_t i = a->count * worker / a->copies; i < end; i++)
+        spread(a, i, &copy, false);
+}
+VF_KERNEL(fill_grid_copies, vf_grid_args, VF_WORKER)
+
+VF_INLINE void join_grid_copies(const vf_grid_args *a, int64_t row)
+{
+    uint64_t *sums = a->window.sums + row * a->row_sums;
+    for (int64_t copy = 1; copy < a->copies; copy++)
+        for (int64_t x = 0; x < a->row_sums; x++)
+            sums[x] += sums[copy * window_sums(a) + x];
+    fold_margins(a, sums + a->reach[0]);
+    store_sites(a, &a->window, row, 0, a->size[0]);
+}
+VF_KERNEL(join_grid_copies, vf_grid_args, VF_HEAVY)

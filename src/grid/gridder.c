@@ -138,6 +138,15 @@ static void send_to_slabs(vf_gridder *g)
     vf_lap(&g->watch, "send");
 }
 
+/* Whether each thread of a CPU can keep all sums in its cache, and has enough to add to them. */
+static bool suits_copies(const vf_gridder *g)
+{
+    enum { MOST_SITES = 1 << 20, MOST_SITES_PER_PARTICLE = 4 };
+    const int64_t sites = g->args.size[0] * g->args.size[1] * g->args.size[2];
+    return !g->device->is_gpu && sites <= MOST_SITES &&
+           sites * g->device->teams <= MOST_SITES_PER_PARTICLE * g->args.count;
+}
+
 /* Particles that follow each other then add to sites that are still in the cache. */
 static void sort_into_bins(vf_gridder *g)
 {
@@ -194,7 +203,10 @@ static vf_status load(vf_gridder *g, const vf_particles *particles, bool shared)
     place(g);
     if (shared)
         send_to_slabs(g);
-    sort_into_bins(g);
+    a->copies = suits_copies(g) ? device->teams : 0;
+    a->sorted = a->particles;
+    if (!a->copies)
+        sort_into_bins(g);
     g->is_loaded = shared ? vf_all_well(&g->ranks) : device->status == VF_OK;
 
     int64_t first = 0, layers = a->size[2];

@@ -52,6 +52,17 @@ static void fill_blocks(vf_gridder *g)
     vf_lap(&g->watch, "scatter");
 }
 
+static void fill_copies(vf_gridder *g)
+{
+    vf_grid_args *a = &g->args;
+    a->window.sums =
+        VF_RESERVE(g->device, &g->buffers.sums, uint64_t, a->copies * window_rows(a) * a->row_sums);
+    vf_fill_grid_copies(g->device, a, vf_up_to(a->copies));
+    vf_lap(&g->watch, "scatter");
+    vf_join_grid_copies(g->device, a, vf_up_to(window_rows(a)));
+    vf_lap(&g->watch, "store");
+}
+
 static void check_rows(vf_gridder *g, int64_t first_row, int64_t rows, const void *values,
                        vf_memory memory)
 {
@@ -100,7 +111,7 @@ vf_status vf_gridder_rows(vf_gridder *g, int64_t first_row, int64_t rows, void *
         const size_t bytes = (size_t)(a->end_row - a->first_row) * row_bytes;
         char *to = (char *)values + (size_t)done * row_bytes;
         a->values = staged ? vf_reserve_bytes(device, &g->buffers.staged, bytes) : to;
-        (device->is_gpu ? scatter : fill_blocks)(g);
+        (device->is_gpu ? scatter : a->copies ? fill_copies : fill_blocks)(g);
         if (staged) {
             vf_bring_to_host(g->context, to, a->values, bytes);
             vf_lap(&g->watch, "download");
