@@ -34,7 +34,7 @@ static vf_status sample(void *state, int64_t frame, const vf_report_sites *sites
 {
     cli_report_field *self = state;
     cli_field *field = &self->field;
-    TRY(vf_series_seek(&field->series, frame * self->every, NULL));
+    TRY(vf_series_seek(&field->series, frame * self->inputs.every, NULL));
     field->first_row = sites->low[2] * field->series.size[1] + sites->low[1];
     field->rows = (sites->count[1] - 1) * sites->stride + 1;
     return cli_field_scan(field, CLI_READ_VALUES | CLI_READ_FLUID, sample_block,
@@ -46,7 +46,7 @@ static vf_status check_time(cli_report_field *self, const cli_run_output *job, i
     vf_view_frame loaded;
     double time = 0;
     TRY(vf_view_load(job->view, frame, &loaded));
-    TRY(vf_series_seek(&self->field.series, frame * self->every, &time));
+    TRY(vf_series_seek(&self->field.series, frame * self->inputs.every, &time));
     time *= cli_run_number(&self->inputs, "dt", 1);
     if (time == loaded.time || cli_run_text(&self->inputs, "times"))
         return VF_OK;
@@ -60,8 +60,7 @@ static vf_status open_field(cli_report_field *self, const cli_run_output *job)
     const cli_run_inputs *inputs = &self->inputs;
     TRY(cli_field_open(&inputs->arguments, vf_exchange_alone(), 0, &self->field));
     TRY(cli_field_prepare(&self->field, 1));
-    self->every = (int64_t)fmin(fmax(cli_run_number(inputs, "every", 1), 1), INT32_MAX);
-    const int64_t needed = (job->end - 1) * self->every + 1;
+    const int64_t needed = (job->end - 1) * inputs->every + 1;
     if (series->files.frames < needed)
         return vf_fail(VF_ERROR_INPUT, "it has %" PRId64 " frames, but the run read %" PRId64,
                        series->files.frames, needed);
@@ -96,12 +95,13 @@ vf_status cli_report_field_open(const cli_arguments *arguments, const cli_run_ou
             return vf_fail(status, "the field does not suit %s: %s", job->run.path,
                            vf_error_message());
     }
-    self->found =
-        named || (cli_run_inputs_find(inputs) && open_field(self, job) == VF_OK &&
-                  cli_run_inputs_untouched(inputs, &self->field.series.files, self->every));
+    self->found = named || (cli_run_inputs_find(inputs) && cli_run_inputs_untouched(inputs) &&
+                            open_field(self, job) == VF_OK);
     if (!self->found)
         self->note = "the field is not shown, since the run's inputs are not found as they were; "
                      "name them after the run to show it";
+    else if (cli_run_text(inputs, "mask") && !self->field.has_mask)
+        self->note = "the run's mask is not found, so solid sites are shown as if they were fluid";
     return vf_output_check(job->output.path, true, inputs->arguments.operands,
                            inputs->arguments.operand_count);
 }

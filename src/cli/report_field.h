@@ -9,12 +9,11 @@
 
 typedef struct {
     bool found;
-    const char *note; /* why it was not, if the user should know */
+    const char *note; /* what is not shown, if the user should know */
     vf_report_field source;
 
     cli_run_inputs inputs;
     cli_field field;
-    int64_t every;
 } cli_report_field;
 
 /** Takes the operands after the run, which must suit it, or else the run's own inputs if they are

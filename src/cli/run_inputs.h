@@ -3,7 +3,6 @@
 #define VF_CLI_RUN_INPUTS_H
 
 #include "cli/options.h"
-#include "io/file_list.h"
 #include "io/run_reader.h"
 
 #include <glob.h>
@@ -17,6 +16,7 @@ typedef struct {
         char *name, *text;
     } settings[VF_RUN_SETTINGS];
     bool out_of_memory;
+    int64_t every;
     char crop[CLI_CROP_BYTES];
     cli_arguments arguments; /* for cli_field_open, once it has operands */
     glob_t files;
@@ -29,9 +29,9 @@ void cli_run_inputs_close(cli_run_inputs *inputs);
 /** Makes the files whose names run from the first input's to the last's the operands, if any. */
 bool cli_run_inputs_find(cli_run_inputs *inputs);
 
-/** Whether the run's stamps show that these are its files, as they were when it read them. */
-bool cli_run_inputs_untouched(const cli_run_inputs *inputs, const vf_file_list *files,
-                              int64_t every);
+/** Whether the run's stamps show that the operands are its files, as they were when it read them.
+ */
+bool cli_run_inputs_untouched(const cli_run_inputs *inputs);
 
 /** Names have - for _, as options do. NULL if the option was not given. */
 const char *cli_run_text(const cli_run_inputs *inputs, const char *setting);

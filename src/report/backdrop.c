@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_SIDE = 1200,
+    MOST_SIDE = 4000,
+    MOST_PIXELS = 1200 * 1200,
     PIXELS_ON_PAGE = 24000000,
     BYTES_ON_PAGE = 1800000,
     HISTOGRAM_BINS = 64,
@@ -32,8 +33,9 @@ static vf_report_sites sites_in_window(const vfr_job *job)
     }
     const double layer = rint((window->plane - info->origin[2]) / info->spacing[2]);
     sites.low[2] = (int64_t)fmin(fmax(layer, 0), (double)size[2] - 1);
-    const double pixels = (double)sites.count[0] * (double)sites.count[1] * job->slide_count;
-    sites.stride = vf_most((int64_t)ceil(sqrt(pixels / PIXELS_ON_PAGE)),
+    const double pixels = (double)sites.count[0] * (double)sites.count[1];
+    const double allowed = fmin(MOST_PIXELS, (double)PIXELS_ON_PAGE / job->slide_count);
+    sites.stride = vf_most((int64_t)ceil(sqrt(pixels / allowed)),
                            1 + (vf_most(sites.count[0], sites.count[1]) - 1) / MOST_SIDE);
     for (int k = 0; k < 2; k++)
         sites.count[k] = 1 + (sites.count[k] - 1) / sites.stride;

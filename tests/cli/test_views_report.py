@@ -7,6 +7,7 @@ import os
 import re
 import resource
 import shutil
+import subprocess
 
 import h5py
 import numpy as np
@@ -15,7 +16,7 @@ from browser import Browser
 from conftest import ROOT
 from fields import PLAIN, specks
 from PIL import Image
-from points_support import table, write
+from points_support import dump, table, write
 
 FOAM = ("--dim", 2, "--threshold", 0, "--periodic", "xy")
 CANVAS = "document.getElementById('picture').toDataURL()"
@@ -61,6 +62,10 @@ def droplet_sites(slide):
 
 def shapes(browser, slide):
     return browser.value(f"shapesOf(data.slides[{slide}])")
+
+
+def boxes_of(selector):
+    return f"[...document.querySelectorAll('{selector}')].map((n) => n.getBoundingClientRect())"
 
 
 def test_a_sound_run_and_its_slider(tool, browser):
@@ -196,6 +201,60 @@ def test_other_kinds_of_field_are_found(tool, options):
     assert np.array_equal([droplet_sites(slide) for slide in report(tool)["slides"]], expected)
 
 
+def test_a_field_is_found_with_all_that_was_stamped(tool):
+    frames = foam(tool)
+    names = [tool.save(f"rho{step}.npy", frame) for step, frame in enumerate(frames)]
+    for step, frame in enumerate(frames):
+        tool.save(f"v{step}.npy", np.stack([frame, -frame], axis=-1))
+    lists = ("--times", write(tool, "times.txt", "1\n2\n4\n5\n7\n9\n"))
+    lists += ("--shear-offsets", write(tool, "offsets.txt", "0\n" * 6))
+    tool.track(*names, *FOAM, *lists, "--sample", "v*.npy", "--every", 2)
+    assert np.array_equal([droplet_sites(s) for s in report(tool)["slides"]], frames[::2] > 0)
+    os.utime(tool.folder / "offsets.txt", (0, 0))
+    assert "image" not in report(tool)["slides"][0]
+
+
+def test_a_field_and_its_mask_are_found_from_another_folder(tool):
+    frames, mask = foam(tool), np.ones((128, 160), np.uint8)
+    mask[40:60, 30:70] = 0
+    (tool.folder / "sim").mkdir()
+    tool.save("sim/mask.npy", mask)
+    tool.save("sim/rho.npy", frames)
+    words = tool.command("track", "rho.npy", *FOAM, "--mask", "mask.npy", "-o", "run.h5")
+    subprocess.run(words, cwd=tool.folder / "sim", check=True, capture_output=True)
+    slides = report(tool, run="sim/run.h5")["slides"]
+    assert np.array_equal([droplet_sites(slide) for slide in slides], (frames > 0) & (mask > 0))
+    (tool.folder / "sim/mask.npy").unlink()
+    assert "mask is not found" in report(tool, "sim/rho.npy", run="sim/run.h5")["fieldNote"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        (),
+        ("--sigma", 0.4, "--types", 1, "--by-mass", "--precision", "double"),
+        ("--kernel", "linear", "--crop", "2:20,:"),
+        ("--periodic", "x", "--crop", ":,3:90"),
+    ],
+)
+def test_particles_are_spread_over_the_same_grid(tool, options):
+    places = np.random.default_rng(1).random((400, 2)) * [10, 50]
+    rows = [(i + 1, 1 + i % 2, 1 + i % 3, *at, 0) for i, at in enumerate(places)]
+    box = ("pp pp pp", "0 10", "0 50", "-1 1")
+    name = write(tool, "gas.dump", dump(rows, "id type mass x y z", box=box))
+    grid = ("--dim", 2, "--grid", 0.41, "--threshold", 1.3, "--save-labels", "labels.h5")
+    tool.track(name, *grid, *options)
+    with h5py.File(tool.folder / "labels.h5") as file:
+        expected = file["labels"][0] > 0
+    assert 0.05 < expected.mean() < 0.5
+    assert np.array_equal(droplet_sites(report(tool)["slides"][0]), expected)
+
+
+def test_atoms_are_spread_again(tool, data):
+    tool.track(data / "pdb/1BK2.pdb", "--resolution", 1, "--smoothness", 2, "--no-water")
+    assert droplet_sites(report(tool)["slides"][0]).any()
+
+
 def with_frame(frames, number, frame):
     frames[number] = frame
     return frames
@@ -223,6 +282,52 @@ def test_what_looks_wrong_is_pointed_out(tool, browser, spoil, options, finding,
     if frame is not None:
         browser.click(f"#findings li:nth-child({place + 1}) button")
         assert browser.text("#position").startswith(f"frame {frame},")
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        (("--labels",), "give the background the label 0. If droplets touch, give each its own"),
+        (("--phase", 1), "give another --phase. If droplets touch, give --separate"),
+        (("--threshold", 0, "--separate", 1), "tighten the threshold or raise --separate"),
+    ],
+)
+def test_advice_suits_the_options_of_the_run(tool, browser, options, advice):
+    tool.track(tool.save("full.npy", np.ones((40, 50), np.uint8)), "--periodic", "none", *options)
+    show(tool, browser)
+    assert advice in browser.text("#findings .fault")
+
+
+def test_axes_far_from_the_origin_have_distinct_labels(tool, browser):
+    points = 1e10 + np.random.default_rng(1).random((2, 30, 2))
+    tool.track(tool.save("points.npy", points), "--dt", 1700000001)
+    show(tool, browser)
+    assert browser.text("#position") == "frame 1, time 1700000001"
+    labels = browser.texts("#map text[y]")
+    assert "10000000000.5" in labels
+    lefts = browser.value(f"{boxes_of('#map > svg, #map text[y]')}.map((box) => box.left)")
+    assert min(lefts) == lefts[0]
+
+
+def test_charts_of_a_single_frame_of_equal_droplets(tool, browser):
+    field = np.tile(np.pad(np.ones((40, 40), np.uint8), 4), (2, 3))
+    tool.track(tool.save("field.npy", field), "--phase", 1, "--periodic", "none")
+    show(tool, browser)
+    bars = browser.value(f"{boxes_of('#distribution rect')}.filter((box) => box.height).length")
+    widths = browser.value(f"{boxes_of('#distribution rect')}.map((box) => box.width)")
+    assert bars == 1
+    assert min(widths) > 1
+    chart, page = browser.value(f"{boxes_of('#viewer, #distribution')}.map((b) => b.width)")[::-1]
+    assert chart < 0.6 * page
+
+
+def test_a_long_channel_keeps_its_sites_and_grows_when_zoomed(tool, browser):
+    field = np.kron(specks((8, 750), 1, 0.03), np.ones((4, 4), np.uint8))
+    tool.track(tool.save("field.npy", field), *PLAIN)
+    assert np.array_equal(droplet_sites(show(tool, browser)["slides"][0]), field > 0)
+    width, height = browser.value("sight.size")
+    browser.click("#picture")
+    assert browser.value("sight.size") == pytest.approx([width, 3 * height], abs=3)
 
 
 def test_another_field_of_the_same_shape_is_pointed_out(tool, browser):

@@ -2,20 +2,37 @@
 
 const CHART = { width: 500, height: 250, left: 72, right: 14, top: 10, bottom: 40 };
 
+const LETTER_WIDTH = 7;
+
+// Each is a value and its label.
 function ticks([low, high], most, leastStep = 0) {
   const rough = Math.max((high - low) / most, leastStep);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
   const first = Math.ceil(low / step);
   const count = Math.min(Math.floor(high / step) - first + 1, 2 * most);
-  return Array.from({ length: count }, (_, i) => (first + i) * step);
+  return Array.from({ length: count }, (_, i) => (first + i) * step).map((value) => [
+    value,
+    precise(value, step),
+  ]);
+}
+
+const labelWidth = (list) => LETTER_WIDTH * Math.max(...list.map(([, label]) => label.length), 0);
+
+// Along a horizontal axis, long labels need to be further apart.
+function ticksAcross(range, width, apart, leastStep = 0) {
+  const spaced = (room) => ticks(range, Math.max(2, width / room), leastStep);
+  return spaced(Math.max(apart, labelWidth(spaced(apart)) + 2 * LETTER_WIDTH));
 }
 
 const upTo = (values) => [0, 1.06 * Math.max(...values) || 1];
 
 // Each axis has a range and a label, and `whole` if its ticks must be whole numbers.
 function plot(across, up, sizes = CHART) {
-  const { width, height, left, right, top, bottom } = sizes;
+  const { width, height, right, top, bottom } = sizes;
+  const base = height - bottom;
+  const levels = ticks(up.range, Math.max(2, (base - top) / 36), up.whole ? 1 : 0);
+  const left = sizes.left + Math.max(labelWidth(levels) - 6 * LETTER_WIDTH, 0);
   const scale =
     ([low, high], from, to) =>
     (value) =>
@@ -26,22 +43,18 @@ function plot(across, up, sizes = CHART) {
     svg("text", { ...at, "text-anchor": anchor }, words);
   const rule = (x1, y1, x2, y2, stroke) => svg("line", { x1, y1, x2, y2, stroke });
   const root = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img" });
-  const base = height - bottom;
-  for (const tick of ticks(up.range, Math.max(2, (base - top) / 36), up.whole ? 1 : 0)) {
+  for (const [tick, label] of levels) {
     root.append(rule(left - 4, y(tick), width - right, y(tick), "#e9edf1"));
-    root.append(text(short(tick, 9), { x: left - 7, y: y(tick) + 4 }, "end"));
+    root.append(text(label, { x: left - 7, y: y(tick) + 4 }, "end"));
   }
-  for (const tick of ticks(
-    across.range,
-    Math.max(2, (width - left - right) / 60),
-    across.whole ? 1 : 0,
-  )) {
+  const marks = ticksAcross(across.range, width - left - right, 60, across.whole ? 1 : 0);
+  for (const [tick, label] of marks) {
     root.append(rule(x(tick), base, x(tick), base + 4, COLOURS.grey));
-    root.append(text(short(tick, 9), { x: x(tick), y: base + 17 }));
+    root.append(text(label, { x: x(tick), y: base + 17 }));
   }
   root.append(rule(left, base, width - right, base, COLOURS.grey));
   root.append(text(across.label, { x: (left + width - right) / 2, y: height - 5 }));
-  const turned = `translate(${left - CHART.left + 11} ${(top + base) / 2}) rotate(-90)`;
+  const turned = `translate(${sizes.left - CHART.left + 11} ${(top + base) / 2}) rotate(-90)`;
   root.append(text(up.label, { transform: turned }));
 
   const corners = (xs, ys) => xs.map((value, i) => `${x(value).toFixed(1)},${y(ys[i]).toFixed(1)}`);
@@ -229,12 +242,13 @@ function bars(
 ) {
   const all = [...ends.flat(), ...reach];
   const range = upTo(heights);
+  const span = [Math.min(...all), Math.max(...all)];
   const chart = plot(
-    { range: [Math.min(...all), Math.max(...all)], label, whole: wholeTicks },
+    { range: span, label, whole: wholeTicks },
     { range, label: "count", whole: true },
   );
   ends.forEach(([low, high], i) => {
-    const gap = 0.06 * (high - low);
+    const gap = (high - low - Math.max(0.88 * (high - low), (span[1] - span[0]) / 200)) / 2;
     const height = heights[i] && Math.max(heights[i], range[1] / 150);
     chart.box([low + gap, high - gap], [0, height], colourOf((low + high) / 2), whole(heights[i]));
   });

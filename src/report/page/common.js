@@ -39,8 +39,16 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 function short(number, digits = 6) {
   const rounded = Number(number.toPrecision(digits));
   const size = Math.abs(rounded);
-  const text = size && (size < 1e-3 || size >= 1e7) ? rounded.toExponential() : String(rounded);
+  const [plain, scaled] = [String(rounded), rounded.toExponential()];
+  const isLong = size >= 1e7 && scaled.length < plain.length;
+  const text = (size && size < 1e-3) || isLong ? scaled : plain;
   return text.replace("e+", "e").replaceAll("-", "\u2212");
+}
+
+// With as many digits as tell it from the numbers `step` away, however far it is from 0.
+function precise(number, step) {
+  const digits = Math.ceil(Math.log10(Math.abs(number) / step)) + 2;
+  return short(number, Math.min(Math.max(digits || 1, 1), 15));
 }
 
 const withOptions = (text) =>

@@ -2,7 +2,20 @@
 
 const LEVELS = ["fault", "doubt", "remark", "fine"];
 const hasIds = settings.has_ids === "1";
-const otherSide = settings.below === "1" ? "leave out --below" : "give --below";
+const isLabelled = settings.labels === "1";
+const hasThreshold = !data.points && !isLabelled && !settings.phase;
+
+// Advice names only options that go with those of the run.
+const otherSide = isLabelled
+  ? "give the background the label 0"
+  : settings.phase
+    ? "give another --phase"
+    : `${settings.below === "1" ? "leave out" : "give"} --below`;
+const separate = `${Number(settings.separate) > 0 ? "raise" : "give"} --separate`;
+const partThem = isLabelled
+  ? "give each its own label"
+  : `${hasThreshold ? "tighten the threshold or " : ""}${separate}`;
+const clusterAdvice = `If it is the continuous phase, ${otherSide}. If droplets touch, ${partThem}.`;
 const shareOfTracks = (...names) =>
   sum(names.map((name) => counts[name].total)) / (data.matchable || 1);
 const worstFrame = (...names) =>
@@ -14,7 +27,11 @@ const worstSlide = (measure) =>
 function checkEmptyFrames() {
   const empty = frameCount - counts.droplets.frames;
   if (!empty) return null;
-  const advice = data.points ? "" : `Check the threshold and the limits of size, or ${otherSide}.`;
+  const advice = data.points
+    ? ""
+    : hasThreshold
+      ? `Check the threshold and the limits of size, or ${otherSide}.`
+      : `Check ${isLabelled ? "that labels are positive" : "--phase"}, and the limits of size.`;
   if (empty === frameCount) return ["fault", `There are no ${noun}.`, advice];
   return [
     "doubt",
@@ -27,7 +44,7 @@ function checkEmptyFrames() {
 function checkPercolation() {
   const { frames, mostAt } = counts.percolating;
   if (!frames) return null;
-  const advice = `It joins its own periodic image, and is no droplet. If it is the continuous phase, ${otherSide}. If droplets touch, tighten the threshold or give --separate.`;
+  const advice = `It joins its own periodic image, and is no droplet. ${clusterAdvice}`;
   return ["fault", `A cluster percolates in ${plural(frames, "frame")}.`, advice, mostAt];
 }
 
@@ -37,8 +54,8 @@ function checkGiant() {
   const dwarfs =
     slide.largest > slide.sites / 2 || slide.largest > (20 * slide.sites) / slide.counts[0];
   if (!(share(slide) > 0.1 && dwarfs)) return null;
-  const advice = `If it is the continuous phase, ${otherSide}. If droplets touch, tighten the threshold or give --separate.`;
-  return ["fault", `One droplet fills ${percent(share(slide))} of the field.`, advice, slide.frame];
+  const seen = `One droplet fills ${percent(share(slide))} of the field.`;
+  return ["fault", seen, clusterAdvice, slide.frame];
 }
 
 // The typical size is that of the droplet of the middle site, which specks do not move.
@@ -55,9 +72,9 @@ function checkSpecks() {
 function checkJumps() {
   const { most, mostAt } = counts.jump;
   if (most <= 0.1 || hasIds) return null;
-  const advice = data.points
-    ? ""
-    : "One threshold may not suit all frames, or a frame may be damaged.";
+  const advice = hasThreshold
+    ? "One threshold may not suit all frames, or a frame may be damaged."
+    : "";
   return [
     most > 0.3 ? "fault" : "doubt",
     `The number of ${noun} jumps by ${percent(most)} at frame ${mostAt}.`,
@@ -69,7 +86,7 @@ function checkJumps() {
 function checkUnmatched() {
   const share = shareOfTracks("unmatched");
   if (share <= 0.01) return null;
-  const advice = "Their events are missed. Save frames more often, or lower --every.";
+  const advice = `Their events are missed. Save frames more often${Number(settings.every) > 1 ? ", or lower --every" : ""}.`;
   return [
     share > 0.05 ? "fault" : "doubt",
     `${percent(share)} of ${noun} stay unmatched.`,
@@ -93,8 +110,7 @@ function checkBirths() {
 function checkMerges() {
   const [merges, splits] = [counts.merges.total, counts.splits.total];
   if (shareOfTracks("merges", "splits") <= 0.001 || !splits || !merges) return null;
-  const advice =
-    "If droplets join and part again, the threshold lets films break. Tighten it, or give --separate.";
+  const advice = `If droplets join and part again, ${partThem}.`;
   return [
     "doubt",
     `${plural(merges, "merge")} and ${plural(splits, "split")}.`,

@@ -3,7 +3,7 @@
 const entry = (name, value) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
 
 function describeDroplets() {
-  if (settings.labels === "1") return "labelled droplets";
+  if (isLabelled) return "labelled droplets";
   if (settings.phase) return `droplets of phase ${settings.phase}`;
   const automatic = settings.threshold_auto === "1" ? " (automatic)" : "";
   return `droplets ${settings.below === "1" ? "below" : "above"} ${short(Number(settings.threshold))}${automatic}`;

@@ -1,6 +1,8 @@
 // The slider, the layers and the canvas.
 
-const MARGIN = { left: 52, right: 16, top: 8, bottom: 24 };
+const widestLabel = labelWidth(ticks([area.low[1], area.high[1]], 30));
+const MARGIN = { left: Math.max(52, widestLabel + 10), right: 16, top: 8, bottom: 24 };
+const LINE_HEIGHT = 14;
 const ZOOM = 3;
 const PLAY_MILLISECONDS = 250;
 const hasField = data.slides.some((slide) => slide.image);
@@ -20,14 +22,18 @@ const layers = {
 };
 const LAYER_LABELS = { moves: "moves since the frame before", tracks: "colour by track" };
 
-// The part of the window that the canvas shows, in steps, and the size of a pixel.
-const sight = { corner: [0, 0], zoom: 1, pixel: 1, size: [1, 1] };
+// The part of the window that the canvas shows, in steps, and the size of a pixel. A zoom leaves
+// `focus`, a share of each axis, in its place.
+const sight = { focus: [0, 0], corner: [0, 0], zoom: 1, pixel: 1, size: [1, 1] };
 
 function fitCanvas() {
   const room = [byId("left-out").clientWidth - MARGIN.left - MARGIN.right, 640];
   const pixel = Math.max(...extent.map((steps, k) => steps / Math.max(room[k], 100)));
   sight.pixel = pixel / sight.zoom;
-  sight.size = extent.map((steps) => Math.ceil(steps / pixel));
+  sight.size = extent.map((steps, k) =>
+    Math.ceil(Math.min(steps / sight.pixel, Math.max(room[k], 100))),
+  );
+  sight.corner = sight.focus.map((share, k) => share * (extent[k] - sight.size[k] * sight.pixel));
   const width = sight.size[0] + MARGIN.left + MARGIN.right;
   const height = sight.size[1] + MARGIN.top + MARGIN.bottom;
   picture.style.width = `${width}px`;
@@ -44,21 +50,22 @@ function paintAxes(pen) {
   pen.strokeStyle = "#dde2e8";
   pen.strokeRect(0, 0, width, -height);
   pen.textAlign = "center";
-  for (const tick of ticks([low[0], low[0] + width * unit], Math.max(2, width / 90))) {
+  for (const [tick, label] of ticksAcross([low[0], low[0] + width * unit], width, 90)) {
     pen.fillRect((tick - low[0]) / unit, 0, 1, 4);
-    pen.fillText(short(tick, 9), (tick - low[0]) / unit, 17);
+    pen.fillText(label, (tick - low[0]) / unit, 17);
   }
   pen.textAlign = "right";
-  for (const tick of ticks([low[1], low[1] + height * unit], Math.max(2, height / 70))) {
+  const range = [low[1], low[1] + height * unit];
+  for (const [tick, label] of ticks(range, Math.max(2, height / 70), LINE_HEIGHT * unit)) {
     pen.fillRect(-4, (low[1] - tick) / unit, 4, 1);
-    pen.fillText(short(tick, 9), -7, (low[1] - tick) / unit + 4);
+    pen.fillText(label, -7, (low[1] - tick) / unit + 4);
   }
 }
 
 function showSlide() {
   const slide = currentSlide();
   const [droplets, links, changes, events] = slide.counts;
-  byId("position").textContent = `frame ${slide.frame}, time ${short(slide.time, 12)}`;
+  byId("position").textContent = `frame ${slide.frame}, time ${short(slide.time, 14)}`;
   byId("frame-counts").textContent =
     `${plural(droplets, noun.slice(0, -1))}, ${plural(links, "link")}, ${plural(changes, "change")}, ${plural(events, "event")}` +
     (slide.crowded ? ". The window is crowded, and not all of them are drawn." : "");
@@ -95,7 +102,7 @@ function describePointed(event) {
 function toggleZoom(event) {
   const place = pointedPlace(event);
   sight.zoom = sight.zoom === 1 ? ZOOM : 1;
-  sight.corner = place.map((at, k) => Math.min(Math.max(at, 0), extent[k]) * (1 - 1 / sight.zoom));
+  sight.focus = place.map((at, k) => Math.min(Math.max(at / extent[k], 0), 1));
   picture.classList.toggle("zoomed", sight.zoom > 1);
   showSlide();
 }
@@ -121,7 +128,8 @@ function goToSlide(place) {
 
 function describeLeftOut() {
   const unit = `lengths in ${data.lengthUnit === "site" ? "sites" : "the input's units"}`;
-  const span = (k) => `${"xy"[k]} from ${short(area.low[k], 4)} to ${short(area.high[k], 4)}`;
+  const place = (at) => precise(at, area.spacing);
+  const span = (k) => `${"xy"[k]} from ${place(area.low[k])} to ${place(area.high[k])}`;
   const stride = Math.max(...data.slides.map((slide) => slide.imageStride ?? 1));
   const parts = [
     `x runs to the right and y up, with ${unit}. Click to zoom.`,
@@ -130,7 +138,7 @@ function describeLeftOut() {
       `The slider holds ${data.slides.length} of the ${whole(frameCount)} frames: evenly spaced ones, and those that look worst.`,
     !area.whole && `Only a window is drawn: ${span(0)} and ${span(1)}.`,
     data.dim === 3 &&
-      `This is the section z = ${short(area.plane, 4)}, with the centres, links and events within ${short(area.depth / 2, 3)} of it, and the changes within twice that.`,
+      `This is the section z = ${place(area.plane)}, with the centres, links and events within ${short(area.depth / 2, 3)} of it, and the changes within twice that.`,
     stride > 1 && `The field is thinned, to as few as one site in ${stride} along each axis.`,
     data.fieldNote && `${data.fieldNote[0].toUpperCase()}${data.fieldNote.slice(1)}.`,
   ];
