@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 WARM_FRAMES, FRAMES, ROUNDS = 5, 200, 7
-SECONDS_A_TURN, SECONDS_A_CALL = 0.1, 5
+SECONDS_A_TURN, SECONDS_A_CALL = 0.1, 3
 
 
 def run_tool(tool: str, *words: object) -> str:
@@ -139,7 +139,7 @@ def triangulate(given: argparse.Namespace) -> None:
 
     print("| Uniform points | voroflip, ms | SciPy | freud | Times the best |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    for count, dim in ((1000, 2), (1000, 3), (500_000, 2), (200_000, 3)):
+    for count, dim in ((1000, 2), (1000, 3), (200_000, 2), (200_000, 3)):
         name = f"{count} in {dim}D"
         if given.only not in name:
             continue

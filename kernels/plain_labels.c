@@ -87,25 +87,32 @@ VF_INLINE int32_t label_of(const vf_plain_label_args *a, uint32_t run)
     return (int32_t)a->roots_before[root] + 1;
 }
 
-/* Few runs are filled in. Many would each be a branch that is hard to predict. */
+/* Neither way has a loop as long as a run, whose end would be hard to predict. */
 VF_INLINE void paint_word(const vf_plain_label_args *a, uint32_t word, int width, int32_t *labels)
 {
     const uint64_t bits = a->lattice.flags[word];
     const uint32_t first = a->first_run[word], runs = a->first_run[word + 1] - first;
-    uint64_t starts = vf_run_starts(bits), ends = vf_run_ends(bits);
-    for (int x = 0; x < width; x++)
-        labels[x] = 0;
     if (runs <= FEW_RUNS) {
+        int32_t of_run[FEW_RUNS] = {0}, start[FEW_RUNS] = {0}, end[FEW_RUNS] = {0};
+        uint64_t starts = vf_run_starts(bits), ends = vf_run_ends(bits);
         for (uint32_t run = 0; run < runs; run++, starts &= starts - 1, ends &= ends - 1) {
-            const int32_t label = label_of(a, first + run);
-            for (int x = vf_lowest_bit(starts), end = vf_lowest_bit(ends); x <= end; x++)
-                labels[x] = label;
+            of_run[run] = label_of(a, first + run);
+            start[run] = vf_lowest_bit(starts);
+            end[run] = vf_lowest_bit(ends);
+        }
+        for (int x = 0; x < width; x++) {
+            int32_t label = 0;
+            for (int run = 0; run < FEW_RUNS; run++)
+                label |= of_run[run] & -((x >= start[run]) & (x <= end[run]));
+            labels[x] = label;
         }
         return;
     }
     int32_t of_run[MOST_RUNS];
     for (uint32_t run = 0; run < runs; run++)
         of_run[run] = label_of(a, first + run);
+    for (int x = 0; x < width; x++)
+        labels[x] = 0;
     for (uint64_t left = bits; left; left &= left - 1)
         labels[vf_lowest_bit(left)] = of_run[runs_up_to(bits, vf_lowest_bit(left)) - 1];
 }
