@@ -174,7 +174,7 @@ def main(tool: str, folder: Path, cases: list[str]) -> None:
         best("export droplets,links", command("export", "droplets,links"), run, output)
         best("h5py", write_with_h5py, run, output)
         best("vtkHDFWriter", write_with_vtk, run, output)
-        best("export (all blocks)", command("export"), run, output)
+        best("export (default)", command("export"), run, output)
 
 
 if __name__ == "__main__":
