@@ -1,4 +1,4 @@
-! Times a frame of a Fortran array in several layouts. See docs/api.md.
+! Times a frame of a Fortran array in several layouts, on one thread. See docs/api.md.
 program time_layouts
     use voroflip
     implicit none
@@ -7,10 +7,10 @@ program time_layouts
         "vf_field", "array", "halo", "one of three", "y fastest"]
     real, allocatable, target :: plain(:, :), haloed(:, :), packed(:, :, :), turned(:, :)
     type(c_ptr) :: context, tracker
-    integer(c_int64_t) :: start, finish, rate, best
+    real(c_double) :: start, finish, best
     integer :: which, n, layout, round, x, y, status
 
-    if (vf_context_create(vf_context_config(device=VF_DEVICE_CPU), context) /= VF_OK) error stop
+    if (vf_context_create(vf_context_config(VF_DEVICE_CPU, threads=1), context) /= VF_OK) error stop
     do which = 1, size(sizes)
         n = sizes(which)
         allocate (plain(n, n), haloed(0:n + 1, 0:n + 1), packed(3, n, n))
@@ -25,17 +25,17 @@ program time_layouts
         do layout = 1, size(names)
             best = huge(best)
             do round = 1, rounds
-                call system_clock(start, rate)
+                call cpu_time(start)
                 if (layout == 1) status = vf_tracker_step(tracker, vf_field(c_loc(plain)))
                 if (layout == 2) status = vf_tracker_step(tracker, plain)
                 if (layout == 3) status = vf_tracker_step(tracker, haloed(1:n, 1:n))
                 if (layout == 4) status = vf_tracker_step(tracker, packed(2, :, :))
                 if (layout == 5) status = vf_tracker_step(tracker, transpose(turned))
-                call system_clock(finish)
+                call cpu_time(finish)
                 if (status /= VF_OK) error stop vf_error_message()
                 best = min(best, finish - start)
             end do
-            print '(i5, 2x, a, f9.3, " ms")', n, names(layout), 1d3*best/rate
+            print '(i5, 2x, a, f9.3, " ms")', n, names(layout), 1d3*best
         end do
         call vf_tracker_destroy(tracker)
         deallocate (plain, haloed, packed)
