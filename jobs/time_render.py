@@ -1,12 +1,13 @@
-"""Times `render` beside VTK's CPU ray caster: time_render.py VOROFLIP [SIDE [THREADS]]
+"""Times `render` beside VTK's CPU ray caster: time_render.py VOROFLIP [SIDE]
 
 Needs numpy, vtk and, with no display, OSMesa. Both draw the same orbit of a SIDE^3 foam at
 1920x1080, with the same camera and transfer function, shading, trilinear samples one site apart
-and one ray for each pixel. Prints milliseconds for a picture once the volume is loaded; only
-voroflip's include saving it.
+and one ray for each pixel. Prints CPU milliseconds on one thread for a picture, once the volume
+is loaded; only voroflip's include saving it. For a surface, VTK gets a step in opacity.
 """
 
 import math
+import resource
 import subprocess
 import sys
 import tempfile
@@ -24,8 +25,8 @@ PICTURES = 3
 AZIMUTH, ELEVATION, ANGLE = 32, 22, 25
 LOW, HIGH = 64, 255  # the values from which and to which colour and opacity rise
 COLOURS = {LOW: (0, 0.45, 0.7), HIGH: (0.9, 0.6, 0)}
-# The opacity of one site that holds the highest value.
-LOOKS = {"opaque": 1.0, "dense fog": 0.1, "thin fog": 0.01}
+# The opacity of one site that holds the highest value; None is a surface.
+LOOKS = {"surface": None, "opaque": 1.0, "dense fog": 0.1, "thin fog": 0.01}
 
 
 def make_foam(tool: str, side: int, folder: Path) -> Path:
@@ -38,17 +39,31 @@ def make_foam(tool: str, side: int, folder: Path) -> Path:
     return path
 
 
-def time_voroflip(tool: str, foam: Path, opacity: float, threads: int) -> float:
+def time_voroflip(tool: str, foam: Path, opacity: float | None) -> float:
     colours = ", ".join(f"{at}: {r} {g} {b}" for at, (r, g, b) in COLOURS.items())
     words = [tool, "render", "--input", str(foam), "--dim", "3", "--device", "cpu"]
-    words += ["--threads", str(threads), "--antialias", "1", "--smooth", "0", "--movie", "none"]
-    words += ["--colours", colours, "--opacity", f"{LOW}: 0, {HIGH}: {opacity}"]
+    words += [
+        "--threads",
+        "1",
+        "--antialias",
+        "1",
+        "--step",
+        "1",
+        "--smooth",
+        "0",
+        "--movie",
+        "none",
+    ]
+    if opacity:
+        words += ["--colours", colours, "--opacity", f"{LOW}: 0, {HIGH}: {opacity}"]
+    else:
+        words += ["--threshold", str(LOW), "--shading", "plain"]
     words += ["--overwrite", "-o", str(foam.parent / "%d.png"), "--frames", str(PICTURES)]
 
     def seconds(size: str) -> float:
-        start = time.perf_counter()
+        start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         subprocess.run([*words, "--size", size], check=True, capture_output=True)
-        return time.perf_counter() - start
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
 
     loading = seconds("1x1")
     return 1e3 * (seconds(f"{WIDTH}x{HEIGHT}") - loading) / PICTURES
@@ -63,19 +78,19 @@ def distance(side: int) -> float:
     return 1.03 * float(np.max(np.abs(up) + back * slope)) / slope
 
 
-def make_volume(foam: Path, opacity: float, threads: int) -> vtkRenderingCore.vtkVolume:
+def make_volume(foam: Path, opacity: float | None) -> vtkRenderingCore.vtkVolume:
     values = np.load(foam)
     image = vtkCommonDataModel.vtkImageData(dimensions=values.shape[::-1])
     image.GetPointData().SetScalars(numpy_to_vtk(values.ravel(), deep=True))
     mapper = vtkRenderingVolume.vtkFixedPointVolumeRayCastMapper(
-        auto_adjust_sample_distances=False, sample_distance=1, number_of_threads=threads
+        auto_adjust_sample_distances=False, sample_distance=1, number_of_threads=1
     )
     mapper.SetInputData(image)
     colours = vtkRenderingCore.vtkColorTransferFunction()
     for at, colour in COLOURS.items():
         colours.AddRGBPoint(at, *colour)
     opacities = vtkCommonDataModel.vtkPiecewiseFunction()
-    opacities.AddSegment(LOW, 0, HIGH, opacity)
+    opacities.AddSegment(LOW, 0, HIGH if opacity else LOW + 1, opacity or 1)
     look = vtkRenderingCore.vtkVolumeProperty(shade=True)
     look.SetColor(colours)
     look.SetScalarOpacity(opacities)
@@ -83,9 +98,9 @@ def make_volume(foam: Path, opacity: float, threads: int) -> vtkRenderingCore.vt
     return vtkRenderingCore.vtkVolume(mapper=mapper, property=look)
 
 
-def time_vtk(foam: Path, side: int, opacity: float, threads: int) -> float:
+def time_vtk(foam: Path, side: int, opacity: float | None) -> float:
     renderer = vtkRenderingCore.vtkRenderer()
-    renderer.AddVolume(make_volume(foam, opacity, threads))
+    renderer.AddVolume(make_volume(foam, opacity))
     window = vtkRenderingCore.vtkRenderWindow(off_screen_rendering=True, multi_samples=0)
     window.AddRenderer(renderer)
     camera, middle = renderer.GetActiveCamera(), np.full(3, (side - 1) / 2)
@@ -99,9 +114,9 @@ def time_vtk(foam: Path, side: int, opacity: float, threads: int) -> float:
         camera.SetViewAngle(ANGLE)
         renderer.ResetCameraClippingRange()
         window.SetSize(width, height)
-        start = time.perf_counter()
+        start = time.process_time()
         window.Render()
-        return time.perf_counter() - start
+        return time.process_time() - start
 
     draw(0, 16, 9)  # finds the gradients
     return 1e3 * sum(draw(picture, WIDTH, HEIGHT) for picture in range(PICTURES)) / PICTURES
@@ -110,13 +125,12 @@ def time_vtk(foam: Path, side: int, opacity: float, threads: int) -> float:
 def main() -> None:
     tool = sys.argv[1]
     side = int(sys.argv[2]) if len(sys.argv) > 2 else 512
-    threads = int(sys.argv[3]) if len(sys.argv) > 3 else 2
     print("| Look | voroflip | VTK |\n| --- | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         foam = make_foam(tool, side, Path(folder))
         for name, opacity in LOOKS.items():
-            ours = time_voroflip(tool, foam, opacity, threads)
-            theirs = time_vtk(foam, side, opacity, threads)
+            ours = time_voroflip(tool, foam, opacity)
+            theirs = time_vtk(foam, side, opacity)
             print(f"| {name} | {ours:.0f} | {theirs:.0f} |", flush=True)
 
 

@@ -1,4 +1,6 @@
 /* Casts a ray for each pixel, and then more for the pixels on edges. */
+#define VF_REGISTERS 80
+
 #include "launch.h"
 #include "trace.h"
 

@@ -202,6 +202,17 @@ static vf_status choose_surface(const cli_arguments *arguments, bool fog, int64_
     return render_read_colour(arguments, "surface-colour", config->surface_colour);
 }
 
+/* Under a run, a flat picture should show where the droplets end. */
+static void close_in_on_threshold(vf_render_config *config)
+{
+    const double reach =
+        0.7 * fmin(config->threshold - config->range[0], config->range[1] - config->threshold);
+    if (reach > (config->range[1] - config->range[0]) / 20) {
+        config->range[0] = config->threshold - reach;
+        config->range[1] = config->threshold + reach;
+    }
+}
+
 static vf_status choose_field_look(const cli_arguments *arguments, const render_levels *levels,
                                    int64_t droplets, render_look *look)
 {
@@ -209,6 +220,8 @@ static vf_status choose_field_look(const cli_arguments *arguments, const render_
     const bool flat = config->dim == 2;
     const bool fog = cli_first_given(arguments, CLI_NAMES("colours", "opacity")) != NULL;
     TRY(read_levels(arguments, levels, config));
+    if (flat && droplets && !fog && !cli_given(arguments, "range"))
+        close_in_on_threshold(config);
     if (!flat)
         TRY(choose_surface(arguments, fog, droplets, config));
     if (!flat && !fog && config->surface_opacity > 0)

@@ -2,6 +2,7 @@
  * as well as in their colours, which are of Okabe and Ito's palette for the colour-blind. */
 #include "cli/render/marks.h"
 
+#include "cli/bench.h"
 #include "cli/render/lists.h"
 #include "io/try.h"
 
@@ -43,7 +44,7 @@ static unsigned usual_parts(const render_marks *marks)
 {
     const double pixels = marks->spacing / marks->pixel;
     const bool field = marks->config->size[0] > 0;
-    const bool links = is_flat(marks) ? pixels >= 10 : marks->droplets <= MOST_LINKED_IN_3D;
+    const bool links = is_flat(marks) ? pixels >= 7 : marks->droplets <= MOST_LINKED_IN_3D;
     const bool cells = is_flat(marks) && pixels >= 16;
     return (unsigned)(!is_flat(marks) && marks->view) << BOX | (unsigned)cells << CELLS |
            (unsigned)links << LINKS | (unsigned)(links || !field) << CENTRES | 1U << CHANGES |
@@ -77,6 +78,22 @@ static vf_status read_parts(const cli_arguments *arguments, render_marks *marks)
     return VF_OK;
 }
 
+/* Droplets that keep to a part of the box are closer than its size suggests. */
+static vf_status narrow_spacing(render_marks *marks)
+{
+    enum { MOST_SEEN = 255 };
+    vf_view_segments links;
+    TRY(vf_view_get_segments(marks->view, VF_TABLE_LINKS, &links));
+    const int64_t seen = links.rows < MOST_SEEN ? links.rows : MOST_SEEN;
+    double lengths[MOST_SEEN];
+    for (int64_t i = 0; i < seen; i++) {
+        const double *ends = links.ends + 6 * (i * links.rows / seen);
+        lengths[i] = hypot(hypot(ends[3] - ends[0], ends[4] - ends[1]), ends[5] - ends[2]);
+    }
+    marks->spacing = seen > 0 ? fmin(marks->spacing, bench_median(lengths, seen)) : marks->spacing;
+    return VF_OK;
+}
+
 vf_status render_marks_open(const cli_arguments *arguments, const vf_render_config *config,
                             vf_view *view, int64_t frame, double pixel, render_marks *marks)
 {
@@ -88,6 +105,8 @@ vf_status render_marks_open(const cli_arguments *arguments, const vf_render_conf
     marks->spacing = pow(fmax((double)loaded.count, 8), -1.0 / config->dim);
     for (int axis = 0; axis < config->dim; axis++)
         marks->spacing *= pow(loaded.high[axis] - loaded.low[axis], 1.0 / config->dim);
+    if (view)
+        TRY(narrow_spacing(marks));
     TRY(cli_real(arguments, "weight", &marks->weight));
     if (!(marks->weight >= 0.01 && marks->weight <= 20))
         return vf_fail(VF_ERROR_INPUT, "--weight takes 0.01 to 20, not %g", marks->weight);
