@@ -35,7 +35,7 @@ install_for_tests() {
     install_packages libcmocka-dev libgmp-dev \
         python3-numpy python3-h5py python3-scipy python3-pytest python3-tifffile python3-pil
     install_packages libhdf5-dev gfortran file groff-base zsh fish python3-matplotlib python3-pandas
-    install_packages python3-dev python3-venv python3-mpi4py git
+    install_packages python3-dev python3-venv python3-mpi4py git ffmpeg
     # Debian's VTK is too old to read polyhedra from VTKHDF.
     install_packages chromium python3-pip
     [[ -d .test-packages/vtkmodules ]] ||

@@ -26,7 +26,7 @@ AZIMUTH, ELEVATION, ANGLE = 32, 22, 25
 LOW, HIGH = 64, 255  # the values from which and to which colour and opacity rise
 COLOURS = {LOW: (0, 0.45, 0.7), HIGH: (0.9, 0.6, 0)}
 # The opacity of one site that holds the highest value; None is a surface.
-LOOKS = {"surface": None, "opaque": 1.0, "dense fog": 0.1, "thin fog": 0.01}
+LOOKS = {"surface": None, "opaque fog": 1.0, "dense fog": 0.1, "thin fog": 0.01}
 
 
 def make_foam(tool: str, side: int, folder: Path) -> Path:

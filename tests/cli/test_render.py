@@ -158,9 +158,7 @@ def test_particles_are_drawn_as_they_were_tracked(tool):
     np.savetxt(tool.folder / "cloud.csv", cloud, delimiter=",", header="x,y", comments="")
     reading = "--grid 0.5 --box 0:30,0:20 --periodic none --sigma 1"
     tool.track("cloud.csv", *reading.split())
-    inherited = still(
-        tool, "--input cloud.csv --run run.h5 --show none --colours blues --size 90 --box 0:30,0:20"
-    )
+    inherited = still(tool, "--input cloud.csv --run run.h5 --show none --colours blues --size 90")
     assert (inherited == still(tool, f"--input cloud.csv {reading} --size 90")).all()
     assert inherited[36, 24, 0] < 100 < inherited[36, 45, 0]
 

@@ -16,6 +16,7 @@ VARIANTS = {
     "indented": textwrap.indent(CLEAN, "      "),
     "keys indented": CLEAN.replace("\n", "\n\t").replace("\t[", "["),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "pasted": CLEAN.replace(" = ", "\xa0=\xa0"),
     "old mac": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.strip(),
     "comments": "# a scene\n; " + "long " * 99 + "\n" + CLEAN.replace("\n", "  # why\n\n"),

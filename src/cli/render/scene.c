@@ -220,6 +220,15 @@ static int handle(void *user, const char *section, const char *name, const char 
     return state->status == VF_OK;
 }
 
+/* Text pasted from a page has no-break spaces. One within a name is left alone. */
+static void plain_spaces(char *text)
+{
+    static const char no_break[] = "\xc2\xa0", gaps[] = " \t\r\n=:,";
+    for (char *at = text; (at = strstr(at, no_break)); at += 2)
+        if (at == text || strchr(gaps, at[-1]) || strchr(gaps, at[2]))
+            at[0] = at[1] = ' ';
+}
+
 static vf_status parse(render_scene *scene, char *text)
 {
     FILE *file = fopen(scene->path, "rbe");
@@ -234,6 +243,7 @@ static vf_status parse(render_scene *scene, char *text)
                        "%s is no scene, which is UTF-8 text of at most 1 MiB; to draw data with no "
                        "scene, give --input",
                        scene->path);
+    plain_spaces(text);
     reader state = {.scene = scene, .rest = text};
     const int line = ini_parse_stream(next_line, &state, handle, &state);
     if (state.status != VF_OK && line == state.line)
