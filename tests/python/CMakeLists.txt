@@ -9,5 +9,7 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python VOROFLIP=$<TARGET_FILE:voroflip_tool>)
   set_tests_properties(${name} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in"
     LABELS python TIMEOUT 1800 ENVIRONMENT "${environment}" DISABLED ${VOROFLIP_SANITIZE})
 endforeach()
+set_tests_properties(python_libraries PROPERTIES LABELS "python;gpu")
