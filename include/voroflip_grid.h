@@ -30,6 +30,9 @@ typedef struct {
     double origin[3];
     double spacing[3]; /* default: that along x, or 1; 0.5 for atoms */
     bool periodic[3];
+    /** The tilts of the periodic cell, as in vf_box. The grid stays upright, and its seams are
+     *  sheared: vf_tracker_shear takes xy / spacing[0], xz / spacing[0] and yz / spacing[1]. */
+    double xy, xz, yz;
     vf_grid_kernel kernel;
     double sigma;      /* of VF_GRID_GAUSSIAN, as a length; default spacing[0] */
     double smoothness; /* of VF_GRID_ATOMS; default 1. More fills the grooves between atoms */
@@ -58,9 +61,9 @@ typedef struct {
 vf_status vf_extend_by_particles(vf_context *context, int dim, const vf_particles *particles,
                                  vf_particle_extent *extent);
 
-/** Sets the size, origin and periodic axes of `config`. A walled or periodic axis of the box is cut
- *  into whole sites, for which its spacing is adjusted. An open one holds `extent` and the kernel's
- *  reach. `box` may be NULL for open space, and `extent` if no axis is open. */
+/** Sets the size, origin, periodic axes and tilts of `config`. A walled or periodic axis of the box
+ * is cut into whole sites, for which its spacing is adjusted. An open one holds `extent` and the
+ * kernel's reach. `box` may be NULL for open space, and `extent` if no axis is open. */
 vf_status vf_grid_fit(const vf_box *box, const vf_particle_extent *extent, vf_grid_config *config);
 
 /** The van der Waals radius of an element, in angstrom, by its symbol in any case; 0 if unknown. */

@@ -38,6 +38,7 @@ typedef struct {
     int64_t size[3];
     double origin[3], spacing[3];
     bool periodic[3];
+    double xy, xz, yz; /* in sites, with y for the rows and z for the layers */
     vf_grid_kernel kernel;
     double sigma;
     double decay, peak, atom_reach; /* of atoms; the reach is in radii */
@@ -79,6 +80,23 @@ VF_INLINE int64_t vf_fold_site(const vf_grid_args *a, int axis, int64_t at)
         return -1;
     at = (at % period + period) % period;
     return at < size ? at : period - 1 - at;
+}
+
+/* Brings a place along a periodic axis into the grid, and returns the periods that it took off. */
+VF_INLINE double vf_wrap_place(const vf_grid_args *a, int axis, double *at)
+{
+    const double size = (double)a->size[axis];
+    if (*at >= -0.5 && *at < size - 0.5)
+        return 0;
+    const double periods = floor((*at + 0.5) / size);
+    *at = vf_min(vf_max(*at - size * periods, -0.5), size - 0.5);
+    return periods;
+}
+
+/* How far along `axis` a tilt takes the image that is some periods away along rows and layers. */
+VF_INLINE double vf_tilt_along(const vf_grid_args *a, int axis, const double periods[3])
+{
+    return axis == 0 ? periods[1] * a->xy + periods[2] * a->xz : axis == 1 ? periods[2] * a->yz : 0;
 }
 
 /* place.c: for each VF_SURVEYED_AT_ONCE given particles; for each; two for each, round a scan; two

@@ -53,16 +53,18 @@ VF_INLINE void place_particles(const vf_grid_args *a, int64_t index)
         {0, 0, 0}, a->kernel == VF_GRID_ATOMS ? radius_of(given, index) : mass_of(given, index)};
     /* A particle on a wall is inside, however it was rounded. */
     const double rounding = given->type == VF_FLOAT64 ? 0x1p-48 : 0x1p-23;
-    VF_EACH_AXIS (k, 3) {
+    double periods[3] = {0, 0, 0};
+    VF_UNROLL
+    for (int k = 2; k >= 0; k--) {
         if (k == 1 && a->dim == 2)
             continue;
         const double place =
             read_number(given, given->coordinates, index * a->dim + VF_MIN(k, a->dim - 1));
         const double size = (double)a->size[k];
-        double at = (place - a->origin[k]) / a->spacing[k];
+        double at = (place - a->origin[k]) / a->spacing[k] - vf_tilt_along(a, k, periods);
         const double slack = rounding * (size + fabs(a->origin[k]) / a->spacing[k]);
-        if (a->periodic[k] && !(at >= -0.5 && at < size - 0.5))
-            at -= size * floor((at + 0.5) / size);
+        if (a->periodic[k])
+            periods[k] = vf_wrap_place(a, k, &at);
         else if (at < -0.5 - slack || at > size - 0.5 + slack)
             vf_atomic_max64(&a->survey->outside, ~(uint64_t)index);
         particle.at[k] = vf_min(vf_max(at, -0.5), size - 0.5);

@@ -51,29 +51,73 @@ VF_INLINE int64_t place_in(const vf_grid_args *a, const vf_grid_block *block, in
     return place >= 0 && place < block->count[axis] ? place : -1;
 }
 
+/* The periods by which a row or layer lies beyond the grid. */
+VF_INLINE double periods_beyond(const vf_grid_args *a, int axis, int64_t at)
+{
+    return a->periodic[axis] ? floor((double)at / (double)a->size[axis]) : 0;
+}
+
+/* Finds the footprint of the image that is `periods` back, and returns the further periods by which
+ * that was wrapped along `axis`. */
+VF_INLINE double find_image(const vf_grid_args *a, vf_grid_kernel kernel,
+                            const vf_placed_particle *particle, int axis, const double periods[3],
+                            vf_footprint *print)
+{
+    const double tilt = vf_tilt_along(a, axis, periods);
+    double at = particle->at[axis] - tilt;
+    const double wrapped = tilt != 0 ? vf_wrap_place(a, axis, &at) : 0;
+    vf_find_footprint(a, kernel, particle, axis, at, print);
+    return wrapped;
+}
+
+/* What passes a sheared seam comes back as the share of an image, which has footprints of its own.
+ */
 VF_INLINE void spread_as(const vf_grid_args *a, vf_grid_kernel kernel,
                          const vf_placed_particle *particle, const vf_grid_block *block,
-                         bool is_shared)
+                         bool is_shared, bool on_sheared_seam)
 {
     const bool of_atom = kernel == VF_GRID_ATOMS;
     vf_footprint along_x, along_y, along_z;
-    vf_find_footprint(a, kernel, particle, 0, &along_x);
-    vf_find_footprint(a, kernel, particle, 1, &along_y);
-    vf_find_footprint(a, kernel, particle, 2, &along_z);
+    vf_find_footprint(a, kernel, particle, 0, particle->at[0], &along_x);
+    vf_find_footprint(a, kernel, particle, 1, particle->at[1], &along_y);
+    vf_find_footprint(a, kernel, particle, 2, particle->at[2], &along_z);
     const double whole = (of_atom ? a->peak : particle->size) * a->scale + VF_ROUNDER - VF_ROUNDER;
     const double least = VF_LEAST_DENSITY * a->scale;
-    uint64_t *first = block->sums + (a->reach[0] + along_x.first);
+    uint64_t *first = block->sums + a->reach[0];
+    double periods[3] = {0, 0, 0}, wrapped_rows = 0, x_tilt = 0;
     for (int k = 0; k < along_z.count; k++) {
         const int64_t layer = place_in(a, block, 2, along_z.first + k);
         const double in_layer = part_of(whole, &along_z, k, of_atom);
+        if (on_sheared_seam && periods_beyond(a, 2, along_z.first + k) != periods[2]) {
+            periods[2] = periods_beyond(a, 2, along_z.first + k);
+            wrapped_rows = find_image(a, kernel, particle, 1, periods, &along_y);
+        }
         for (int j = 0; layer >= 0 && j < along_y.count; j++) {
             const int64_t row = place_in(a, block, 1, along_y.first + j);
             const double in_row = part_of(in_layer, &along_y, j, of_atom);
-            if (row >= 0 && !(of_atom && in_row < least))
-                add_to_row(first + (layer * block->count[1] + row) * a->row_sums, in_row, &along_x,
-                           of_atom, least, is_shared);
+            if (row < 0 || (of_atom && in_row < least))
+                continue;
+            if (on_sheared_seam)
+                periods[1] = wrapped_rows + periods_beyond(a, 1, along_y.first + j);
+            if (on_sheared_seam && vf_tilt_along(a, 0, periods) != x_tilt) {
+                x_tilt = vf_tilt_along(a, 0, periods);
+                find_image(a, kernel, particle, 0, periods, &along_x);
+            }
+            add_to_row(first + ((layer * block->count[1] + row) * a->row_sums + along_x.first),
+                       in_row, &along_x, of_atom, least, is_shared);
         }
     }
+}
+
+VF_INLINE bool nears_seam(const vf_grid_args *a, int axis, int64_t low, int64_t high)
+{
+    return low < a->reach[axis] || high + a->reach[axis] >= a->size[axis];
+}
+
+/* Whether what is nearest to these layers may also reach rows far from its own. */
+VF_INLINE bool changes_rows(const vf_grid_args *a, int64_t low, int64_t high)
+{
+    return a->yz != 0 && nears_seam(a, 2, low, high);
 }
 
 VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block *block,
@@ -82,16 +126,19 @@ VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block 
     const vf_placed_particle particle = a->sorted[index];
     const int64_t row = vf_nearest_site(a, &particle, 1), layer = vf_nearest_site(a, &particle, 2);
     if (particle.size == 0 || !may_reach(a, block, 2, layer, layer) ||
-        !may_reach(a, block, 1, row, row))
+        !(may_reach(a, block, 1, row, row) || changes_rows(a, layer, layer)))
         return;
-    if (a->kernel == VF_GRID_ATOMS)
-        spread_as(a, VF_GRID_ATOMS, &particle, block, is_shared);
+    if ((a->xy != 0 && nears_seam(a, 1, row, row)) ||
+        ((a->xz != 0 || a->yz != 0) && nears_seam(a, 2, layer, layer)))
+        spread_as(a, a->kernel, &particle, block, is_shared, true);
+    else if (a->kernel == VF_GRID_ATOMS)
+        spread_as(a, VF_GRID_ATOMS, &particle, block, is_shared, false);
     else if (a->kernel == VF_GRID_GAUSSIAN)
-        spread_as(a, VF_GRID_GAUSSIAN, &particle, block, is_shared);
+        spread_as(a, VF_GRID_GAUSSIAN, &particle, block, is_shared, false);
     else if (a->kernel == VF_GRID_LINEAR)
-        spread_as(a, VF_GRID_LINEAR, &particle, block, is_shared);
+        spread_as(a, VF_GRID_LINEAR, &particle, block, is_shared, false);
     else
-        spread_as(a, VF_GRID_QUADRATIC, &particle, block, is_shared);
+        spread_as(a, VF_GRID_QUADRATIC, &particle, block, is_shared, false);
 }
 
 /* `sums` is at the row's first site. */
@@ -157,7 +204,8 @@ VF_INLINE void fill_block(const vf_grid_args *a, const vf_grid_block *block)
     memset(block->sums, 0, (size_t)(rows * a->row_sums) * sizeof *block->sums);
     for (int64_t z = 0; z < a->bins[2]; z++)
         for (int64_t y = 0; y < a->bins[1] && bin_may_reach(a, block, 2, z); y++) {
-            if (!bin_may_reach(a, block, 1, y))
+            if (!bin_may_reach(a, block, 1, y) &&
+                !changes_rows(a, z * VF_BIN_EDGE, (z + 1) * VF_BIN_EDGE - 1))
                 continue;
             const int64_t end = first_in_line(a, z * a->bins[1] + y + 1);
             for (int64_t i = first_in_line(a, z * a->bins[1] + y); i < end; i++)

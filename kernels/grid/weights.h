@@ -72,9 +72,9 @@ VF_INLINE void vf_share_gaussian(double at, double sigma, vf_footprint *print)
 }
 
 VF_INLINE void vf_find_footprint(const vf_grid_args *a, vf_grid_kernel kernel,
-                                 const vf_placed_particle *particle, int axis, vf_footprint *print)
+                                 const vf_placed_particle *particle, int axis, double at,
+                                 vf_footprint *print)
 {
-    const double at = particle->at[axis];
     double *weights = print->weights;
     weights[0] = kernel == VF_GRID_ATOMS;
     if (axis == 1 && a->dim == 2) {

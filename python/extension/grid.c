@@ -13,11 +13,19 @@ typedef struct {
 static int to_grid_config(PyObject *dict, void *config)
 {
 #define MEMBER(name, type) PY_MEMBER(vf_grid_config, name, type)
-    static const py_member members[] = {MEMBER(dim, PY_INT),       MEMBER(size, PY_INT64),
-                                        MEMBER(origin, PY_DOUBLE), MEMBER(spacing, PY_DOUBLE),
-                                        MEMBER(periodic, PY_BOOL), MEMBER(kernel, PY_INT),
-                                        MEMBER(sigma, PY_DOUBLE),  MEMBER(smoothness, PY_DOUBLE),
-                                        MEMBER(type, PY_INT),      {0}};
+    static const py_member members[] = {MEMBER(dim, PY_INT),
+                                        MEMBER(size, PY_INT64),
+                                        MEMBER(origin, PY_DOUBLE),
+                                        MEMBER(spacing, PY_DOUBLE),
+                                        MEMBER(periodic, PY_BOOL),
+                                        MEMBER(kernel, PY_INT),
+                                        MEMBER(sigma, PY_DOUBLE),
+                                        MEMBER(smoothness, PY_DOUBLE),
+                                        MEMBER(type, PY_INT),
+                                        MEMBER(xy, PY_DOUBLE),
+                                        MEMBER(xz, PY_DOUBLE),
+                                        MEMBER(yz, PY_DOUBLE),
+                                        {0}};
 #undef MEMBER
     *(vf_grid_config *)config = (vf_grid_config){0};
     return py_fill(dict, members, config);

@@ -30,6 +30,7 @@ def grid(
     smoothness: float | None = None,
     box: Box | None = None,
     periodic: str = "",
+    tilt: Lengths = 0,
     dtype: DTypeLike = "float32",
     device: Device = "auto",
     threads: int | None = None,
@@ -37,6 +38,7 @@ def grid(
     """Spreads points of shape (N, 2) or (N, 3) over a lattice, as mass per volume.
 
     The kernel "atoms" takes `radii`, and gives a field whose level 1 is the molecule's surface.
+    A `tilt` shears the seams of the upright lattice, by tilt / spacing sites.
     The values are a NumPy array, or on a GPU one of the points' own library.
     """
     for name, value, owner in (
@@ -67,8 +69,9 @@ def grid(
         "smoothness": _settings.limit("smoothness", smoothness),
         "type": _settings.choice("dtype", result, ("float32", "float64")),
     }
+    config.update(zip(("xy", "xz", "yz"), _settings.tilts("tilt", tilt, dim), strict=True))
     context = _settings.context_for(places.on_gpu, device, threads)
-    layout = _core.fit_grid(context, config, *particles, _settings.box(box, wraps))
+    layout = _core.fit_grid(context, config, *particles, _settings.box(box, wraps, tilt))
     config |= {name: tuple(values[:dim].tolist()) for name, values in layout.items()}
     shape = config["size"][::-1]
     values = _arrays.empty_beside(points, places, shape, result)

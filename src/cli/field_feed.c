@@ -98,8 +98,11 @@ static vf_status put_frame(field_feed *self, vf_tracker *tracker, int64_t positi
     self->time = cli_time_of(&self->timing, position, self->time);
     self->position = position;
     TRY(cli_check_shear_step(&self->shear, successive ? self->time - before : 0));
-    TRY(cli_apply_shear(&self->shear, tracker, position, self->time));
     cli_field *field = &self->field;
+    double offsets[3];
+    TRY(cli_shear_offsets(&self->shear, &field->series, position, self->time, offsets));
+    if (cli_may_be_sheared(&self->shear, &field->series))
+        TRY(vf_tracker_shear(tracker, offsets[0], offsets[1], offsets[2]));
     TRY(cli_field_scan(field, CLI_READ_VALUES, put_block, tracker));
     vf_series_expect(&field->series, position + self->every, field->first_row, field->rows);
     return VF_OK;
@@ -213,7 +216,8 @@ static void add_columns(field_feed *self)
                                  {"xz", VF_FLOAT64, &self->box.xz},
                                  {"yz", VF_FLOAT64, &self->box.yz}};
     memcpy(self->feed.columns, columns, sizeof columns);
-    self->feed.column_count = !self->shear.sheared ? 1 : self->config.dim == 2 ? 2 : 4;
+    const bool sheared = cli_may_be_sheared(&self->shear, &self->field.series);
+    self->feed.column_count = !sheared ? 1 : self->config.dim == 2 ? 2 : 4;
 }
 
 static double cpu_seconds(const cli_field *field)
@@ -251,7 +255,7 @@ vf_status cli_field_feed_open(const cli_arguments *arguments, const vf_exchange 
         return vf_agree(exchange, vf_out_of_memory());
     self->feed = (cli_feed){.start = start,
                             .make_tracker = make_tracker,
-.step = step,
+                            .step = step,
                             .extend = extend,
                             .path_of = path_of,
                             .sample_path_of = sample_path_of,

@@ -1,6 +1,7 @@
 /* The offset of a Lees-Edwards seam in each frame of a field. */
 #include "cli/field_shear.h"
 
+#include "io/particles/plan.h"
 #include "io/try.h"
 
 #include <math.h>
@@ -41,19 +42,42 @@ vf_status cli_parse_shear(const cli_arguments *arguments, const vf_tracker_confi
     return VF_OK;
 }
 
-void cli_shear_offsets(const cli_shear *shear, int64_t position, double time, double offsets[3])
+bool cli_may_be_sheared(const cli_shear *shear, const vf_series *series)
+{
+    int periodic = 0;
+    for (int axis = 0; series->options.particles && axis < series->dim; axis++)
+        periodic += series->options.particles->grid.periodic[axis];
+    return shear->sheared || periodic >= 2;
+}
+
+/* A crop leaves no seam across the axis that it cuts. */
+static vf_status take_tilts(const vf_series *series, double offsets[3])
+{
+    vf_grid_config grid;
+    TRY(vf_particle_frame_grid(series, &grid));
+    const double tilts[] = {grid.xy, grid.xz, grid.yz};
+    for (int plane = 0; plane < 3; plane++) {
+        const int flow = planes[plane][0] - 'x', gradient = planes[plane][1] - 'x';
+        if (tilts[plane] == 0 || series->size[gradient] < series->whole[gradient])
+            continue;
+        if (series->size[flow] < series->whole[flow])
+            return vf_fail(VF_ERROR_INPUT,
+                           "the box has the tilt %s, so a --crop along %c must cut %c too",
+                           planes[plane], 'x' + flow, 'x' + gradient);
+        offsets[plane] = tilts[plane] / grid.spacing[flow];
+    }
+    return VF_OK;
+}
+
+vf_status cli_shear_offsets(const cli_shear *shear, const vf_series *series, int64_t position,
+                            double time, double offsets[3])
 {
     const double *listed = shear->offsets.numbers.values;
     offsets[0] = offsets[1] = offsets[2] = 0;
+    if (series->options.particles)
+        return take_tilts(series, offsets);
     offsets[shear->plane] = listed ? listed[position] : shear->start + shear->speed * time;
-}
-
-vf_status cli_apply_shear(const cli_shear *shear, vf_tracker *tracker, int64_t position,
-                          double time)
-{
-    double offsets[3];
-    cli_shear_offsets(shear, position, time, offsets);
-    return shear->sheared ? vf_tracker_shear(tracker, offsets[0], offsets[1], offsets[2]) : VF_OK;
+    return VF_OK;
 }
 
 vf_status cli_check_shear_step(const cli_shear *shear, double interval)

@@ -16,7 +16,7 @@
 /* clang-format on */
 
 typedef struct {
-    bool sheared;
+    bool sheared;       /* by the options */
     int plane;          /* xy, xz or yz */
     double rate, start; /* as given */
     double speed;       /* sites in a unit of time */
@@ -28,12 +28,12 @@ typedef struct {
 vf_status cli_parse_shear(const cli_arguments *arguments, const vf_tracker_config *config,
                           cli_shear *shear);
 
-/** The offsets xy, xz and yz of a frame. */
-void cli_shear_offsets(const cli_shear *shear, int64_t position, double time, double offsets[3]);
+/** Whether any frame may have an offset: by the options, or by the tilt of a box of particles. */
+bool cli_may_be_sheared(const cli_shear *shear, const vf_series *series);
 
-/** Shears the tracker's next frame. Not collective. */
-vf_status cli_apply_shear(const cli_shear *shear, vf_tracker *tracker, int64_t position,
-                          double time);
+/** The offsets xy, xz and yz of the series' current frame. Not collective. */
+vf_status cli_shear_offsets(const cli_shear *shear, const vf_series *series, int64_t position,
+                            double time, double offsets[3]);
 
 /** Refuses tracked frames that are so far apart in time that the seam's move is in doubt. */
 vf_status cli_check_shear_step(const cli_shear *shear, double interval);

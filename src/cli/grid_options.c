@@ -35,6 +35,13 @@ static vf_status parse_grid(const cli_arguments *arguments, bool is_pdb, vf_grid
         cli_first_given(arguments, CLI_NAMES("voxel", "raw", "text", "channel", "labels", "phase"));
     if (misfit)
         return vf_fail(VF_ERROR_INPUT, "--%s does not apply to particles on a grid", misfit);
+    const char *shear =
+        cli_first_given(arguments, CLI_NAMES("shear-rate", "shear-offset", "shear-offsets"));
+    if (shear)
+        return vf_fail(VF_ERROR_INPUT,
+                       "--%s is for fields; particles are sheared by the tilt of "
+                       "the box in their file",
+                       shear);
     TRY(parse_kernel(arguments, is_pdb, grid));
     TRY(cli_exclude(arguments, "grid", CLI_NAMES("resolution")));
     TRY(cli_positive(arguments, "grid", &grid->spacing[0]));

@@ -60,6 +60,29 @@ static vf_status refuse_bare_points(const surface_job *job)
     return VF_OK;
 }
 
+/* A box of particles may change from frame to frame, and its grid with it. */
+static vf_status place_lattice(surface_job *job)
+{
+    vf_series *series = &job->field.series;
+    vf_grid_config grid;
+    const double *spacing = series->spacing;
+    TRY(vf_series_seek(series, job->frame, NULL));
+    if (series->options.particles) {
+        TRY(vf_particle_frame_grid(series, &grid));
+        spacing = grid.spacing;
+    }
+    const bool on_lattice = cli_given(job->arguments, "lattice");
+    for (int axis = 0; axis < series->dim; axis++) {
+        const double origin = series->options.particles
+                                  ? grid.origin[axis] + (double)series->corner[axis] * spacing[axis]
+                                  : series->origin[axis];
+        job->config.field.size[axis] = series->size[axis];
+        job->config.field.spacing[axis] = spacing[axis] / (on_lattice ? spacing[0] : 1);
+        job->config.origin[axis] = on_lattice ? 0 : origin;
+    }
+    return VF_OK;
+}
+
 static vf_status open_input(surface_job *job)
 {
     const cli_arguments *arguments = job->arguments;
@@ -70,18 +93,13 @@ static vf_status open_input(surface_job *job)
     TRY(cli_field_open(arguments, job->exchange, 0, &job->field));
     TRY(vf_check_mesh_name(job->output, series->dim));
     config->dim = series->dim;
-    const bool on_lattice = cli_given(arguments, "lattice");
-    for (int axis = 0; axis < series->dim; axis++) {
-        config->size[axis] = series->size[axis];
-        config->spacing[axis] = series->spacing[axis] / (on_lattice ? series->spacing[0] : 1);
-        job->config.origin[axis] = on_lattice ? 0 : series->origin[axis];
-    }
     job->config.without_normals =
         cli_given(arguments, "no-normals") || !vf_mesh_has_normals(job->output);
     TRY(cli_integer(arguments, "frame", 0, series->files.frames - 1, &job->frame));
     if (series->files.frames > 1 && !cli_given(arguments, "frame"))
         cli_say(job->exchange, "taking the first of %" PRId64 " frames; --frame picks another",
                 series->files.frames);
+    TRY(vf_agree(job->exchange, place_lattice(job)));
     TRY(cli_parse_shear(arguments, config, &job->shear));
     TRY(cli_timing_open(arguments, &series->files, &job->timing));
     return cli_frame_list_cover(&job->shear.offsets, job->exchange, series->files.frames);
@@ -99,8 +117,8 @@ static vf_status read_frame(surface_job *job)
     if (job->field.has_mask)
         TRY(cli_field_scan(&job->field, CLI_READ_FLUID, put_mask, job->surfacer));
     TRY(vf_series_seek(&job->field.series, job->frame, &time));
-    cli_shear_offsets(&job->shear, job->frame, cli_time_of(&job->timing, job->frame, time),
-                      offsets);
+    TRY(cli_shear_offsets(&job->shear, &job->field.series, job->frame,
+                          cli_time_of(&job->timing, job->frame, time), offsets));
     TRY(vf_surfacer_shear(job->surfacer, offsets[0], offsets[1], offsets[2]));
     return cli_read_slab(&job->field, &job->slab);
 }
@@ -154,6 +172,7 @@ static void report(const surface_job *job, const vf_surface *surface)
     const vf_exchange *exchange = job->exchange;
     const vf_source *source = job->field.series.source;
     const bool solid = surface->dim == 3;
+    (void)fflush(stdout); /* or a shared pipe gets these lines in the middle of a row */
     if (source->note)
         cli_say(exchange, "%s: %s", source->path, source->note);
     if (surface->nans > 0)

@@ -60,8 +60,26 @@ static vf_status check_sites(const vf_grid_config *c, const double size[3])
     return VF_OK;
 }
 
-vf_status vf_check_grid_size(const vf_grid_config *c)
+static vf_status check_tilts(const vf_grid_config *c)
 {
+    const double tilts[] = {c->xy, c->xz, c->yz};
+    for (int i = 0; i < (c->dim == 3 ? 3 : 1); i++) {
+        const int along = i / 2, across = i == 0 ? 1 : 2;
+        if (!(fabs(tilts[i]) <= MOST_SITES_ALONG * c->spacing[along]))
+            return vf_fail(VF_ERROR_INPUT, "the tilt %c%c is %g; it must be at most 2^28 spacings",
+                           'x' + along, 'x' + across, tilts[i]);
+        if (tilts[i] != 0 && !(c->periodic[along] && c->periodic[across]))
+            return vf_fail(VF_ERROR_INPUT, "the tilt %c%c needs both %c and %c to be periodic",
+                           'x' + along, 'x' + across, 'x' + along, 'x' + across);
+    }
+    return VF_OK;
+}
+
+vf_status vf_check_grid_layout(const vf_grid_config *c)
+{
+    const vf_status status = check_tilts(c);
+    if (status != VF_OK)
+        return status;
     for (int k = 0; k < c->dim; k++)
         if (!isfinite(c->origin[k]))
             return vf_fail(VF_ERROR_INPUT, "the grid's origin is not finite");
@@ -108,8 +126,9 @@ vf_status vf_grid_fit(const vf_box *box, const vf_particle_extent *extent, vf_gr
     vf_status status = vf_complete_grid_config(&c);
     if (status != VF_OK)
         return status;
-    if (box && (box->xy != 0 || (c.dim == 3 && (box->xz != 0 || box->yz != 0))))
-        return vf_fail(VF_ERROR_INPUT, "the box is tilted, but a grid needs a rectangular one");
+    c.xy = box ? box->xy : 0;
+    c.xz = box && c.dim == 3 ? box->xz : 0;
+    c.yz = box && c.dim == 3 ? box->yz : 0;
     double size[3] = {1, 1, 1};
     for (int k = 0; k < c.dim; k++) {
         const bool open = !box || box->axis[k] == VF_AXIS_OPEN;
@@ -121,7 +140,9 @@ vf_status vf_grid_fit(const vf_box *box, const vf_particle_extent *extent, vf_gr
         c.periodic[k] = !open && box->axis[k] == VF_AXIS_PERIODIC;
         size[k] = open ? fit_open_axis(extent, k, &c) : fit_closed_axis(box, k, &c);
     }
-    status = check_sites(&c, size);
+    status = check_tilts(&c);
+    if (status == VF_OK)
+        status = check_sites(&c, size);
     for (int k = 0; status == VF_OK && k < 3; k++)
         c.size[k] = (int64_t)size[k];
     if (status == VF_OK)

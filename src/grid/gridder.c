@@ -30,6 +30,9 @@ static vf_grid_args describe(const vf_grid_config *c, int ranks)
         a.periodic[axis] = k >= 0 && c->periodic[k];
         a.bins[axis] = (a.size[axis] - 1) / (axis == 0 ? VF_BIN_LENGTH : VF_BIN_EDGE) + 1;
     }
+    a.xy = c->dim == 3 ? c->xy / c->spacing[0] : 0;
+    a.xz = (c->dim == 3 ? c->xz : c->xy) / c->spacing[0];
+    a.yz = c->dim == 3 ? c->yz / c->spacing[1] : 0;
     return a;
 }
 
@@ -42,7 +45,7 @@ vf_status vf_gridder_create(vf_context *context, const vf_grid_config *config, v
     vf_grid_config chosen = *config;
     vf_status status = vf_complete_grid_config(&chosen);
     if (status == VF_OK)
-        status = vf_check_grid_size(&chosen);
+        status = vf_check_grid_layout(&chosen);
     if (status != VF_OK)
         return status;
     vf_gridder *g = calloc(1, sizeof *g);
@@ -167,11 +170,11 @@ static void survey_all_ranks(vf_gridder *g, vf_particle_extent *extent)
     const vf_grid_args *a = &g->args;
     struct terms {
         vf_particle_extent extent;
-        double grid[16];
-    } mine = {*extent, {a->dim, a->kernel, a->sigma, a->decay}};
+        double grid[19];
+    } mine = {*extent, {a->dim, a->kernel, a->sigma, a->decay, a->xy, a->xz, a->yz}};
     for (int k = 0; k < 3; k++) {
         const double along[] = {(double)a->size[k], a->origin[k], a->spacing[k], a->periodic[k]};
-        memcpy(mine.grid + 4 + 4 * k, along, sizeof along);
+        memcpy(mine.grid + 7 + 4 * k, along, sizeof along);
     }
     const struct terms *all = vf_gather(&g->ranks, &mine, sizeof mine);
     *extent = (vf_particle_extent){0};

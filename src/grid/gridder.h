@@ -28,9 +28,9 @@ struct vf_gridder {
     } buffers;
 };
 
-/* config.c. Checks all but the size and origin, and fills in the defaults. */
+/* config.c. Checks all but the size, origin and tilts, and fills in the defaults. */
 vf_status vf_complete_grid_config(vf_grid_config *config);
-vf_status vf_check_grid_size(const vf_grid_config *config);
+vf_status vf_check_grid_layout(const vf_grid_config *config);
 /* How far a particle is spread along an axis, as a length. */
 double vf_kernel_reach(const vf_grid_config *config, int axis, double radius);
 double vf_atom_decay(const vf_grid_config *config);

@@ -231,6 +231,47 @@ def test_particles_of_one_type_are_tracked_as_droplets(tool, kernel):
     assert np.array_equal(table["size"], run.droplets["size"][:2])
 
 
+def test_a_frame_has_the_units_of_its_own_box(tool):
+    frames = [np.array([[0.25, 0.5, 0.5]])] * 6
+    words = (tool.save("a.atom", dump(frames, [1])), "--grid", 0.25, "--sigma", 2)
+    words += ("--threshold", np.exp(-1) / (8 * np.pi) ** 1.5, "--crop", "2:70,:,:")
+    for frame in (0, 5):
+        table = surface(tool, *words, "--frame", frame)
+        assert table["x"] == pytest.approx(-4 + (20 + frame) / 4, abs=0.02)
+        assert table["area"] == pytest.approx(32 * np.pi, rel=0.005)
+
+
+@pytest.mark.parametrize("plane", ["xy", "xz", "yz"])
+def test_a_tilted_box_shears_the_seams_of_the_grid(tool, plane):
+    """One ball lies across the seam, while the tilt grows from zero and then flips."""
+    flow, gradient = ("xyz".index(axis) for axis in plane)
+    centres = np.array([[4.0, 4, 4], [10, 10, 10]])
+    centres[0, gradient] = 0.2
+    text, tilts = "", [0, 3.25, 6.5, -6]
+    for step, tilt in enumerate(tilts):
+        text += f"ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n2\n"
+        text += "ITEM: BOX BOUNDS xy xz yz pp pp pp\n"
+        for axis, name in enumerate(("xy", "xz", "yz")):
+            lean = tilt * (axis == flow)
+            text += f"{min(lean, 0)} {16 + max(lean, 0)} {tilt * (name == plane)}\n"
+        image = centres.copy()
+        image[0, [flow, gradient]] += tilt, 16
+        text += "ITEM: ATOMS id x y z\n" + "".join(
+            f"{row + 1} {x} {y} {z}\n" for row, (x, y, z) in enumerate(image)
+        )
+    words = (tool.save("a.atom", text.encode()), "--grid", 0.25, "--sigma", 1.5)
+    words += ("--threshold", np.exp(-1) / (4.5 * np.pi) ** 1.5)
+    run = tool.track(*words)
+    assert run.frames[plane].tolist() == [4 * tilt for tilt in tilts]
+    assert len(set(run.droplets["track"])) == len(set(run.droplets["size"])) == 2
+    run.assert_identical(tool.track(*words, ranks=3, output="3.h5"))
+    table = surface(tool, *words, "--frame", 2)
+    assert table["area"] == pytest.approx(18 * np.pi, rel=0.01)
+    assert np.allclose(np.stack([table[axis] for axis in "xyz"], 1), centres, atol=0.03)
+    assert_closed(read_ply(tool.folder / "mesh.ply")[1])
+    assert "tilt of the box" in tool.refuse("surface", *words, "--shear-offset", 1, "-o", "a.ply")
+
+
 def test_files_of_points_in_open_space_share_one_grid(tool):
     names = [tool.save(f"p{k}.csv", f"X;Y;Mass\n{5 * k};0;2\n".encode()) for k in (1, 2)]
     words = (*names, "--grid", 0.1, "--sigma", 0.5, "--by-mass", "--threshold", 2 / np.pi)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REACH = 16, WIDTH = 2 * REACH + 1 };
+enum { REACH = 16 };
 
 /* `way` is in sites. */
 static double weight_at(const vf_grid_config *c, int axis, double way, double radius)
@@ -37,33 +37,30 @@ static int64_t site_for(const vf_grid_config *c, int axis, int64_t at)
     return at;
 }
 
-static void add_by_formula(const particle_case *c, int64_t particle, double *values)
+/* Spreads `amount` along one axis, and each share along the axes before it. A share that lies some
+ * periods away is that of an image, which the tilts have moved. */
+static void add_by_formula(const vf_grid_config *c, int axis, const double place[3], double radius,
+                           double amount, int64_t row, double *values)
 {
-    const vf_grid_config *config = &c->config;
-    const bool of_atoms = config->kernel == VF_GRID_ATOMS;
-    double weights[3][WIDTH] = {[2] = {1}};
-    double scale = of_atoms ? exp(2.3 / config->smoothness) : c->sizes[particle];
-    int64_t sites[3][WIDTH] = {{0}};
-    for (int k = 0; k < config->dim; k++) {
-        const double at =
-            (c->coordinates[particle * config->dim + k] - config->origin[k]) / config->spacing[k];
-        double sum = 0;
-        for (int i = 0; i < WIDTH; i++) {
-            const int64_t site = llround(at) + i - REACH;
-            sum += weights[k][i] = weight_at(config, k, (double)site - at, c->sizes[particle]);
-            sites[k][i] = site_for(config, k, site);
-        }
-        scale /= of_atoms ? 1 : sum * config->spacing[k];
+    const bool of_atoms = c->kernel == VF_GRID_ATOMS;
+    if (axis < 0) {
+        values[row] += !of_atoms || amount >= 0x1p-10 ? amount : 0;
+        return;
     }
-    for (int z = 0; z < WIDTH; z++)
-        for (int y = 0; y < WIDTH; y++)
-            for (int x = 0; x < WIDTH && weights[2][z] * weights[1][y] > 0; x++) {
-                const double value = scale * weights[2][z] * weights[1][y] * weights[0][x];
-                if (!of_atoms ||
-                    (value >= 0x1p-10 && (sites[0][x] | sites[1][y] | sites[2][z]) >= 0))
-                    values[(sites[2][z] * config->size[1] + sites[1][y]) * config->size[0] +
-                           sites[0][x]] += value;
-            }
+    const double at = (place[axis] - c->origin[axis]) / c->spacing[axis];
+    const double tilts[3][2] = {{0, 0}, {c->xy, 0}, {c->xz, c->yz}};
+    double sum = 0;
+    for (int64_t site = llround(at) - REACH; site <= llround(at) + REACH; site++)
+        sum += weight_at(c, axis, (double)site - at, radius) * c->spacing[axis];
+    for (int64_t site = llround(at) - REACH; site <= llround(at) + REACH; site++) {
+        const double weight = weight_at(c, axis, (double)site - at, radius) / (of_atoms ? 1 : sum);
+        const int64_t own = site_for(c, axis, site), periods = (site - own) / c->size[axis];
+        const double image[3] = {place[0] - (double)periods * tilts[axis][0],
+                                 place[1] - (double)periods * tilts[axis][1]};
+        if (own >= 0 && weight > (of_atoms ? 1e-9 : 0))
+            add_by_formula(c, axis - 1, image, radius, amount * weight, row * c->size[axis] + own,
+                           values);
+    }
 }
 
 /* A narrow bell that is just halfway between two sites goes to either, as rounding has it. */
@@ -74,15 +71,19 @@ static bool is_on_a_knife_edge(const particle_case *c)
 
 static void kernels_follow_their_formulas_and_keep_mass(void **state)
 {
-    for (int round = 0; begin_round(round, 80); round++) {
+    for (int round = 0; begin_round(round, 160); round++) {
         const int dim = 2 + round % 2;
         const particle_case c = random_particles(dim, dim == 2 ? 150 : 40);
         double *found = grid_of(test_context, &c), *expected = allocate(c.sites, sizeof *expected);
         long double mass = 0, gridded = 0;
         for (int64_t i = 0; i < c.count; i++) {
             mass += c.sizes[i];
+            double place[3] = {0};
+            memcpy(place, c.coordinates + i * dim, (size_t)dim * sizeof *place);
+            const double amount =
+                c.config.kernel == VF_GRID_ATOMS ? exp(2.3 / c.config.smoothness) : c.sizes[i];
             if (c.sizes[i] != 0)
-                add_by_formula(&c, i, expected);
+                add_by_formula(&c.config, dim - 1, place, c.sizes[i], amount, 0, expected);
         }
         for (int64_t i = 0; i < c.sites; i++) {
             gridded += found[i];
@@ -117,7 +118,7 @@ static void bits_depend_on_neither_order_nor_threads_nor_pieces(void **state)
     vf_context *other = NULL;
     require_ok(
         vf_context_create(&(vf_context_config){.device = VF_DEVICE_CPU, .threads = 3}, &other));
-    for (int round = 0; begin_round(round, 40); round++) {
+    for (int round = 0; begin_round(round, 80); round++) {
         particle_case c = random_particles(2 + round % 2, 70);
         double *whole = grid_of(other, &c);
         const int64_t width = c.config.size[0], rows = c.sites / width;
@@ -177,7 +178,8 @@ static void bad_grids_and_particles_are_refused(void **state)
     vf_box box = {{VF_AXIS_PERIODIC, VF_AXIS_PERIODIC}, .high = {1, 1}};
     require_error(vf_grid_fit(&box, NULL, &config), VF_ERROR_INPUT, "needs 4e+09 GB");
     box.xy = 0.1;
-    require_error(vf_grid_fit(&box, NULL, &config), VF_ERROR_INPUT, "tilted");
+    box.axis[0] = VF_AXIS_WALLED;
+    require_error(vf_grid_fit(&box, NULL, &config), VF_ERROR_INPUT, "both x and y to be periodic");
     require_error(vf_gridder_create(test_context, &config, &gridder), VF_ERROR_INPUT, "no sites");
 
     float values[16], places[] = {1, 1, 3.5F, -0.5F, 3.6F, 0, NAN, 0};

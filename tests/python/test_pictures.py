@@ -33,6 +33,8 @@ def test_a_periodic_grid(device):
     grid = voroflip.grid(np.array([(0, 0.5)], np.float32), 1, **options)
     assert grid.values.tolist() == [[0.5, 0, 0, 0.5], [0, 0, 0, 0]]
     assert grid.origin == (0.5, 0.5)
+    tilted = voroflip.grid([(0.5, 0)], 1, tilt=1, **options)
+    assert tilted.values.tolist() == [[0.5, 0, 0, 0], [0, 0.5, 0, 0]]
 
 
 def test_an_atom_has_its_radius(device):

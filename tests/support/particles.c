@@ -16,6 +16,11 @@ static double random_place(const vf_grid_config *config, int axis)
     return config->origin[axis] + at * config->spacing[axis];
 }
 
+static double random_tilt(bool allowed)
+{
+    return allowed && random_chance(0.6) ? random_real(-30, 30) : 0;
+}
+
 particle_case random_particles(int dim, int64_t most)
 {
     particle_case c = {.config = {.dim = dim,
@@ -31,8 +36,12 @@ particle_case random_particles(int dim, int64_t most)
         c.sites *= c.config.size[k] = random_between(1, random_chance(0.3) ? 4 : most);
         c.config.origin[k] = random_real(-5, 5);
         c.config.spacing[k] = random_real(0.5, 2);
-        c.config.periodic[k] = random_chance(0.5);
+        c.config.periodic[k] = random_chance(0.6);
     }
+    const bool *wraps = c.config.periodic;
+    c.config.xy = random_tilt(wraps[0] && wraps[1]);
+    c.config.xz = random_tilt(wraps[0] && wraps[2]);
+    c.config.yz = random_tilt(wraps[1] && wraps[2]);
     for (int64_t i = 0; i < c.count; i++) {
         for (int k = 0; k < dim; k++)
             c.coordinates[i * dim + k] = random_place(&c.config, k);

@@ -41,12 +41,21 @@ static vf_status fit_frame(const vf_particle_plan *plan, const vf_box *box, vf_g
     return vf_grid_fit(box, &plan->extent, grid);
 }
 
+vf_status vf_particle_frame_grid(const vf_series *series, vf_grid_config *grid)
+{
+    particle_field *field = series->source->state;
+    vf_point_source *points = &field->points;
+    TRY(vf_point_source_seek(points, series->first_row / field->frame_rows));
+    return vf_point_source_locate(points, fit_frame(series->options.particles, &points->box, grid));
+}
+
 static vf_status make_gridder(const vf_source *source, particle_field *field)
 {
     const vf_particle_plan *plan = source->options.particles;
     vf_grid_config grid;
     TRY(fit_frame(plan, &field->points.box, &grid));
-    bool suits = field->gridder;
+    bool suits = field->gridder && grid.xy == field->grid.xy && grid.xz == field->grid.xz &&
+                 grid.yz == field->grid.yz;
     for (int axis = 0; axis < grid.dim; axis++)
         suits &= grid.spacing[axis] == field->grid.spacing[axis] &&
                  grid.origin[axis] == field->grid.origin[axis];

@@ -3,6 +3,7 @@
 #define VF_IO_PARTICLES_PLAN_H
 
 #include "io/points/source.h"
+#include "io/series.h"
 #include "voroflip_grid.h"
 
 enum { VF_MOST_TYPES = 32 };
@@ -29,5 +30,8 @@ vf_status vf_read_particles(const vf_particle_plan *plan, vf_point_source *point
 
 /** Opens the source's file as `options.particles` says. Failures name the file. */
 vf_status vf_particle_field_open(vf_source *source);
+
+/** The grid of the current frame of a series of particles, before any crop. Not collective. */
+vf_status vf_particle_frame_grid(const vf_series *series, vf_grid_config *grid);
 
 #endif
