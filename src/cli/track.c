@@ -5,6 +5,7 @@
 #include "cli/stop.h"
 #include "cli/track_job.h"
 #include "io/file_names.h"
+#include "io/hdf5_common.h"
 #include "io/try.h"
 
 #include <inttypes.h>
@@ -22,8 +23,7 @@ static vf_status parse_following(track_job *job)
         return vf_fail(VF_ERROR_INPUT, "--follow takes one folder or pattern; put a pattern in "
                                        "quotes, so that the shell does not expand it");
     /* HDF5 locks a file that it reads, which would make the simulation's next write fail. */
-    if (job->follows)
-        setenv("HDF5_USE_FILE_LOCKING", "FALSE", true);
+    vf_hdf5_set_inputs_unlocked(job->follows);
     TRY(cli_positive(arguments, "idle", &job->watch.idle_seconds));
     return cli_positive(arguments, "settle", &job->watch.settle_seconds);
 }
@@ -102,6 +102,7 @@ static vf_status track(const cli_arguments *arguments, const vf_exchange *exchan
     if (job.context)
         vf_context_destroy(job.context);
     track_end_groups(&job);
+    vf_hdf5_set_inputs_unlocked(false);
     cli_watch_close(&job.watch);
     free(job.paths);
     return status;

@@ -1,6 +1,6 @@
 # File formats. Headers are included as "io/NAME.h".
 set(HDF5_PREFER_PARALLEL ${VOROFLIP_MPI})
-find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 if(VOROFLIP_MPI AND NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "The tool needs parallel HDF5 (Debian: libhdf5-openmpi-dev), or, in a new "
                       "build folder, -DVOROFLIP_MPI=OFF. -DVOROFLIP_TOOL=OFF leaves the tool out.")

@@ -10,6 +10,7 @@
 enum { CAUSE_BYTES = 400, MAX_TEXT_BYTES = 1 << 16, MAX_STRINGS = 8 };
 
 static char cause[CAUSE_BYTES];
+static bool inputs_unlocked;
 
 /* The deepest entry names the cause, except that a missing filter shows as a missing folder of
  * plugins. Of a system call's long report, only the system's own words are of use. */
@@ -46,11 +47,30 @@ vf_status vf_hdf5_fail(vf_status status, const char *doing)
     return vf_fail(status, "%s: %s", doing, cause);
 }
 
-vf_status vf_hdf5_open_to_read(const char *path, hid_t *file)
+static vf_status open_to_read(const char *path, bool unlocked, hid_t *file)
 {
     vf_hdf5_prepare();
-    *file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    if (unlocked)
+        H5Pset_file_locking(access, false, true);
+    *file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    vf_hdf5_release(access);
     return *file >= 0 ? VF_OK : vf_hdf5_fail(VF_ERROR_INPUT, "cannot be opened as HDF5");
+}
+
+vf_status vf_hdf5_open_to_read(const char *path, hid_t *file)
+{
+    return open_to_read(path, false, file);
+}
+
+vf_status vf_hdf5_open_input(const char *path, hid_t *file)
+{
+    return open_to_read(path, inputs_unlocked, file);
+}
+
+void vf_hdf5_set_inputs_unlocked(bool unlocked)
+{
+    inputs_unlocked = unlocked;
 }
 
 void vf_hdf5_release(hid_t id)

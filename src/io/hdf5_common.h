@@ -15,6 +15,10 @@ vf_status vf_hdf5_fail(vf_status status, const char *doing);
 /** Opens a file for reading, on this rank alone. A failure does not name the file. */
 vf_status vf_hdf5_open_to_read(const char *path, hid_t *file);
 
+/** The same for an input, which gets no lock while inputs are `unlocked`. */
+vf_status vf_hdf5_open_input(const char *path, hid_t *file);
+void vf_hdf5_set_inputs_unlocked(bool unlocked);
+
 /** Closes an identifier of any kind. An invalid one is ignored. */
 void vf_hdf5_release(hid_t id);
 

@@ -177,7 +177,7 @@ vf_status vf_hdf5_open(vf_source *source)
 {
     hid_t file = H5I_INVALID_HID;
     dataset_search search = {.source = source};
-    TRY(vf_hdf5_open_to_read(source->path, &file));
+    TRY(vf_hdf5_open_input(source->path, &file));
     const vf_status status = search_file(source, file, &search);
     vf_frame_list_release(&search.fitting);
     vf_hdf5_release(file);

@@ -33,8 +33,8 @@ class Voroflip(CMakePackage, CudaPackage):
 
     with when("+tool"):
         depends_on("pkgconfig", type="build")
-        depends_on("hdf5@1.10.5: +mpi", when="+mpi")
-        depends_on("hdf5@1.10.5: ~mpi", when="~mpi")
+        depends_on("hdf5@1.10.7:1.10,1.12.1: +mpi", when="+mpi")
+        depends_on("hdf5@1.10.7:1.10,1.12.1: ~mpi", when="~mpi")
         depends_on("zlib-api")
         depends_on("libtiff@4.5:")
         depends_on("libpng")
