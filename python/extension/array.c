@@ -103,7 +103,8 @@ static bool borrow_tensor(py_array *self, PyObject *capsule)
         PyErr_Format(PyExc_BufferError, "the array speaks DLPack %u, not 1", versioned->major);
         return false;
     }
-    self->read_only = versioned->flags & DL_READ_ONLY;
+    /* What is written to a copy would be lost. */
+    self->read_only = versioned->flags & (DL_READ_ONLY | DL_COPIED);
     return describe_tensor(self, &versioned->tensor);
 }
 

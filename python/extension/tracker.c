@@ -9,6 +9,7 @@ typedef struct {
     vf_exchange exchange;
     int dim;
     int64_t width, first_row, rows; /* of this rank's slab */
+    int64_t droplets;               /* of the latest frame, on all ranks */
 } py_tracker;
 
 static bool enter(py_tracker *self)
@@ -69,9 +70,9 @@ static PyObject *describe(py_tracker *self, PyObject *unused)
     const vf_context_info info = vf_context_describe(self->handle.context);
     int64_t first = 0, count = 0;
     vf_tracker_slab(self->tracker, &first, &count);
-    PyObject *facts = Py_BuildValue("ssinLL", info.device == VF_DEVICE_GPU ? "gpu" : "cpu",
+    PyObject *facts = Py_BuildValue("ssinLLL", info.device == VF_DEVICE_GPU ? "gpu" : "cpu",
                                     info.device_name, info.threads, (Py_ssize_t)info.peak_bytes,
-                                    (long long)first, (long long)count);
+                                    (long long)first, (long long)count, (long long)self->droplets);
     return py_keep_if(leave(self, VF_OK), facts);
 }
 
@@ -94,9 +95,12 @@ static PyObject *put_mask(py_tracker *self, PyObject *argument)
     return py_keep_if(leave(self, status), Py_NewRef(Py_None));
 }
 
-static PyObject *counts_of(const vf_frame *frame)
+static PyObject *finish_step(py_tracker *self, vf_status status, const vf_frame *frame)
 {
     enum { OWN = 9 };
+    if (!leave(self, status))
+        return NULL;
+    self->droplets = frame->droplets;
     int64_t counts[OWN + VF_EVENT_KINDS] = {frame->frame,      frame->droplets, frame->links,
                                             frame->lost,       frame->gained,   frame->percolating,
                                             frame->coincident, frame->nans,     frame->events};
@@ -134,7 +138,7 @@ static PyObject *step(py_tracker *self, PyObject *arguments)
     vf_frame frame = {0};
     vf_status status = VF_OK;
     WITHOUT_GIL(status = step_field(self, array, sheared ? shear : NULL, &frame));
-    return leave(self, status) ? counts_of(&frame) : NULL;
+    return finish_step(self, status, &frame);
 }
 
 static vf_status check_points(const py_tracker *self, const py_array *coordinates,
@@ -163,7 +167,7 @@ static PyObject *step_points(py_tracker *self, PyObject *arguments)
     vf_status status = check_points(self, coordinates, ids, radii, points.count);
     if (status == VF_OK)
         WITHOUT_GIL(status = vf_tracker_step_points(self->tracker, &points, &frame));
-    return leave(self, status) ? counts_of(&frame) : NULL;
+    return finish_step(self, status, &frame);
 }
 
 static vf_status sample_field(py_tracker *self, const char *name, const py_array *array)

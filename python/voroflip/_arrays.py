@@ -17,7 +17,8 @@ class SupportsDLPack(Protocol):
 
 AnyArray: TypeAlias = ArrayLike | SupportsDLPack
 
-_HOST_DEVICES = (1, 3)  # DLPack's plain and page-locked memory
+_CPU = 1
+_HOST_DEVICES = (_CPU, 3)  # DLPack's plain and page-locked memory
 _CUDA_DEVICES = (2, 13)  # its device and managed memory
 # The library waits for CUDA's legacy default stream, and the producer makes that wait for its own.
 _LEGACY_STREAM = 1
@@ -34,7 +35,8 @@ def _through_dlpack(array: Any, what: str) -> Array:
     if hasattr(array, "resolve_neg"):  # PyTorch exports neither gradients nor a pending sign
         array = array.detach().resolve_neg()
     try:
-        device = array.__dlpack_device__()[0]
+        # One that does not say gets no stream, which on a GPU stands for the legacy one too.
+        device = array.__dlpack_device__()[0] if hasattr(array, "__dlpack_device__") else _CPU
     except ValueError:
         device = None
     if device not in _HOST_DEVICES and device not in _CUDA_DEVICES:
@@ -68,6 +70,11 @@ def borrow(array: Any, what: str) -> Array:
     if array.dtype.kind not in "biuf" or array.itemsize > 8:
         raise _bad_dtype(array, what)
     return Array(array)
+
+
+def axis_count(array: Any, what: str) -> int:
+    """Reads none of the values of an array that says how many it has."""
+    return int(array.ndim) if hasattr(array, "ndim") else len(borrow(array, what).shape)
 
 
 def _is_tensor(array: Any) -> bool:

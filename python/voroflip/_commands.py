@@ -9,7 +9,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ from ._arrays import AnyArray
 _Result = TypeVar("_Result")
 
 Path: TypeAlias = str | os.PathLike[str]
-Input: TypeAlias = Path | AnyArray | Sequence[Path] | Sequence[AnyArray]
+Input: TypeAlias = Path | AnyArray | Iterable[Path] | Iterable[AnyArray]
 Option: TypeAlias = Path | AnyArray | slice | Sequence[Any] | Mapping[str, Any] | None
 
 _log = logging.getLogger("voroflip")
@@ -39,6 +39,20 @@ class VoroflipWarning(UserWarning):
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
+
+
+def _listed(inputs: Any) -> list[Any] | None:
+    """The paths or frames of any collection, or None if the input is a single thing."""
+    if isinstance(inputs, Iterator):  # which may yield one array again, with new values
+        return [
+            item if is_path(item) else np.array(_arrays.as_numpy_on_host(item, "a frame"))
+            for item in inputs
+        ]
+    if hasattr(inputs, "ndim") or hasattr(inputs, "__array__") or hasattr(inputs, "__dlpack__"):
+        holds_things = getattr(getattr(inputs, "dtype", None), "kind", None) in ("O", "U", "T")
+        return list(inputs) if holds_things and getattr(inputs, "ndim", 0) == 1 else None
+    is_single = isinstance(inputs, str | bytes | os.PathLike | Mapping)
+    return list(inputs) if isinstance(inputs, Iterable) and not is_single else None
 
 
 def _keyword(option: str) -> str:
@@ -60,7 +74,7 @@ def _text(keyword: str, value: Any, separators: str) -> str:
             "" if item is None and separators == ":" else _text(keyword, item, separators[1:])
             for item in value
         )
-    raise TypeError(f"{keyword} cannot be {value!r}")
+    raise TypeError(f"{keyword} cannot be {value!r:.80}")
 
 
 def _separators(usage: str) -> str:
@@ -97,7 +111,8 @@ class Command:
 
     def name_inputs(self, inputs: Input, expand: bool = True) -> list[str]:
         """Paths and patterns, one array, or a list with an array for each frame."""
-        items: list[Any] = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+        listed = _listed(inputs)
+        items: list[Any] = [inputs] if listed is None else listed
         if not items:
             raise ValueError("the list of inputs is empty")
         if all(map(is_path, items)):
@@ -105,9 +120,9 @@ class Command:
             return [found for path in paths for found in _matches(path)] if expand else paths
         if any(map(is_path, items)):
             raise TypeError("the inputs must be all paths or all arrays")
-        if isinstance(inputs, list | tuple) and np.ndim(items[0]) > 1:
+        if listed and _arrays.axis_count(listed[0], "<frame 0>") > 1:
             return [self.lend(f"frame {number}", item) for number, item in enumerate(items)]
-        return [self.lend("array", inputs)]
+        return [self.lend("array", listed or inputs)]
 
     def add_inputs(self, inputs: Input, options: dict[str, Any]) -> None:
         names = self.name_inputs(inputs, expand=not options.get("follow"))
@@ -128,6 +143,7 @@ class Command:
 
     def _words_of(self, option: str, keyword: str, value: Any) -> list[str]:
         usage, repeatable = self._table[option]
+        is_list = isinstance(value, list | tuple)
         if usage is None:
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{keyword} must be True or False, not {value!r}")
@@ -137,7 +153,9 @@ class Command:
                 f"{name}={os.fsdecode(field) if is_path(field) else self._sample(name, field)}"
                 for name, field in value.items()
             ]
-        elif repeatable and isinstance(value, list | tuple):
+        elif option == "sample" and not all(map(is_path, value if is_list else [value])):
+            raise TypeError("sample takes a text, a list of them, or {name: array}")
+        elif repeatable and is_list:
             texts = [_text(keyword, item, _separators(usage)) for item in value]
         elif option in _ARRAY_OPTIONS and not is_path(value):
             texts = [self.lend(keyword, value)]
@@ -198,9 +216,9 @@ class Command:
         arrays = tuple(sorted(self._arrays.items()))
         return self.call(lambda words, say: _core.command(words, arrays, say))
 
-    def write(self, output: Path, options: Mapping[str, Any]) -> dict[str, str]:
+    def write(self, output: Path, options: Mapping[str, Any]) -> None:
         self.add_options({**options, "output": os.fspath(output)})
-        return self.run()
+        self.run()
 
 
 def missing(path: str) -> FileNotFoundError:

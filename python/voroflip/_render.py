@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _arrays, _core, _settings
 from ._arrays import AnyArray
 from ._commands import Command, Option, Path, is_path
-from ._run import Run, Scratch
+from ._run import Run, Scratch, scratch_if
 from ._settings import Box, Device
 
 Colour: TypeAlias = Sequence[float]
@@ -49,15 +49,15 @@ def render(
     one picture, in a temporary file that lasts as long as the result does.
     """
     command = Command("render")
-    scratch = Scratch() if path is None and scene is None else None
-    given: dict[str, Any] = {
-        "input": field if field is None or is_path(field) else command.lend("array", field),
-        "run": run._own_path() if isinstance(run, Run) else run,
-        "path": scratch.folder / "picture.png" if scratch else path,
-    }
-    command.add_operands(*([] if scene is None else [scene]))
-    command.add_options({**options, **{k: v for k, v in given.items() if v is not None}})
-    return Pictures(command.run(), scratch)
+    with scratch_if(path is None and scene is None) as scratch:
+        given: dict[str, Any] = {
+            "input": field if field is None or is_path(field) else command.lend("array", field),
+            "run": run._own_path() if isinstance(run, Run) else run,
+            "path": scratch.folder / "picture.png" if scratch else path,
+        }
+        command.add_operands(*([] if scene is None else [scene]))
+        command.add_options({**options, **{k: v for k, v in given.items() if v is not None}})
+        return Pictures(command.run(), scratch)
 
 
 def _rows(name: str, values: ArrayLike, width: int) -> np.ndarray[Any, Any]:
@@ -99,7 +99,7 @@ class Renderer:
         antialias: int = 2,
         device: Device = "auto",
         threads: int | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
     ) -> None:
         self.shape = _settings.field_shape(shape, None)
         dim, ends = len(self.shape), _settings.per_axis("range", range, 2)

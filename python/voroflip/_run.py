@@ -1,12 +1,12 @@
 """Runs: the files that `track` writes, read as they are needed."""
 
+import contextlib
 import os
 import pathlib
 import shutil
 import tempfile
 import weakref
-from collections.abc import Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -32,6 +32,18 @@ class Scratch:
     def __init__(self) -> None:
         self.folder = pathlib.Path(tempfile.mkdtemp(prefix="voroflip-"))
         self.remove = weakref.finalize(self, _remove_if_ours, self.folder, os.getpid())
+
+
+@contextlib.contextmanager
+def scratch_if(needed: bool) -> Iterator[Scratch | None]:
+    """A failure removes it at once, since a notebook keeps the last traceback and its locals."""
+    scratch = Scratch() if needed else None
+    try:
+        yield scratch
+    except BaseException:
+        if scratch:
+            scratch.remove()
+        raise
 
 
 class _File:
@@ -105,7 +117,7 @@ class Run:
         self.spacing: tuple[float, ...] = file.attributes["spacing"]
         self.origin: tuple[float, ...] = file.attributes["origin"]
         """A position p in the tables is origin + p * spacing in the input's units."""
-        self.settings: Mapping[str, Any] = MappingProxyType(file.settings)
+        self.settings: Mapping[str, Any] = file.settings
         self.unfinished: bool = file.unfinished
         """If so, the tables hold the frames that had been saved when it was opened."""
         self.summary: Mapping[str, str] = summary or {}
@@ -189,14 +201,22 @@ class Run:
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """A temporary file may be gone when the pickle is loaded, so it travels along."""
         if self._file.scratch:
-            raise TypeError("a temporary run cannot be pickled; save it, and open that file")
-        return Run, (self._own_path(),)
+            return _temporary_run, (self._own_path().read_bytes(), self.summary)
+        return Run, (self._own_path(), None, self.summary)
 
     def __repr__(self) -> str:
         state = ", unfinished" if self.unfinished else ""
         counts = f"{len(self.frames)} frames and {len(self.events)} events"
         return f"<voroflip.Run {self.path}: {counts} in {self.dim}D{state}>"
+
+
+def _temporary_run(contents: bytes, summary: Mapping[str, str]) -> Run:
+    scratch = Scratch()
+    path = scratch.folder / "run.h5"
+    path.write_bytes(contents)
+    return Run(path, scratch, summary)
 
 
 def open(path: Path) -> Run:

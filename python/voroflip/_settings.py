@@ -3,6 +3,7 @@
 import math
 import operator
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -55,6 +56,8 @@ def spacing(name: str, lengths: Lengths, dim: int) -> list[float]:
 
 def limit(name: str, value: float | None) -> float:
     """To the library, 0 means that there is none."""
+    if isinstance(value, str):
+        raise TypeError(f"{name} must be a number, not {value!r}")
     if value is not None and not value > 0:
         raise ValueError(f"{name} must be positive or None, not {value!r}")
     return value or 0
@@ -68,12 +71,14 @@ def thread_count(threads: Any) -> int:
     return int(threads)
 
 
-def context(device: Device, threads: int | None, memory_limit: int | None = None) -> dict[str, Any]:
+def context(
+    device: Device, threads: int | None, memory_limit: float | None = None
+) -> dict[str, Any]:
     return {
         "device": choice("device", device, ("auto", "cpu", "gpu")),
         "keep_current_gpu": True,
         "threads": 0 if threads is None else thread_count(threads),
-        "memory_limit": limit("memory_limit", memory_limit),
+        "memory_limit": math.ceil(min(limit("memory_limit", memory_limit), sys.maxsize)),
     }
 
 

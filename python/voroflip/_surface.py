@@ -90,10 +90,10 @@ def surface(
     )
 
 
-def write_surface(inputs: Input, output: Path, **options: Option) -> dict[str, str]:
-    """Runs `voroflip surface` on fields, particles or a PDB file, and returns its summary."""
+def write_surface(inputs: Input, output: Path, **options: Option) -> None:
+    """Runs `voroflip surface` on fields, particles or a PDB file."""
     command = Command("surface")
     command.add_inputs(inputs, options)
     with tempfile.TemporaryDirectory() as folder:  # or else the table would be printed
         options["table"] = options.get("table") or os.path.join(folder, "table.csv")
-        return command.write(output, options)
+        command.write(output, options)

@@ -1,7 +1,7 @@
 """The commands `track` and `info`."""
 
 from ._commands import Command, Input, Option, Path
-from ._run import Run, Scratch
+from ._run import Run, scratch_if
 
 
 def track(inputs: Input, output: Path | None = None, **options: Option) -> Run:
@@ -17,12 +17,12 @@ def track(inputs: Input, output: Path | None = None, **options: Option) -> Run:
         raise ValueError("resume needs output, the name of the run to go on with")
     command = Command("track")
     command.add_inputs(inputs, options)
-    scratch = Scratch() if output is None else None
-    path = scratch.folder / "run.h5" if scratch else output
-    command.add_options({**options, "output": path})
-    summary = command.run()
-    assert path is not None
-    return Run(path, scratch, summary)
+    with scratch_if(output is None) as scratch:
+        path = scratch.folder / "run.h5" if scratch else output
+        command.add_options({**options, "output": path})
+        summary = command.run()
+        assert path is not None
+        return Run(path, scratch, summary)
 
 
 def info(inputs: Input, **options: Option) -> dict[str, str]:

@@ -76,7 +76,7 @@ class Tracker:
         measure_cells: bool = False,
         device: Device = "auto",
         threads: int | None = None,
-        memory_limit: int | None = None,
+        memory_limit: float | None = None,
         comm: Any = None,
         slab: slice | None = None,
         keep_current_gpu: bool | None = None,
@@ -135,11 +135,10 @@ class Tracker:
         context, config = self._on_all_ranks(describe)
         self._core = _core.Tracker(context, config, self._ranks)
         self.dim: int = config["dim"]
-        self.device, self.device_name, self.threads, _, first, count = self._core.describe()
+        self.device, self.device_name, self.threads, _, first, count, _ = self._core.describe()
         self.slab = slice(first, first + count)
         """This rank's part of a field's first axis."""
         self._slab_shape = (count, *self.shape[1:]) if self.shape else ()
-        self._droplets = 0
         fluid = self._on_all_ranks(lambda: None if mask is None else self._rows(mask, "the mask"))
         if fluid:
             self._core.put_mask(fluid)
@@ -162,16 +161,12 @@ class Tracker:
         rows = self._rows(field, "the field")
         return (rows,) if shear is None else (rows, *_settings.tilts("shear", shear, self.dim))
 
-    def _counted(self, values: tuple[int, ...]) -> Counts:
-        self._droplets = values[1]
-        return Counts._make(values)
-
     def step(self, field: AnyArray, *, shear: Lengths | None = None) -> Counts:
         """Takes the next field, which is read in place. A frame that fails leaves no trace.
 
         `shear` offsets the periodic images from this frame on, by xy or (xy, xz, yz) sites.
         """
-        return self._counted(self._core.step(*self._on_all_ranks(self._field_frame, field, shear)))
+        return Counts._make(self._core.step(*self._on_all_ranks(self._field_frame, field, shear)))
 
     def step_points(
         self,
@@ -201,7 +196,7 @@ class Tracker:
                 space,
             )
 
-        return self._counted(self._core.step_points(*self._on_all_ranks(borrow)))
+        return Counts._make(self._core.step_points(*self._on_all_ranks(borrow)))
 
     def sample(self, name: str, field: AnyArray) -> None:
         """Adds the mean of another field over each droplet to `droplets`, until the next frame."""
@@ -248,7 +243,7 @@ class Tracker:
 
     def graph(self, weights: str | None = None) -> "scipy.sparse.csr_array":
         """The latest frame's links, as `Run.graph` has them. Those of the ranks add up to it."""
-        return graph_of(self.links, self._droplets, weights)
+        return graph_of(self.links, self._core.describe()[6], weights)
 
     @property
     def peak_bytes(self) -> int:

@@ -174,3 +174,47 @@ def test_ctrl_c_stops_a_statistic(script):
         else:
             raise AssertionError("it was not stopped")
     """)
+
+
+def test_following_takes_no_lock_and_changes_nothing_else(script):
+    script(
+        f"""
+        import fcntl, h5py, os, pytest
+        voroflip.track(foam, {OPTIONS})  # HDF5 reads its environment only at its first use
+        os.mkdir("live")
+        with h5py.File("live/1.h5", "w") as file:
+            file["rho"] = foam
+        with open("live/1.h5") as simulation:
+            fcntl.flock(simulation, fcntl.LOCK_EX)
+            run = voroflip.track("live", follow=True, settle=0.01, idle=0.3, {OPTIONS})
+            assert len(run.frames) == len(foam)
+            with pytest.raises(ValueError, match="cannot be opened"):
+                voroflip.info("live/1.h5")
+        assert os.system("printenv HDF5_USE_FILE_LOCKING") != 0
+        """,
+        before="import os; os.environ.pop('HDF5_USE_FILE_LOCKING', None)",
+    )
+
+
+def test_pool_workers_return_temporary_runs(script):
+    script(f"""
+        import functools, multiprocessing
+        track = functools.partial(voroflip.track, {OPTIONS})
+        whole = track(foam)
+        pool = multiprocessing.get_context("fork").Pool(2)
+        halves = pool.map(track, [foam[:6], foam[6:]])
+        pool.close()
+        pool.join()
+        assert np.array_equal(np.hstack([run.droplets["x"] for run in halves]), whole.droplets["x"])
+    """)
+
+
+def test_idle_threads_spin_briefly_by_default(script):
+    printed = script(
+        "assert 'GOMP_SPINCOUNT' not in os.environ",
+        before="""import os; os.dup2(1, 2)
+for name in ("OMP_WAIT_POLICY", "GOMP_SPINCOUNT"): os.environ.pop(name, None)
+os.environ["OMP_DISPLAY_ENV"] = "verbose"
+import voroflip""",
+    )
+    assert "GOMP_SPINCOUNT = '1000'" in printed

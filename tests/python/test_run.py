@@ -117,8 +117,16 @@ def test_pickling(run, tmp_path):
     run.save(tmp_path / "run.h5")
     assert_same_runs(run, pickle.loads(pickle.dumps(voroflip.open(tmp_path / "run.h5"))))
     assert np.array_equal(pickle.loads(pickle.dumps(run.events))["kind"], run.events["kind"])
-    with pytest.raises(TypeError, match="temporary"):
-        pickle.dumps(run)
+    assert pickle.loads(pickle.dumps(run.settings))["threshold"] == 0
+
+
+def test_a_temporary_run_travels_in_its_pickle(run, foam):
+    with voroflip.track(foam, threshold=0, dim=2, periodic="xy") as first:
+        pickled = pickle.dumps(first)
+    with pickle.loads(pickled) as second:
+        assert_same_runs(run, second)
+        assert second.summary == first.summary
+    assert not first.path.parent.exists() and not second.path.parent.exists()
 
 
 def test_a_replaced_file_does_not_mix_with_the_open_one(run, foam, tmp_path):

@@ -3,6 +3,8 @@
 import logging
 import os
 import signal
+import tempfile
+import types
 
 import numpy as np
 import pytest
@@ -35,6 +37,39 @@ def test_arrays_lists_and_paths_match_the_tool(run, foam, foam_path, by_tool, tm
     for inputs in (foam_path, list(foam), files, f"{tmp_path}/frame*.npy", OnlyDLPack(foam.copy())):
         assert_same_runs(run, voroflip.track(inputs, **FOAM))
     assert voroflip.track(list(foam), **FOAM).settings["time_from"] == "position"
+
+
+def test_any_collection_of_paths(run, foam, tmp_path):
+    for number, frame in enumerate(foam):
+        np.save(tmp_path / f"frame{number}.npy", frame)
+    names = [str(path) for path in tmp_path.iterdir()]
+    for inputs in (tmp_path.glob("*.npy"), set(names), np.sort(names), np.array(names, object)):
+        assert_same_runs(run, voroflip.track(inputs, **FOAM))
+
+
+def test_any_collection_of_frames(run, foam):
+    def simulation():
+        field = np.empty_like(foam[0])
+        for frame in foam:
+            field[...] = frame
+            yield field
+
+    for inputs in (
+        simulation(),
+        dict(enumerate(foam)).values(),
+        [OnlyDLPack(frame.copy()) for frame in foam],
+        types.SimpleNamespace(__dlpack__=foam.copy().__dlpack__),
+    ):
+        assert_same_runs(run, voroflip.track(inputs, **FOAM))
+
+
+def test_a_failure_leaves_no_temporary_file(foam, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(ValueError) as tracking:
+        voroflip.track([*foam, foam[0, :9]], **FOAM)
+    with pytest.raises(ValueError) as drawing:
+        voroflip.render(foam[0], size="huge")
+    assert tracking.tb and drawing.tb and not os.listdir(tmp_path)
 
 
 def test_any_layout(run, foam):
@@ -172,6 +207,7 @@ def test_info(foam):
         ({"raw": "4x4,uint8"}, ValueError, "an array in memory"),
         ({"dataset": "a\0b"}, ValueError, "null"),
         ({"sample": {"a,b": np.ones(3)}}, ValueError, "a sample is named"),
+        ({"sample": np.ones((9, 9))}, TypeError, "or {name: array}"),
         ({"resume": True}, ValueError, "resume needs output"),
     ],
 )
@@ -190,7 +226,8 @@ def test_bad_options(foam, change, kind, message):
         (np.zeros((1,) * 6), ValueError, "6 axes"),
         ([np.zeros((4, 4)), np.zeros((4, 5))], ValueError, r"<frame 1> has shape \(4, 5\)"),
         ([np.zeros((4, 4)), "a.npy"], TypeError, "all paths or all arrays"),
-        (iter([np.zeros((4, 4))]), TypeError, "not list_iterator"),
+        (iter([np.zeros((4, 4)), None]), TypeError, "not NoneType"),
+        (iter([]), ValueError, "empty"),
         (np.broadcast_to(0, (1 << 24, 1 << 24)), ValueError, "too large"),
         ([], ValueError, "empty"),
         (None, TypeError, "not NoneType"),

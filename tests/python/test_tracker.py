@@ -1,8 +1,10 @@
 """The Tracker, against runs, known cases and NumPy."""
 
 import ctypes
+import struct
 import sys
 import tracemalloc
+import types
 
 import numpy as np
 import pytest
@@ -219,3 +221,45 @@ def test_bad_options(options, kind, message):
 def test_too_little_memory(foam):
     with pytest.raises(MemoryError):
         voroflip.Tracker(foam.shape[1:], threshold=0, memory_limit=20_000).step(foam[0])
+
+
+def test_an_output_that_is_exported_as_a_copy_is_refused(tracker, foam):
+    """The capsule is made by hand, since NumPy 1 has no flags."""
+    labels = np.zeros(foam.shape[1:], np.int32)
+    cpu, axes, int32 = 1, 2, 32 << 8 | 1 << 16
+    shape = np.array(labels.shape, np.int64)
+    tensor = labels.ctypes.data, cpu, 0, axes, int32, shape.ctypes.data, 0, 0
+    wrap = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p)
+
+    def output(flags):
+        managed = struct.pack("IIPPQPiiiIPPQ", 1, 0, 0, 0, flags, *tensor)
+        new = wrap(("PyCapsule_New", ctypes.pythonapi))
+        return types.SimpleNamespace(
+            __dlpack__=lambda **_: new(managed, b"dltensor_versioned", None)
+        )
+
+    droplets = tracker.step(foam[0]).droplets
+    for flags in (1, 2):
+        with pytest.raises(ValueError, match="writable"):
+            tracker.labels(output(flags))
+    tracker.labels(output(0))
+    assert labels.max() == droplets
+
+
+def test_ctrl_c_at_the_end_of_a_step_leaves_that_frame(tracker, foam, run):
+    def interrupt(frame, event, function):
+        if event == "c_return" and function.__name__ == "step":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sys.setprofile(interrupt)
+        tracker.step(foam[0])
+    assert (tracker.graph() != run.graph(0)).nnz == 0
+
+
+def test_memory_limits_as_they_are_typed(foam):
+    assert voroflip.Tracker(foam.shape[1:], threshold=0, memory_limit=1e9).step(foam[0]).droplets
+    with pytest.raises(MemoryError):
+        voroflip.Tracker(foam.shape[1:], threshold=0, memory_limit=1e3).step(foam[0])
+    with pytest.raises(TypeError, match="memory_limit must be a number"):
+        voroflip.Tracker(dim=2, memory_limit="1G")
