@@ -115,3 +115,13 @@ vf_status cli_find_levels(cli_field *field, cli_levels *levels)
     levels->threshold = 2 * (bins.half_start + best_split(bins.counts) * bins.half_width);
     return VF_OK;
 }
+
+double cli_threshold_of(const double *values, int64_t count, double low, double high)
+{
+    int64_t counts[BINS] = {0};
+    const double half_width = (high / 2 - low / 2) / BINS;
+    for (int64_t i = 0; i < count; i++)
+        if (values[i] >= low && values[i] <= high)
+            counts[(int)fmin((values[i] / 2 - low / 2) / half_width, BINS - 1)]++;
+    return 2 * (low / 2 + best_split(counts) * half_width);
+}

@@ -13,4 +13,7 @@ typedef struct {
  *  or threads, since only counts are added. Collective. */
 vf_status cli_find_levels(cli_field *field, cli_levels *levels);
 
+/** The threshold of those values that lie from `low` to `high`, which must rise. */
+double cli_threshold_of(const double *values, int64_t count, double low, double high);
+
 #endif

@@ -153,6 +153,18 @@ def test_a_full_disk_leaves_no_broken_picture(tool, scene):
     assert not list((tool.folder / "out").iterdir())
 
 
+def test_a_frame_that_one_rank_cannot_read_stops_all(tool):
+    for frame in range(6):
+        np.savez_compressed(tool.folder / f"{frame}.npz", ball((5 + frame, 10, 10)))
+    damaged = bytearray((tool.folder / "3.npz").read_bytes())
+    damaged[-1500:-1400] = bytes(100)
+    tool.save("3.npz", bytes(damaged))
+    words = ("--input", "?.npz", "--dim", "3", "--size", "20", "-o", "out/%d.png")
+    assert "3.npz" in tool.refuse("render", *words, ranks=3)
+    left = {path.name for path in (tool.folder / "out").iterdir()}
+    assert left <= {f"{frame}.png" for frame in (0, 1, 2, 4, 5)}
+
+
 def test_the_pictures_outlive_a_missing_or_failing_ffmpeg(tool, scene, monkeypatch):
     programs = tool.folder / "bin"
     programs.mkdir()

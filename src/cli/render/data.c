@@ -169,8 +169,7 @@ static vf_status match_run(render_data *data)
                        data->last_frame * data->every, series->files.frames);
     data->dim = series->dim;
     data->last_frame = data->has_run ? data->last_frame : last;
-    data->flags = data->labelled ? malloc((size_t)data->field.buffer_bytes) : NULL;
-    return data->labelled && !data->flags ? vf_out_of_memory() : VF_OK;
+    return data->labelled ? render_labels_open(&data->field, &data->labels) : VF_OK;
 }
 
 vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, vf_context *context,
@@ -181,6 +180,7 @@ vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, vf_
     if (scene->arguments.operand_count == 0)
         return VF_OK;
     data->has_field = true;
+    data->below = cli_given(&scene->arguments, "below");
     data->labelled = cli_given(&scene->arguments, "labels");
     TRY(cli_field_open(&scene->arguments, exchange, data->dim, &data->field));
     data->field.particles.context = context;
@@ -193,7 +193,7 @@ void render_data_close(render_data *data)
     if (data->has_field)
         cli_field_close(&data->field);
     cli_matches_close(&data->inputs);
-    free(data->flags);
+    render_labels_close(&data->labels);
     vf_view_close(data->view);
     if (data->has_run)
         vf_run_close(&data->run);
@@ -235,7 +235,7 @@ vf_status render_data_measure(render_data *data, const int64_t frames[2], vf_ren
 }
 
 typedef struct {
-    const render_data *data;
+    render_data *data;
     vf_renderer *renderer;
 } loader;
 
@@ -244,9 +244,7 @@ static vf_status put_block(void *state, const cli_block *block)
     const loader *load = state;
     vf_field rows = cli_block_rows(block);
     if (load->data->labelled) {
-        cli_flag_values(&(cli_value_set){0}, block->type, block->values, block->rows * block->width,
-                        block->threads, load->data->flags);
-        rows.data = load->data->flags;
+        rows.data = render_flag_labels(&load->data->labels, block);
         rows.type = VF_UINT8;
     }
     return vf_renderer_put(load->renderer, &rows, block->fluid);

@@ -1,5 +1,5 @@
-/* Finds the values that a picture of a field should span. Only counts are added over the ranks, so
- * their number does not matter. */
+/* Finds the values that a picture of a field should span. Ranks add only integers, so their number
+ * does not matter. */
 #include "cli/render/data.h"
 
 #include "cli/otsu.h"
@@ -8,30 +8,88 @@
 #include "io/values.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { BINS = 4096, STRIP = 1024, SITES_TO_SEE = 1 << 22, OUTLIERS_IN = 1000 };
+enum { STRIP = 1024, SITES_TO_SEE = 1 << 22, SAMPLES = 1 << 15, OUTLIERS_IN = 1000 };
 
-/* After the bins come the neighbours along x that the threshold parts, and those far apart. */
-enum { CROSSINGS = BINS, LEAPS, COUNTS };
+/* Sites outside and inside droplets, the neighbours along x of which one is each, and those of them
+ * that are far apart. */
+enum { OUTSIDE, INSIDE, CROSSINGS, LEAPS, COUNTS };
 
 typedef struct {
-    cli_levels levels;
+    int64_t stride; /* one site in so many is taken */
+    int64_t count;
+    union {
+        int64_t inverted[SAMPLES]; /* the bits of values, such that 0 is a NaN */
+        double sorted[SAMPLES];
+    };
+} sample;
+
+static vf_status sample_block(void *state, const cli_block *block)
+{
+    sample *taken = state;
+    const int64_t first = block->first_row * block->width, sites = block->rows * block->width;
+    for (int64_t i = first / taken->stride; i * taken->stride < first + sites; i++) {
+        const int64_t scatter = i * 2654435761 >> 7; /* or all might lie in one column */
+        const int64_t site = i * taken->stride + scatter % taken->stride - first;
+        if (site < 0 || site >= sites || (block->fluid && !block->fluid[site]))
+            continue;
+        double value = 0;
+        vf_widen(block->type, block->values, site, 1, &value);
+        memcpy(&taken->inverted[i], &value, sizeof value);
+        taken->inverted[i] = ~taken->inverted[i];
+    }
+    return VF_OK;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static vf_status scan(cli_field *field, cli_block_visitor *visit, void *state)
+{
+    return vf_agree(field->exchange,
+                    cli_field_scan(field, CLI_READ_VALUES | CLI_READ_FLUID, visit, state));
+}
+
+static vf_status take_sample(cli_field *field, sample *taken)
+{
+    taken->stride = (cli_field_sites(field) - 1) / SAMPLES + 1;
+    TRY(scan(field, sample_block, taken));
+    TRY(vf_sum_over_ranks(field->exchange, taken->inverted, SAMPLES, NULL));
+    for (int i = 0; i < SAMPLES; i++) {
+        taken->inverted[i] = ~taken->inverted[i];
+        if (isfinite(taken->sorted[i]))
+            taken->sorted[taken->count++] = taken->sorted[i];
+    }
+    qsort(taken->sorted, (size_t)taken->count, sizeof(double), by_value);
+    return VF_OK;
+}
+
+typedef struct {
+    double threshold, leap;
+    bool below;
     int64_t row_step;
     int64_t counts[COUNTS];
 } survey;
 
+static bool is_inside(const survey *seen, double value)
+{
+    return seen->below ? value < seen->threshold : value > seen->threshold;
+}
+
 static void count_strip(survey *seen, const double *values, const uint8_t *fluid, int64_t count)
 {
-    const cli_levels *levels = &seen->levels;
-    const double half_span = levels->high / 2 - levels->low / 2;
     for (int64_t i = 0; i < count; i++) {
         if (!isfinite(values[i]) || (fluid && !fluid[i]))
             continue;
-        const double place = (values[i] / 2 - levels->low / 2) / half_span * BINS;
-        seen->counts[(int)fmin(fmax(place, 0), BINS - 1)]++;
-        if (i > 0 && (values[i] > levels->threshold) != (values[i - 1] > levels->threshold)) {
+        const bool inside = is_inside(seen, values[i]);
+        seen->counts[inside ? INSIDE : OUTSIDE]++;
+        if (i > 0 && inside != is_inside(seen, values[i - 1])) {
             seen->counts[CROSSINGS]++;
-            seen->counts[LEAPS] += fabs(values[i] - values[i - 1]) > half_span;
+            seen->counts[LEAPS] += fabs(values[i] - values[i - 1]) > seen->leap;
         }
     }
 }
@@ -50,21 +108,51 @@ static vf_status count_block(void *state, const cli_block *block)
     return VF_OK;
 }
 
-/* The outermost thousandth at one end is left out, unless the threshold is in it. */
-static double trimmed_end(const survey *seen, bool upper)
+/* Finds how the droplets are shaped at the threshold of `levels`. */
+static vf_status look_round(render_data *data, survey *seen, render_levels *levels)
 {
-    const cli_levels *levels = &seen->levels;
-    const double end = upper ? levels->high : levels->low,
-                 other = upper ? levels->low : levels->high;
-    int64_t total = 0, passed = 0;
-    for (int bin = 0; bin < BINS; bin++)
-        total += seen->counts[bin];
-    int bins = 0;
-    while (bins < BINS &&
-           (passed += seen->counts[upper ? BINS - 1 - bins : bins]) <= total / OUTLIERS_IN)
-        bins++;
-    const double part = (double)bins / BINS, trimmed = (1 - part) * end + part * other;
-    return (upper ? trimmed > levels->threshold : trimmed < levels->threshold) ? trimmed : end;
+    cli_field *field = &data->field;
+    *seen = (survey){.threshold = levels->threshold,
+                     .leap = levels->range[1] / 2 - levels->range[0] / 2,
+                     .below = data->below,
+                     .row_step = (cli_field_sites(field) / SITES_TO_SEE) | 1};
+    TRY(scan(field, count_block, seen));
+    TRY(vf_sum_over_ranks(field->exchange, seen->counts, COUNTS, NULL));
+    levels->sharp = 3 * seen->counts[LEAPS] > seen->counts[CROSSINGS];
+    levels->thin = levels->sharp && seen->counts[INSIDE] <= seen->counts[CROSSINGS];
+    return VF_OK;
+}
+
+/* The range leaves out what lies beyond `bulk`, unless the threshold is there. */
+static render_levels trimmed(const cli_levels *whole, const double bulk[2], double threshold)
+{
+    return (render_levels){.range = {bulk[0] < threshold ? bulk[0] : whole->low,
+                                     bulk[1] > threshold ? bulk[1] : whole->high},
+                           .threshold = threshold};
+}
+
+/* Hot or dead pixels stand alone, unlike the sites of a small droplet. */
+static bool parts_only_specks(const survey *seen)
+{
+    return 2 * seen->counts[CROSSINGS] >= 3 * vf_least(seen->counts[OUTSIDE], seen->counts[INSIDE]);
+}
+
+static vf_status find_range(render_data *data, const cli_levels *whole, double given, sample *taken,
+                            render_levels *levels)
+{
+    TRY(take_sample(&data->field, taken));
+    const int64_t outliers = taken->count / OUTLIERS_IN;
+    const double bulk[2] = {taken->count ? taken->sorted[outliers] : whole->low,
+                            taken->count ? taken->sorted[taken->count - 1 - outliers]
+                                         : whole->high};
+    survey seen;
+    *levels = trimmed(whole, bulk, isnan(given) ? whole->threshold : given);
+    TRY(look_round(data, &seen, levels));
+    if (!isnan(given) || bulk[0] == bulk[1] ||
+        (whole->threshold > bulk[0] && whole->threshold < bulk[1]) || !parts_only_specks(&seen))
+        return VF_OK;
+    *levels = trimmed(whole, bulk, cli_threshold_of(taken->sorted, taken->count, bulk[0], bulk[1]));
+    return look_round(data, &seen, levels);
 }
 
 static vf_status seek(render_data *data, int64_t frame)
@@ -89,31 +177,43 @@ static vf_status choose_frame(render_data *data, const int64_t frames[2], cli_le
     return seek(data, frames[1]);
 }
 
-vf_status render_find_levels(render_data *data, const int64_t frames[2], render_levels *levels)
+static vf_status find_levels(render_data *data, const int64_t frames[2], double given,
+                             render_levels *levels)
 {
     cli_field *field = &data->field;
-    *levels = (render_levels){{0, 1}, 0.5, true};
-    if (data->labelled || field->phase.count)
+    if (data->labelled || field->phase.count) {
+        *levels = (render_levels){.range = {0, 1}, .threshold = 0.5};
+        TRY(seek(data, frames[0]));
+        TRY(look_round(data, &(survey){0}, levels));
+        levels->sharp = true;
         return VF_OK;
+    }
     const vf_particle_plan *particles = field->series.options.particles;
     if (particles && particles->grid.kernel == VF_GRID_ATOMS) {
-        *levels = (render_levels){{0, 4}, 1, false};
+        *levels = (render_levels){.range = {0, 4}, .threshold = 1};
         return VF_OK;
     }
-    survey seen = {.row_step = (cli_field_sites(field) / SITES_TO_SEE) | 1};
-    TRY(choose_frame(data, frames, &seen.levels));
-    if (isnan(seen.levels.threshold)) {
+    cli_levels whole;
+    TRY(choose_frame(data, frames, &whole));
+    if (isnan(whole.threshold)) {
         /* A uniform field is all droplet if it is positive. */
-        const double value = isfinite(seen.levels.low) ? seen.levels.low : 0;
+        const double value = isfinite(whole.low) ? whole.low : 0;
         const double low = fmin(value, 0), high = value > 0 ? value : fmax(-value, 1);
-        *levels = (render_levels){{low, high}, low / 2 + high / 2, false};
+        *levels = (render_levels){.range = {low, high}, .threshold = low / 2 + high / 2};
         return VF_OK;
     }
-    TRY(vf_agree(field->exchange,
-                 cli_field_scan(field, CLI_READ_VALUES | CLI_READ_FLUID, count_block, &seen)));
-    TRY(vf_sum_over_ranks(field->exchange, seen.counts, COUNTS, NULL));
-    *levels = (render_levels){{trimmed_end(&seen, false), trimmed_end(&seen, true)},
-                              seen.levels.threshold,
-                              3 * seen.counts[LEAPS] > seen.counts[CROSSINGS]};
+    sample *taken = calloc(1, sizeof *taken);
+    vf_status status = vf_agree(field->exchange, taken ? VF_OK : vf_out_of_memory());
+    if (taken && status == VF_OK)
+        status = find_range(data, &whole, given, taken, levels);
+    free(taken);
+    return status;
+}
+
+vf_status render_find_levels(render_data *data, const int64_t frames[2], double threshold,
+                             render_levels *levels)
+{
+    TRY(find_levels(data, frames, threshold, levels));
+    levels->threshold = isnan(threshold) ? levels->threshold : threshold;
     return VF_OK;
 }

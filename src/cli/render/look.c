@@ -14,8 +14,8 @@ enum { MAP_COLOURS = 9, BLUE = 0x5b9fd8, SAND = 0xe6d5b0, GLASS = 0x6f9fc8 };
 /* A small volume is magnified, and would show its facets and the steps of its rays. */
 enum { FEW_SITES = 64, STEPS_ACROSS = 256 };
 
-/* The most that leaves a film of one site between two droplets. */
-#define GENTLE_BLUR 0.7
+/* The most that leaves a film of one site between two droplets, for each way of sampling. */
+static const double gentle_blur[] = {[VF_TRILINEAR] = 0.7, [VF_TRICUBIC] = 0.55};
 
 /* Each rises or falls evenly in lightness. The last two follow the maps of van der Walt and Smith.
  */
@@ -94,16 +94,15 @@ static vf_status read_levels(const cli_arguments *arguments, const render_levels
                              vf_render_config *config)
 {
     const char *range = cli_text(arguments, "range"), *rest = range;
-    const char *threshold = cli_text(arguments, "threshold");
     memcpy(config->range, found->range, sizeof config->range);
     if (range && (render_take_numbers(&rest, ":,", 2, config->range) != 2 || *rest ||
                   config->range[0] >= config->range[1]))
         return vf_fail(VF_ERROR_INPUT, "--range takes LOW:HIGH, not '%s'", range);
     config->below = cli_given(arguments, "below");
     config->threshold = found->threshold;
-    if (threshold && strcasecmp(threshold, "auto") != 0)
-        TRY(cli_real(arguments, "threshold", &config->threshold));
-    config->smooth = found->sharp ? GENTLE_BLUR : 0;
+    if (found->thin && config->dim == 3 && !cli_given(arguments, "sampling"))
+        config->sampling = VF_TRILINEAR;
+    config->smooth = found->sharp && !found->thin ? gentle_blur[config->sampling] : 0;
     return read_within(arguments, "smooth", 0, VF_RENDER_MAX_SMOOTH, &config->smooth);
 }
 
@@ -213,6 +212,35 @@ static void close_in_on_threshold(vf_render_config *config)
     }
 }
 
+/* Values far beyond a surface, such as those that fill a wall, would leave it too few codes. */
+static void keep_near_threshold(vf_render_config *config)
+{
+    enum { MOST_LOPSIDED = 64 };
+    double *range = config->range;
+    const double reach =
+        MOST_LOPSIDED * fmin(config->threshold - range[0], range[1] - config->threshold);
+    if (reach > 0) {
+        range[0] = fmax(range[0], config->threshold - reach);
+        range[1] = fmin(range[1], config->threshold + reach);
+    }
+}
+
+/* A blur of a sharp edge would swell the side whose values are farther from the threshold, as in a
+ * mask with a threshold of 0. In this range the codes of both sides run out equally far from it. */
+static void balance_round_threshold(vf_render_config *config)
+{
+    double *range = config->range;
+    const double span = range[1] - range[0];
+    const double hair = fmax(1e-9 * span, 1e-12 * fabs(config->threshold));
+    if (config->threshold == range[config->below])
+        config->threshold += config->below ? -hair : hair;
+    const double nearer = fmin(config->threshold - range[0], range[1] - config->threshold);
+    if (nearer > 0 && nearer < span / 3) {
+        range[0] = config->threshold - nearer / 4;
+        range[1] = config->threshold + nearer / 4;
+    }
+}
+
 static vf_status choose_field_look(const cli_arguments *arguments, const render_levels *levels,
                                    int64_t droplets, render_look *look)
 {
@@ -220,7 +248,12 @@ static vf_status choose_field_look(const cli_arguments *arguments, const render_
     const bool flat = config->dim == 2;
     const bool fog = cli_first_given(arguments, CLI_NAMES("colours", "opacity")) != NULL;
     TRY(read_levels(arguments, levels, config));
-    if (flat && droplets && !fog && !cli_given(arguments, "range"))
+    const bool by_threshold = !fog && !cli_given(arguments, "range");
+    if (by_threshold && !flat && levels->sharp && config->smooth > 0)
+        balance_round_threshold(config);
+    if (by_threshold && !flat)
+        keep_near_threshold(config);
+    if (by_threshold && flat && droplets)
         close_in_on_threshold(config);
     if (!flat)
         TRY(choose_surface(arguments, fog, droplets, config));
@@ -238,12 +271,16 @@ vf_status render_choose_look(const cli_arguments *arguments, render_data *data,
     TRY(read_quality(arguments, look));
     if (!data->has_field)
         return VF_OK;
+    const char *given = cli_text(arguments, "threshold");
+    double threshold = NAN;
+    if (given && strcasecmp(given, "auto") != 0)
+        TRY(cli_real(arguments, "threshold", &threshold));
     render_levels levels;
-    TRY(render_find_levels(data, frames, &levels));
+    TRY(render_find_levels(data, frames, threshold, &levels));
     TRY(choose_field_look(arguments, &levels, droplets, look));
-    if (config->surface_opacity > 0 && !cli_given(arguments, "threshold"))
-        cli_say(data->field.exchange, "threshold %s (the range is %g to %g)",
-                VF_REAL_TEXT(config->threshold), config->range[0], config->range[1]);
+    if (config->surface_opacity > 0 && isnan(threshold))
+        cli_say(data->field.exchange, "threshold %s (the range is %.9g to %.9g)",
+                VF_REAL_TEXT(levels.threshold), levels.range[0], levels.range[1]);
     return VF_OK;
 }
 

@@ -237,7 +237,7 @@ static const cli_option options[] = {
     {"background", "COLOUR", .help = "default white"},
     {"shading", "full|plain|none", .help = "with or without shadows in hollows, or no lights"},
     {"sampling", "trilinear|tricubic", .help = "default: cubic in 2D and up to 64 sites a side"},
-    {"smooth", "SITES", .help = "blur a volume (default 0.7 if its edges are sharp, or else 0)"},
+    {"smooth", "SITES", .help = "blur a volume (default: a little, if its edges are sharp)"},
     {"step", "SITES", .help = "between the samples on a ray (default 0.4 to 1, by the size)"},
     {"antialias", "N", .help = "a pixel on an edge takes N x N rays (default 2)"},
     {"azimuth", "DEGREES", "round z, or key frames as in '0: 30, 60: 120' (default 32)",
