@@ -18,6 +18,7 @@ typedef struct {
     double origin[3]; /* site i is at origin + i * field.spacing */
     bool without_normals;
     bool without_measures; /* leave out areas, volumes and sphericities */
+    bool mesh_areas;       /* give the areas of the faces themselves, also where they are steps */
     bool time_kernels;     /* fill vf_surface.times, at the cost of a wait after each */
 } vf_surface_config;
 
@@ -46,6 +47,9 @@ typedef struct {
     vf_table table;
 
     /* Over all ranks. */
+    /** The field has just two values, or is labelled or separated. Where it jumps the mesh has steps,
+     *  and the areas are those of the smooth surface that they follow. */
+    bool has_steps;
     int64_t total_vertices, total_faces, total_droplets, percolating, nans;
     double area, volume; /* of the whole mesh; in 2D its length, and the area within */
 

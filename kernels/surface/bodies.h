@@ -89,6 +89,24 @@ VF_INLINE uint64_t vf_body_of(const vf_held_sites *held, const vf_held_site *sit
     return owner + VF_NO_SHIFT - vf_pack_shift(site->shift);
 }
 
+/* The sites of a body among a stretch of one word. */
+VF_INLINE uint64_t vf_sites_of_body(const vf_held_sites *held, int64_t word, uint64_t among,
+                                    uint64_t body)
+{
+    uint64_t sites = held->lattice.flags[word] & among;
+    if (!sites)
+        return 0;
+    const uint64_t starts = vf_starts_in(&held->lattice, (uint32_t)word);
+    const uint64_t first = sites & (0 - sites), before = 2 * first - 1;
+    const uint64_t *owner = held->owners + held->first_run[word] + vf_popcount(starts & before) - 1;
+    uint64_t own = *owner == body ? sites : 0;
+    for (uint64_t breaks = starts & sites & ~before; breaks; breaks &= breaks - 1) {
+        const uint64_t onward = sites & (breaks | (0 - breaks));
+        own = *++owner == body ? own | onward : own & ~onward;
+    }
+    return own;
+}
+
 /* A word of flags, by its place. */
 typedef struct {
     int64_t column, y, layer;

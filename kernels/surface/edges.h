@@ -77,31 +77,28 @@ VF_INLINE bool vf_is_finite(double value)
     return fabs(value) < INFINITY;
 }
 
-/* NaN on a solid. A label counts as 1 if it is `label`, and otherwise as 0. */
-VF_INLINE double vf_level_at(const vf_surface_args *a, vf_type type, const vf_held_site *site,
-                             const double *label)
+/* NaN on a solid. */
+VF_INLINE double vf_level_at(const vf_surface_args *a, vf_type type, const vf_held_site *site)
 {
     const vf_held_values *v = &a->values;
     const int64_t *size = a->held.tiling.size, layers = a->held.layers;
     if (v->fluid && !vf_bit_at(v->fluid, &a->held, site))
         return NAN;
     const int64_t slot = site->layer + VF_HALO_LAYERS - (site->layer < 0 ? 0 : layers);
-    const double value =
-        site->layer >= 0 && site->layer < layers
+    return site->layer >= 0 && site->layer < layers
             ? vf_value_in(v->slab, type, (site->layer * size[1] + site->y) * v->stride + site->x)
             : vf_value_in(v->halos, type, (slot * size[1] + site->y) * size[0] + site->x);
-    return label && v->are_labels && vf_is_finite(value) ? value == *label : value;
 }
 
 /* Of a site in layer `z` of the field. Its neighbours are NaN beyond an end, and beyond a seam
  * unless `wraps` allows them. */
 VF_INLINE vf_edge_end vf_values_round(const vf_surface_args *a, vf_type type,
-                                      const vf_held_site *site, int64_t z, bool wraps, double label)
+                                      const vf_held_site *site, int64_t z, bool wraps)
 {
     const vf_tiling *tiling = &a->held.tiling;
     const int64_t at[3] = {site->x, site->y, z};
     vf_edge_end end;
-    end.at = vf_level_at(a, type, site, &label);
+    end.at = vf_level_at(a, type, site);
     VF_EACH_AXIS (k, 3) {
         VF_UNROLL
         for (int way = -1; way <= 1; way += 2) {
@@ -114,7 +111,7 @@ VF_INLINE vf_edge_end vf_values_round(const vf_surface_args *a, vf_type type,
             const bool is_known = (!leaves || (wraps && tiling->periodic[k])) &&
                                   other.layer < a->held.layers + VF_HALO_LAYERS;
             (way < 0 ? end.before : end.after)[k] =
-                is_known ? vf_level_at(a, type, &other, &label) : NAN;
+                is_known ? vf_level_at(a, type, &other) : NAN;
         }
     }
     return end;
@@ -154,10 +151,9 @@ VF_INLINE vf_edge vf_find_edge(const vf_surface_args *a, vf_type type, const vf_
     if (is_owned || !(other.shift[0] | other.shift[1] | other.shift[2])) {
         const int64_t z = vf_layer_in_field(held, site->layer);
         const int64_t other_z = z + vf_step_along(side, 2) - other.shift[2] * held->tiling.size[2];
-        const double label = vf_level_at(a, type, site, NULL);
         const bool wraps = is_owned && !held->sheared;
-        const vf_edge_end ends[2] = {vf_values_round(a, type, site, z, wraps, label),
-                                     vf_values_round(a, type, &other, other_z, wraps, label)};
+        const vf_edge_end ends[2] = {vf_values_round(a, type, site, z, wraps),
+                                     vf_values_round(a, type, &other, other_z, wraps)};
         const double rise = ends[1].at - ends[0].at;
         if (vf_is_finite(rise) && rise != 0) {
             edge = vf_edge_between(ends, a->values.threshold, 1);
@@ -165,9 +161,6 @@ VF_INLINE vf_edge vf_find_edge(const vf_surface_args *a, vf_type type, const vf_
                 edge = vf_edge_between(ends, a->values.threshold, rise);
         }
     }
-    /* The vertices of two droplets that touch must not meet. */
-    if (held->lattice.starts && vf_bit_at(held->lattice.flags, held, &other))
-        edge.to_threshold = edge.rise * (0.5F - a->margin);
     return edge;
 }
 

@@ -208,19 +208,57 @@ VF_INLINE uint32_t join_last_cell(const vf_surface_args *a, const cell_word *cel
     return join_vertices(a, pattern, &cell, to);
 }
 
+/* Of all but the last cell, for the sites of one body. */
+VF_INLINE uint32_t join_inner_cells(const vf_surface_args *a, const cell_word *cells,
+                                    const uint64_t flags[ROWS], int32_t *to)
+{
+    const uint64_t any = flags[0] | flags[1] | flags[2] | flags[3];
+    const uint64_t all = flags[0] & flags[1] & flags[2] & flags[3];
+    const uint64_t cut = (any | any >> 1) & ~(all & all >> 1) & ((1ULL << cells->last) - 1);
+    if (!cut)
+        return 0;
+    if (!to)
+        return count_inner_faces(a, flags, cut);
+    const uint32_t corners = (uint32_t)(list_inner_faces(a, cells, flags, cut, to) - to);
+    return a->held.lattice.dim == 3 ? corners / 3 : corners / 2;
+}
+
 VF_INLINE uint32_t join_plainly(const vf_surface_args *a, const cell_word *cells, int32_t *to)
 {
-    uint64_t flags[ROWS], any = 0, all = ~0ULL;
+    uint64_t flags[ROWS];
+    VF_UNROLL
+    for (int row = 0; row < ROWS; row++)
+        flags[row] = a->held.lattice.flags[cells->words[row]];
+    const uint32_t count = join_inner_cells(a, cells, flags, to);
+    return count + join_last_cell(a, cells, after_faces(a, to, count));
+}
+
+/* Where droplets may touch, and no row lies across a seam. */
+VF_INLINE uint32_t join_body_by_body(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+{
+    const vf_held_sites *held = &a->held;
+    uint64_t left[ROWS], in_last_cell = 0;
     VF_UNROLL
     for (int row = 0; row < ROWS; row++) {
-        flags[row] = a->held.lattice.flags[cells->words[row]];
-        any |= flags[row];
-        all &= flags[row];
+        left[row] = held->lattice.flags[cells->words[row]];
+        in_last_cell |= left[row] >> cells->last | (held->lattice.flags[cells->next[row]] & 1);
     }
-    const uint64_t cut = (any | any >> 1) & ~(all & all >> 1) & ((1ULL << cells->last) - 1);
-    if (!to)
-        return (cut ? count_inner_faces(a, flags, cut) : 0) + join_last_cell(a, cells, NULL);
-    return join_last_cell(a, cells, cut ? list_inner_faces(a, cells, flags, cut, to) : to);
+    uint32_t count = 0;
+    while (left[0] | left[1] | left[2] | left[3]) {
+        uint64_t body = 0, own[ROWS];
+        VF_UNROLL
+        for (int row = 0; row < ROWS; row++) {
+            if (!body && left[row])
+                body = held->owners[vf_run_of(held, cells->words[row], vf_lowest_bit(left[row]))];
+            own[row] = left[row] ? vf_sites_of_body(held, cells->words[row], ~0ULL, body) : 0;
+            left[row] &= ~own[row];
+        }
+        count += join_inner_cells(a, cells, own, after_faces(a, to, count));
+    }
+    if (in_last_cell)
+        count += join_each_body(a, 64 * cells->at.column + cells->last, cells->at.y,
+                                cells->at.layer, after_faces(a, to, count));
+    return count;
 }
 
 /* A quick test that settles most words of a field with little surface. */
@@ -228,8 +266,7 @@ VF_INLINE bool is_uniform(const vf_surface_args *a, vf_word_place at)
 {
     const vf_held_sites *held = &a->held;
     const int64_t up = held->lattice.dim == 3 ? held->lattice.row_words : 0;
-    if (at.y < 0 || (up && at.y + 1 == held->tiling.size[1]) || at.layer + 1 == held->layers ||
-        held->lattice.starts)
+    if (at.y < 0 || (up && at.y + 1 == held->tiling.size[1]) || at.layer + 1 == held->layers)
         return false;
     const uint64_t *flags = held->lattice.flags + vf_row_start(held, at.y, at.layer) + at.column;
     const int64_t next = vf_ends_row(held, at.column) ? -at.column : 1;
@@ -240,7 +277,7 @@ VF_INLINE bool is_uniform(const vf_surface_args *a, vf_word_place at)
         any |= word[0] | (word[next] & 1);
         all &= word[0] & (0 - (word[next] & 1));
     }
-    return !any || (!~all && at.column > 0 && next == 1);
+    return !any || (!~all && at.column > 0 && next == 1 && !held->lattice.starts);
 }
 
 /* Counts the faces if `to` is NULL, and otherwise writes them. */
@@ -265,15 +302,16 @@ VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, int32_t *
         any |= held->lattice.flags[cells.words[row]];
     }
     const bool on_seam =
-        held->seams_may_part && ((held->tiling.periodic[1] && at.y + 1 == held->tiling.size[1]) ||
+        (held->seams_may_part || held->lattice.starts) && ((held->tiling.periodic[1] && at.y + 1 == held->tiling.size[1]) ||
                                  held->first_layer + at.layer + 1 == held->tiling.size[2]);
     uint32_t count = 0;
     if (at.column == 0 && !held->tiling.periodic[0] && (any & 1 || on_seam))
         count = join_each_body(a, -1, at.y, at.layer, to);
     to = after_faces(a, to, count);
-    return count + (on_seam || held->lattice.starts
-                        ? join_with_care(a, &cells, on_seam && held->sheared, to)
-                        : join_plainly(a, &cells, to));
+    if (on_seam)
+        return count + join_with_care(a, &cells, held->sheared, to);
+    return count + (held->lattice.starts ? join_body_by_body(a, &cells, to)
+                                         : join_plainly(a, &cells, to));
 }
 
 VF_INLINE void count_mesh_faces(const vf_surface_args *a, int64_t index)

@@ -62,8 +62,21 @@ typedef struct {
     int64_t stride;        /* of the slab's rows */
     const uint64_t *fluid; /* as the flags, or NULL */
     double threshold;
-    bool are_labels;
+    bool below;
+    bool jump; /* they are labels, or there are just two, so they do not place a surface */
 } vf_held_values;
+
+/* The finite values of the fluid outside droplets and inside them, as vf_ordered_bits. */
+typedef struct {
+    uint64_t highest[2], not_lowest[2];
+    uint32_t has_third;
+} vf_levels;
+
+/* The outward direction at a vertex, from the shape of its body; see steps.h. */
+typedef struct VF_ALIGNED(4) {
+    int8_t along[3];
+    bool is_step;
+} vf_step_slope;
 
 /* A sum of 64-bit terms, as the sums of their low and high halves. */
 typedef struct {
@@ -78,6 +91,8 @@ typedef struct {
 typedef struct {
     vf_held_sites held;
     vf_held_values values;
+    vf_levels *levels;
+    int64_t sites_at_once;
     uint32_t *entry_of; /* for each held word */
     vf_word_vertices *entries;
     uint32_t *entry_vertices; /* for each entry: where its vertices begin in the arrays */
@@ -90,6 +105,7 @@ typedef struct {
     float margin; /* that a vertex keeps from the sites */
     float *vertices, *normals;
     int32_t *droplets;
+    vf_step_slope *slopes; /* for each vertex; NULL unless steps are to be taken out of areas */
 
     const vf_cell_case *cases;
     int64_t first_cell_row, first_cell_layer; /* -1 where cells reach beyond an end, or else 0 */
@@ -106,6 +122,8 @@ typedef struct {
     const uint32_t *received_for;
 } vf_surface_args;
 
+/* levels.c: for each `sites_at_once` of each row. */
+VF_DECLARE_KERNEL(survey_levels, vf_surface_args)
 /* sides.c: two for each word of the slab and of the layer after it, round a scan. */
 VF_DECLARE_KERNEL(mark_surface_words, vf_surface_args)
 VF_DECLARE_KERNEL(list_surface_words, vf_surface_args)

@@ -44,6 +44,32 @@ VF_INLINE size_t held_vertex(const vf_surface_args *a, bool is_split, int32_t in
     return own < a->own_vertices ? own : (uint32_t)in_mesh - a->first_in_halo + a->own_vertices;
 }
 
+/* Steps add area that the droplet does not have, so a face counts as much as it shows along the
+ * normals of its vertices. Those still lean a little with the steps, and so a little more is taken off:
+ * the share that leaves no error on average over all directions. `face_normal` has the length `area`. */
+VF_INLINE double without_steps(const vf_surface_args *a, int dim, bool is_split,
+                               const int32_t *face, const double face_normal[3], double area)
+{
+    int sum[3] = {0, 0, 0};
+    bool is_step = true;
+    VF_EACH_AXIS (corner, dim) {
+        const vf_step_slope slope = a->slopes[held_vertex(a, is_split, face[corner])];
+        is_step &= slope.is_step;
+        VF_EACH_AXIS (k, 3)
+            sum[k] += slope.along[k];
+    }
+    double shown = 0, squared = 0;
+    VF_EACH_AXIS (k, dim) {
+        const int axis = k == dim - 1 ? 2 : k;
+        const double along = sum[axis] * (double)a->per_spacing[axis];
+        shown += along * face_normal[k];
+        squared += along * along;
+    }
+    if (!is_step || squared == 0)
+        return area;
+    return vf_max(0, area - (area - shown / sqrt(squared)) * (dim == 3 ? 1.0625 : 1.375));
+}
+
 /* Twice the area and six times the volume; in 2D, the length and twice the area. */
 VF_INLINE void measure_face(const vf_surface_args *a, int dim, bool is_split, const int32_t *face,
                             double *area, double *volume)
@@ -59,6 +85,9 @@ VF_INLINE void measure_face(const vf_surface_args *a, int dim, bool is_split, co
     const double x = u[1] * v[2] - u[2] * v[1], y = u[2] * v[0] - u[0] * v[2];
     const double z = u[0] * v[1] - u[1] * v[0];
     *area = sqrt(x * x + y * y + z * z);
+    const double normal[3] = {x, y, z};
+    if (a->slopes)
+        *area = without_steps(a, dim, is_split, face, normal, *area);
     *volume = x * (dim * (first[0] - a->origin[0]) + u[0] + v[0]);
 }
 

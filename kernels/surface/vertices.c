@@ -1,6 +1,7 @@
 /* Places each vertex on its edge, and takes its normal from the field's gradient. */
 #include "edges.h"
 #include "launch.h"
+#include "steps.h"
 
 /* Vertices whose edges have been read. A CPU then does their arithmetic as vectors. */
 typedef struct {
@@ -28,10 +29,30 @@ VF_INLINE void put_edge(vertex_batch *batch, int i, vf_edge edge)
     }
 }
 
+/* The vertices of two droplets that touch must not meet. */
+VF_INLINE vf_edge edge_of_step(const vf_surface_args *a, vf_step_slope slope, bool touches)
+{
+    vf_edge edge = {touches ? 0.5F - a->margin : 0.5F, 1, {0, 0, 0}, {0, 0, 0}};
+    VF_EACH_AXIS (k, 3)
+        edge.inside[k] = edge.outside[k] = (float)slope.along[k] * (2.0F / VF_FULL_SLOPE);
+    return edge;
+}
+
 VF_OUTLINE vf_edge find_edge(const vf_surface_args *a, int32_t x, int32_t y, int32_t layer,
                              int side, uint32_t vertex)
 {
     const vf_held_site site = {x, y, layer, {0, 0, 0}};
+    vf_held_site other;
+    const bool touches = a->held.lattice.starts && vf_find_beside(&a->held, &site, side, &other) &&
+                         vf_bit_at(a->held.lattice.flags, &a->held, &other);
+    if (touches || a->values.jump) {
+        vf_step_slope slope = {{0, 0, 0}, false};
+        if (a->normals || a->slopes)
+            slope = vf_slope_of_step(&a->held, &site, side);
+        if (a->slopes)
+            a->slopes[vertex] = slope;
+        return edge_of_step(a, slope, touches);
+    }
     const bool is_owned = a->droplets[vertex] >= 0;
     return a->values.type == VF_FLOAT32 ? vf_find_edge(a, VF_FLOAT32, &site, side, is_owned)
                                         : vf_find_edge(a, a->values.type, &site, side, is_owned);
@@ -143,11 +164,22 @@ VF_INLINE uint64_t plain_sites(const vf_surface_args *a, vf_word_place at, int s
 {
     const vf_held_sites *held = &a->held;
     const int64_t end = held->tiling.size[0] - 1 - (side == 0) - 64 * at.column;
-    if (held->lattice.starts || end <= 0 || !has_room(at.layer, held->layers, 2, side) ||
+    if (a->values.jump || end <= 0 || !has_room(at.layer, held->layers, 2, side) ||
         !(held->lattice.dim == 2 || has_room(at.y, held->tiling.size[1], 1, side)))
         return 0;
     return vf_bits_between(0, (int)VF_MIN(end, 64) - 1) &
            ~0ULL << (at.column > 0 ? 0 : 1 + (side == 1));
+}
+
+/* Those of them whose neighbour on that side has a flag, which it may have for another droplet. The
+ * sites at the ends of the word are taken to. */
+VF_INLINE uint64_t touching_sites(const vf_held_sites *held, int64_t word, int side)
+{
+    const uint64_t *flags = held->lattice.flags + word;
+    if (side < 2)
+        return side == 0 ? *flags >> 1 | 1ULL << 63 : *flags << 1 | 1;
+    const int64_t step = side < 4 ? held->lattice.row_words : held->layer_words;
+    return flags[side % 2 ? -step : step];
 }
 
 /* Sites of a word that surely have no solid within two steps. */
@@ -200,7 +232,9 @@ VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, 
     fetch_ahead(a, type, start, strides);
     VF_UNROLL
     for (int side = 0; side < VF_SIDES; side++) {
-        const uint64_t plain = plain_sites(a, at, side) & clear;
+        uint64_t plain = plain_sites(a, at, side) & clear;
+        if (held->lattice.starts)
+            plain &= ~touching_sites(held, word, side);
         const int64_t step = side % 2 ? -strides[side / 2] : strides[side / 2];
         entry->first[side] = vertex + offset;
         for (uint64_t sites = entry->sides[side]; sites; sites &= sites - 1) {

@@ -59,12 +59,14 @@ def surface(
     origin: Lengths | None = None,
     normals: bool = True,
     measures: bool = True,
+    mesh_areas: bool = False,
     device: Device = "auto",
     threads: int | None = None,
 ) -> Surface:
     """The surface of a 2D or 3D field's droplets, which are those that `label` finds.
 
-    A `Grid` brings its own origin and spacing.
+    A `Grid` brings its own origin and spacing. The steps of a binary or labelled field count in
+    the areas only with `mesh_areas`.
     """
     if isinstance(field, Grid):
         voxel = field.spacing if voxel is None else voxel
@@ -76,6 +78,7 @@ def surface(
     config = _settings.droplets(values.shape, *sites, periodic, voxel)
     config["origin"] = _settings.per_axis("origin", 0 if origin is None else origin, dim)
     config |= {"without_normals": not normals, "without_measures": not measures}
+    config["mesh_areas"] = mesh_areas
     context = _settings.context_for(values.on_gpu or bool(fluid and fluid.on_gpu), device, threads)
     offsets = _settings.tilts("shear", shear, dim)
     mesh, table, area, volume = _core.surface(context, config, values, fluid, *offsets)

@@ -93,6 +93,7 @@ static vf_status open_input(surface_job *job)
     TRY(cli_field_open(arguments, job->exchange, 0, &job->field));
     TRY(vf_check_mesh_name(job->output, series->dim));
     config->dim = series->dim;
+    job->config.mesh_areas = cli_given(arguments, "mesh-areas");
     job->config.without_normals =
         cli_given(arguments, "no-normals") || !vf_mesh_has_normals(job->output);
     TRY(cli_integer(arguments, "frame", 0, series->files.frames - 1, &job->frame));
@@ -182,6 +183,9 @@ static void report(const surface_job *job, const vf_surface *surface)
         cli_say(exchange,
                 "%" PRId64 " percolating cluster%s, closed at the box, with the droplet -1",
                 surface->percolating, surface->percolating == 1 ? "" : "s");
+    if (surface->has_steps && surface->total_vertices > 0 && !job->config.mesh_areas)
+        cli_say(exchange, "where the field jumps the mesh has steps, which the %s leave out; "
+                "--mesh-areas counts them", solid ? "areas" : "perimeters");
     if (surface->total_vertices == 0)
         cli_say(exchange, "warning: the frame has no droplets, so the mesh is empty; 'voroflip "
                           "info' shows its range and suggests a threshold");
@@ -231,6 +235,7 @@ static const cli_option options[] = {
     {"table", "FILE", .help = "write the table of droplets there, not to stdout"},
     CLI_OPTION_OVERWRITE,
     {"no-normals", .help = "leave out the normals of the vertices"},
+    {"mesh-areas", .help = "count the steps of a binary or labelled field in the areas"},
     {"lattice", .help = "put site 0 at zero, and take the spacing along x as the unit of length"},
     CLI_DROPLET_OPTIONS,
     CLI_READING_OPTIONS,

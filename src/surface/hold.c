@@ -162,6 +162,32 @@ void vf_hold_sites(vf_surfacer *s, bool any_percolate)
     }
 }
 
+/* The same on all ranks. */
+static bool has_two_values(vf_surfacer *s)
+{
+    vf_tracker *t = s->tracker;
+    vf_surface_args *a = &s->args;
+    a->levels = VF_RESERVE(s->device, &s->buffers.levels, vf_levels, 0);
+    a->sites_at_once = s->device->is_gpu ? 64 : 4096;
+    const int64_t pieces = (t->config.size[0] - 1) / a->sites_at_once + 1;
+    vf_fill(s->device, a->levels, 0, sizeof *a->levels);
+    vf_survey_levels(s->device, a, vf_up_to(t->layers * t->layer_rows * pieces));
+    vf_levels mine;
+    vf_download(s->device, &mine, a->levels, sizeof mine);
+    const vf_levels *all = vf_gather(&t->ranks, &mine, sizeof mine);
+    bool has_third = !all;
+    for (int inside = 0; inside < 2; inside++) {
+        uint64_t highest = 0, not_lowest = 0;
+        for (int r = 0; all && r < t->ranks.size; r++) {
+            highest = VF_MAX(highest, all[r].highest[inside]);
+            not_lowest = VF_MAX(not_lowest, all[r].not_lowest[inside]);
+            has_third |= all[r].has_third;
+        }
+        has_third |= highest > ~not_lowest;
+    }
+    return !has_third;
+}
+
 void vf_hold_values(vf_surfacer *s, const vf_field *field)
 {
     vf_tracker *t = s->tracker;
@@ -175,7 +201,9 @@ void vf_hold_values(vf_surfacer *s, const vf_field *field)
         .bytes = (int64_t)vf_type_size(field->type),
         .stride = field->row_stride ? field->row_stride : t->config.size[0],
         .fluid = t->has_mask ? hold_bits(s, &s->buffers.fluid, t->field.mask.bits.data) : NULL,
-        .threshold = t->config.labelled ? 0.5 : t->config.threshold,
-        .are_labels = t->config.labelled};
-    fill_halos(s, find_values, halos);
+        .threshold = t->config.threshold,
+        .below = t->config.below};
+    s->args.values.jump = t->config.labelled || has_two_values(s);
+    if (!s->args.values.jump)
+        fill_halos(s, find_values, halos);
 }

@@ -99,6 +99,12 @@ static void make_vertices(vf_surfacer *s, vf_surface *surface)
     a->normals =
         s->config.without_normals ? NULL : VF_RESERVE(device, &s->buffers.normals, float, numbers);
     a->droplets = VF_RESERVE(device, &s->buffers.droplets, int32_t, count);
+    surface->has_steps = a->values.jump || held->lattice.starts;
+    a->slopes = NULL;
+    if (surface->has_steps && !s->config.without_measures && !s->config.mesh_areas) {
+        a->slopes = VF_RESERVE(device, &s->buffers.slopes, vf_step_slope, count);
+        vf_fill(device, a->slopes, 0, (size_t)count * sizeof *a->slopes);
+    }
     a->entry_count = entries.bound;
     a->entries_at_once = device->is_gpu ? 1 : 64;
     vf_place_vertices(device, a,

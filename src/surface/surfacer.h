@@ -15,9 +15,9 @@ struct vf_surfacer {
     double reach; /* the most spacings by which a vertex is from zero */
     vf_surface_args args;
     struct {
-        vf_buffer slab, halos, packed, flags, starts, fluid, first_run, owners;
+        vf_buffer slab, halos, packed, flags, starts, fluid, first_run, owners, levels;
         vf_buffer cases, entry_of, entries, entry_vertices, first_face;
-        vf_buffer vertices, normals, droplets, faces, measures, received;
+        vf_buffer vertices, normals, droplets, slopes, faces, measures, received;
     } buffers;
     struct {
         vf_buffer vertices, normals, droplets, faces, measures, centres, columns;

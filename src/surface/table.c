@@ -104,8 +104,11 @@ static void list_measures(const vf_measures *sums, units unit, bool solid, doubl
     for (int64_t i = 0; i < table->rows; i++) {
         outer[i] = (double)total_of(sums[i].area) * unit.area;
         inner[i] = (double)total_of(sums[i].volume) * unit.volume;
-        round[i] = solid ? cbrt(36 * M_PI * inner[i] * inner[i]) / outer[i]
-                         : 4 * M_PI * inner[i] / (outer[i] * outer[i]);
+        /* Leaving out the steps of a speck may go too far, but nothing has less than a ball. */
+        const double of_ball =
+            solid ? cbrt(36 * M_PI * inner[i] * inner[i]) : sqrt(4 * M_PI * fabs(inner[i]));
+        outer[i] = fmax(outer[i], of_ball);
+        round[i] = pow(of_ball / outer[i], solid ? 1 : 2);
     }
 }
 

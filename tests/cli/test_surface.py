@@ -78,6 +78,46 @@ def test_a_ball_has_its_area_and_volume_in_the_units_of_the_file(tool):
     assert on_lattice["area"] == pytest.approx(100 * table["area"])
 
 
+@pytest.mark.parametrize("dim", [2, 3])
+@pytest.mark.parametrize("words", [(), ("--threshold", 0), ("--phase", 255), ("--labels",)])
+def test_a_segmented_ball_has_the_area_of_a_smooth_one(tool, dim, words):
+    """It lies across the seams, within a thin film and then another droplet."""
+    ways = (np.indices((70,) * dim).T - [63.6, 0.2, 30.3][:dim] + 35) % 70 - 35
+    radius = np.linalg.norm(ways, axis=-1)
+    image = np.uint8(255) * (radius < 25)
+    image[(radius > 27) & (radius < 30)] = 7 if "--labels" in words else 255
+    words = (tool.save("a.npy", image), "--dim", dim, "--periodic", "xyz"[:dim], *words)
+    outer, inner, roundness = list(surface(tool, *words).values())[-3:]
+    ball = outer.argmin()
+    area = 4 * np.pi * 25**2 if dim == 3 else 2 * np.pi * 25
+    assert outer[ball] == pytest.approx(area, rel=0.005)
+    assert inner[ball] == pytest.approx(area * 25 / dim, rel=0.005)
+    assert roundness[ball] == pytest.approx(1, abs=0.01)
+    vertices = read_ply(tool.folder / "mesh.ply")[0]
+    own = vertices[vertices["droplet"] == ball]
+    outward = (places(own) - places(own).mean(0)) / 25
+    assert (places(own, "n") * outward).sum(1).min() > 0.9
+    assert list(surface(tool, *words, "--mesh-areas").values())[-3][ball] > 1.04 * area
+
+
+def test_a_slanted_face_between_droplets_has_no_steps_in_its_area(tool):
+    ways = np.indices((60, 70, 80)).T - [30.2, 35.1, 39.7]
+    radii = [np.linalg.norm(ways - sign * np.array([4, 8, 8]), axis=-1) for sign in (1, -1)]
+    depth = 16.5 - np.minimum(*radii)
+    labels = (depth > 0.5) * (1 + (radii[0] < radii[1]))
+    table = surface(tool, tool.save("a.npy", labels), "--walls", "xyz", "--labels")
+    cut_ball = 2 * np.pi * 16 * (16 + 12) + np.pi * (16**2 - 12**2)
+    assert table["area"] == pytest.approx([cut_ball] * 2, rel=0.01)
+
+    words = (tool.save("b.npy", depth), "--walls", "xyz", "--threshold", 0.5)
+    whole = surface(tool, *words)["area"].sum()
+    smooth, stepped = (
+        surface(tool, *words, "--separate", 12, *more)["area"].sum() - whole
+        for more in ((), ("--mesh-areas",))
+    )
+    assert 2 * np.pi * (16**2 - 12**2) < smooth < 0.97 * stepped
+
+
 @pytest.mark.parametrize(("threshold", "shells"), [(1, 2), (0.999, 1)])
 def test_a_tie_leaves_closed_shells_also_where_equal_corners_are_merged(tool, threshold, shells):
     field = np.zeros((3, 3, 5))

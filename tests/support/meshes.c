@@ -40,7 +40,7 @@ field random_surface_field(int dim, int64_t most)
                                   : percolation_threshold(&grid.config) * random_real(0.3, 1.3));
     grid.config.labelled = kind == 0;
     grid.config.separate = kind == 1 ? 1.5 : 0;
-    if (kind > 0)
+    if (kind > 0 && random_chance(0.8))
         add_noise(&grid);
     grid.config.below = kind > 1 && random_chance(0.2);
     grid.config.min_size = random_chance(0.3) ? 3 : 1;
@@ -51,9 +51,10 @@ field random_surface_field(int dim, int64_t most)
     return grid;
 }
 
-static vf_surfacer *make_surface(vf_context *context, const field *grid, vf_surface *surface)
+static vf_surfacer *make_surface(vf_context *context, const field *grid, bool mesh_areas,
+                                 vf_surface *surface)
 {
-    vf_surface_config config = {.field = grid->config};
+    vf_surface_config config = {.field = grid->config, .mesh_areas = mesh_areas};
     memcpy(config.origin, origin, sizeof origin);
     config.field.own_slab &= vf_context_describe(context).ranks > 1;
     vf_surfacer *surfacer = NULL;
@@ -162,6 +163,21 @@ static double in_sites(const field *grid, const vf_surface *s, int64_t vertex, i
     return (s->vertices[vertex * s->dim + axis] - origin[axis % 3]) / spacing_of(grid, axis);
 }
 
+static bool jumps(const field *grid)
+{
+    float levels[2] = {NAN, NAN};
+    for (int64_t i = 0; !grid->config.labelled && i < grid->sites; i++) {
+        const float value = grid->values[i];
+        float *level = &levels[grid->config.below ? value < 0.5 : value > 0.5];
+        if (!isfinite(value) || (grid->mask && !grid->mask[i]))
+            continue;
+        if (!isnan(*level) && *level != value)
+            return false;
+        *level = value;
+    }
+    return true;
+}
+
 /* A vertex lies on an edge that leaves its droplet, where the values cross the threshold, and its
  * normal leads out along that edge. */
 static void require_on_edge(const field *grid, const vf_surface *s, const int32_t *labels,
@@ -189,7 +205,7 @@ static void require_on_edge(const field *grid, const vf_surface *s, const int32_
     if (s->droplets[vertex] < 0 || grid->config.separate > 0)
         return;
     const double crossing =
-        outside < 0 || grid->config.labelled || (grid->mask && !grid->mask[outside]) ||
+        outside < 0 || s->has_steps || (grid->mask && !grid->mask[outside]) ||
                 isinf(grid->values[outside])
             ? NAN
             : (0.5 - grid->values[inside]) / ((double)grid->values[outside] - grid->values[inside]);
@@ -305,9 +321,19 @@ static void require_as_tracked(vf_context *context, const field *grid, const vf_
 void check_surface(paired_run *run, const field *grid)
 {
     vf_surface part, whole;
-    vf_surfacer *own = make_surface(run->context, grid, &part);
-    vf_surfacer *lone = make_surface(run->lone_context, grid, &whole);
+    vf_surfacer *own = make_surface(run->context, grid, false, &part);
+    vf_surfacer *lone = make_surface(run->lone_context, grid, false, &whole);
     require_part_of(&part, &whole);
+    assert_int_equal(part.has_steps, jumps(grid) || grid->config.separate > 0);
+    const double *roundness = whole.table.columns[whole.table.column_count - 1].data;
+    for (int64_t i = 0; i < whole.table.rows; i++)
+        require(roundness[i] > 0 && roundness[i] <= 1, "a sphericity is %g", roundness[i]);
+    if (whole.has_steps) {
+        vf_surfacer_destroy(lone);
+        lone = make_surface(run->lone_context, grid, true, &whole);
+        require(part.area <= whole.area * (1 + 1e-9) && part.volume == whole.volume,
+                "leaving out steps adds area, or changes the volume");
+    }
     if (vf_context_describe(run->context).rank == 0) {
         require_closed(&whole);
         require_distinct_vertices(&whole);
