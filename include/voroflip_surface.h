@@ -47,8 +47,8 @@ typedef struct {
     vf_table table;
 
     /* Over all ranks. */
-    /** The field has just two values, or is labelled or separated. Where it jumps the mesh has steps,
-     *  and the areas are those of the smooth surface that they follow. */
+    /** The field has just two values, or is labelled or separated. Where it jumps the mesh has
+     * steps, and the areas are those of the smooth surface that they follow. */
     bool has_steps;
     int64_t total_vertices, total_faces, total_droplets, percolating, nans;
     double area, volume; /* of the whole mesh; in 2D its length, and the area within */

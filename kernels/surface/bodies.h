@@ -18,6 +18,7 @@ typedef struct {
     int64_t layer_words;
     int64_t empty_row; /* the first word of a row with no flags, after all the layers */
     bool sheared;
+    bool flags_join;     /* flags that meet, even at a corner, are of one body, but for seams */
     bool seams_may_part; /* flags that meet across a seam may be of two bodies */
     uint32_t *first_run; /* for each word */
     uint64_t *owners;    /* for each run; see sites.h */

@@ -86,8 +86,8 @@ VF_INLINE double vf_level_at(const vf_surface_args *a, vf_type type, const vf_he
         return NAN;
     const int64_t slot = site->layer + VF_HALO_LAYERS - (site->layer < 0 ? 0 : layers);
     return site->layer >= 0 && site->layer < layers
-            ? vf_value_in(v->slab, type, (site->layer * size[1] + site->y) * v->stride + site->x)
-            : vf_value_in(v->halos, type, (slot * size[1] + site->y) * size[0] + site->x);
+               ? vf_value_in(v->slab, type, (site->layer * size[1] + site->y) * v->stride + site->x)
+               : vf_value_in(v->halos, type, (slot * size[1] + site->y) * size[0] + site->x);
 }
 
 /* Of a site in layer `z` of the field. Its neighbours are NaN beyond an end, and beyond a seam
@@ -110,8 +110,7 @@ VF_INLINE vf_edge_end vf_values_round(const vf_surface_args *a, vf_type type,
                                         {0, 0, 0}};
             const bool is_known = (!leaves || (wraps && tiling->periodic[k])) &&
                                   other.layer < a->held.layers + VF_HALO_LAYERS;
-            (way < 0 ? end.before : end.after)[k] =
-                is_known ? vf_level_at(a, type, &other) : NAN;
+            (way < 0 ? end.before : end.after)[k] = is_known ? vf_level_at(a, type, &other) : NAN;
         }
     }
     return end;

@@ -301,17 +301,17 @@ VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, int32_t *
         cells.next[row] = vf_next_word(held, start, at.column);
         any |= held->lattice.flags[cells.words[row]];
     }
-    const bool on_seam =
-        (held->seams_may_part || held->lattice.starts) && ((held->tiling.periodic[1] && at.y + 1 == held->tiling.size[1]) ||
-                                 held->first_layer + at.layer + 1 == held->tiling.size[2]);
+    const bool on_seam = (held->seams_may_part || held->lattice.starts) &&
+                         ((held->tiling.periodic[1] && at.y + 1 == held->tiling.size[1]) ||
+                          held->first_layer + at.layer + 1 == held->tiling.size[2]);
     uint32_t count = 0;
     if (at.column == 0 && !held->tiling.periodic[0] && (any & 1 || on_seam))
         count = join_each_body(a, -1, at.y, at.layer, to);
     to = after_faces(a, to, count);
     if (on_seam)
         return count + join_with_care(a, &cells, held->sheared, to);
-    return count + (held->lattice.starts ? join_body_by_body(a, &cells, to)
-                                         : join_plainly(a, &cells, to));
+    return count +
+           (held->lattice.starts ? join_body_by_body(a, &cells, to) : join_plainly(a, &cells, to));
 }
 
 VF_INLINE void count_mesh_faces(const vf_surface_args *a, int64_t index)

@@ -45,8 +45,9 @@ VF_INLINE size_t held_vertex(const vf_surface_args *a, bool is_split, int32_t in
 }
 
 /* Steps add area that the droplet does not have, so a face counts as much as it shows along the
- * normals of its vertices. Those still lean a little with the steps, and so a little more is taken off:
- * the share that leaves no error on average over all directions. `face_normal` has the length `area`. */
+ * normals of its vertices. Those still lean a little with the steps, and so a little more is taken
+ * off: the share that leaves no error on average over all directions. `face_normal` has the length
+ * `area`. */
 VF_INLINE double without_steps(const vf_surface_args *a, int dim, bool is_split,
                                const int32_t *face, const double face_normal[3], double area)
 {

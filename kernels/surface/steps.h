@@ -30,6 +30,35 @@ VF_INLINE uint64_t vf_inner_window(const vf_held_sites *held, const vf_held_site
     return window;
 }
 
+/* The flags of an inner window that lies within one word of each row. */
+VF_INLINE uint64_t vf_flags_in_window(const vf_held_sites *held, const vf_held_site *first,
+                                      const int size[3])
+{
+    const uint64_t *flags = held->lattice.flags + vf_word_of(held, first);
+    const uint64_t width = (1ULL << size[0]) - 1;
+    uint64_t window = 0;
+    VF_UNROLL
+    for (int z = 0; z < 4; z++) {
+        VF_UNROLL
+        for (int y = 0; y < 4; y++)
+            if (z < size[2] && y < size[1])
+                window |= (flags[z * held->layer_words + y * (int64_t)held->lattice.row_words] >>
+                               (first->x & 63) &
+                           width)
+                          << (16 * z + 4 * y);
+    }
+    return window;
+}
+
+/* Whether each site of a window is next to the edge's own end, or to a site that is. */
+VF_INLINE bool vf_hangs_together(uint64_t window, int side)
+{
+    uint64_t near = window & 0x077707770777ULL << (side % 2 << side / 2 * 2);
+    near |= (near & 0x7777777777777777ULL) << 1 | (near >> 1 & 0x7777777777777777ULL);
+    near |= (near & 0x0fff0fff0fff0fffULL) << 4 | (near >> 4 & 0x0fff0fff0fff0fffULL);
+    return !(window & ~(near | near << 16 | near >> 16));
+}
+
 /* Of any window, which begins `from` the site. */
 VF_INLINE uint64_t vf_any_window(const vf_held_sites *held, const vf_held_site *site,
                                  const int from[3], const int size[3], uint64_t body)
@@ -60,6 +89,11 @@ VF_INLINE uint64_t vf_window_round(const vf_held_sites *held, const vf_held_site
     }
     const vf_held_site first = {
         site->x + from[0], site->y + from[1], site->layer + from[2], {0, 0, 0}};
+    if (held->flags_join && held->lattice.dim == 3 && is_inner && (first.x & 63) + size[0] <= 64) {
+        const uint64_t flags = vf_flags_in_window(held, &first, size);
+        if (vf_hangs_together(flags, side))
+            return flags;
+    }
     const uint64_t body = vf_body_of(held, site);
     const uint64_t window = is_inner ? vf_inner_window(held, &first, size, body)
                                      : vf_any_window(held, site, from, size, body);

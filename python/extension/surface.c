@@ -53,7 +53,7 @@ static PyObject *surface(PyObject *module, PyObject *arguments)
     static const py_member members[] = {MEMBER(origin, PY_DOUBLE),
                                         MEMBER(without_normals, PY_BOOL),
                                         MEMBER(without_measures, PY_BOOL),
-MEMBER(mesh_areas, PY_BOOL),
+                                        MEMBER(mesh_areas, PY_BOOL),
                                         {0}};
 #undef MEMBER
     surface_job job = {0};

@@ -184,8 +184,10 @@ static void report(const surface_job *job, const vf_surface *surface)
                 "%" PRId64 " percolating cluster%s, closed at the box, with the droplet -1",
                 surface->percolating, surface->percolating == 1 ? "" : "s");
     if (surface->has_steps && surface->total_vertices > 0 && !job->config.mesh_areas)
-        cli_say(exchange, "where the field jumps the mesh has steps, which the %s leave out; "
-                "--mesh-areas counts them", solid ? "areas" : "perimeters");
+        cli_say(exchange,
+                "where the field jumps the mesh has steps, which the %s leave out; "
+                "--mesh-areas counts them",
+                solid ? "areas" : "perimeters");
     if (surface->total_vertices == 0)
         cli_say(exchange, "warning: the frame has no droplets, so the mesh is empty; 'voroflip "
                           "info' shows its range and suggests a threshold");

@@ -122,6 +122,8 @@ static vf_held_sites describe_sites(const vf_tracker *t, bool any_percolate)
                                   .periodic = {flat.periodic[0], false, flat.periodic[1]}};
     held.empty_row = vf_row_start(&held, 0, t->layers + VF_HALO_LAYERS);
     held.sheared = vf_is_sheared(&held.tiling);
+    held.flags_join =
+        !t->config.face_connectivity && !t->config.labelled && t->config.separate == 0;
     held.seams_may_part = any_percolate || held.sheared;
     return held;
 }

@@ -34,8 +34,9 @@ static void place_lattice(vf_surfacer *s)
 static void agree_on_config(vf_surfacer *s)
 {
     const vf_surface_config *c = &s->config;
-    const double mine[] = {c->origin[0], c->origin[1], c->field.dim == 3 ? c->origin[2] : 0,
-                           c->without_normals, c->without_measures, c->mesh_areas};
+    const double mine[] = {
+        c->origin[0],       c->origin[1],        c->field.dim == 3 ? c->origin[2] : 0,
+        c->without_normals, c->without_measures, c->mesh_areas};
     const int terms = sizeof mine / sizeof *mine;
     const double *all = vf_gather(&s->tracker->ranks, mine, sizeof mine);
     for (int i = terms; all && i < terms * s->tracker->ranks.size; i++)

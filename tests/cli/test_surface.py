@@ -100,6 +100,15 @@ def test_a_segmented_ball_has_the_area_of_a_smooth_one(tool, dim, words):
     assert list(surface(tool, *words, "--mesh-areas").values())[-3][ball] > 1.04 * area
 
 
+def test_a_binary_field_and_its_labels_have_the_same_normals_and_areas(tool):
+    image = np.random.default_rng(3).random((12, 20, 140)) < 0.09
+    labels = ndimage.label(image, np.ones((3, 3, 3)))[0]
+    binary = surface(tool, tool.save("a.npy", image), "--walls", "xyz", output="a.ply")
+    labelled = surface(tool, tool.save("b.npy", labels), "--walls", "xyz", "--labels")
+    assert np.array_equal(binary["area"], labelled["area"])
+    assert np.array_equal(*(read_ply(tool.folder / name)[0] for name in ("a.ply", "mesh.ply")))
+
+
 def test_a_slanted_face_between_droplets_has_no_steps_in_its_area(tool):
     ways = np.indices((60, 70, 80)).T - [30.2, 35.1, 39.7]
     radii = [np.linalg.norm(ways - sign * np.array([4, 8, 8]), axis=-1) for sign in (1, -1)]
