@@ -68,6 +68,9 @@ def test_paths_start_at_the_scene_and_options_win(tool):
         ("dim = 3", "", "--dim"),
         ("= 4", "= 0", "line 6: frames takes a whole number"),
         ("81x45", "99999x5", "line 7: size takes"),
+        ("81x45", "0x45", "line 7: size takes"),
+        ("dim = 3", "labels = yes\nthreshold = 3", "--labels or --threshold, not both"),
+        ("dim = 3", "phase = 1\nbelow = yes", "--phase or --below, not both"),
         ("foam.npy", "none.npy", "line 2: input: no file matches none.npy"),
         ("%04d", "one", "line 5: path needs a number"),
         ("0.1: 0, 1", "0,1: 0, 1", "line 10: opacity takes"),
@@ -81,6 +84,15 @@ def test_paths_start_at_the_scene_and_options_win(tool):
 def test_mistakes_are_named_with_their_line(tool, scene, old, new, words):
     assert words in tool.refuse(*scene(CLEAN.replace(old, new)))
     assert not (tool.folder / "out").exists()
+
+
+def test_points_are_said_to_need_a_grid(tool):
+    tool.save("points.csv", b"x,y\n1,2\n3,5\n4,1\n")
+    assert "--grid H" in tool.refuse("render", "--input", "points.csv", "-o", "a.png", ranks=2)
+
+
+def test_a_threshold_that_misses_the_field_is_pointed_out(tool, scene):
+    assert "outside the field's range" in tool.run(*scene(SCENE), "--threshold", 5).stderr
 
 
 def test_other_files_are_no_scenes(tool, scene):

@@ -1,8 +1,11 @@
 /* Opens the field and the run of a scene, and reads frames of the field. */
 #include "cli/render/data.h"
 
+#include "cli/point_options.h"
 #include "io/decimal.h"
 #include "io/hdf5_common.h"
+#include "io/points/pdb_elements.h"
+#include "io/ranks.h"
 #include "io/try.h"
 
 #include <inttypes.h>
@@ -141,6 +144,8 @@ static vf_status find_files(render_scene *scene, render_data *data)
     arguments->operand_count = 0;
     if (!input && !run)
         return vf_fail(VF_ERROR_INPUT, "there is nothing to draw: give 'input' or 'run' in [data]");
+    TRY(cli_exclude(arguments, "labels", CLI_NAMES("threshold", "below", "phase")));
+    TRY(cli_exclude(arguments, "phase", CLI_NAMES("threshold", "below")));
     if (run)
         TRY(open_run(scene, run, data));
     if (!input)
@@ -153,6 +158,22 @@ static vf_status find_files(render_scene *scene, render_data *data)
     arguments->operands = data->inputs.list.paths;
     arguments->operand_count = data->inputs.list.count;
     return VF_OK;
+}
+
+/* A table of coordinates would pass for a narrow field. */
+static vf_status refuse_bare_points(const cli_arguments *arguments, const vf_exchange *exchange)
+{
+    const char *path = arguments->operands[0];
+    int64_t is_text = exchange->rank == 0 && !vf_is_pdb_name(path) && !vf_is_array_file(path);
+    bool points = false;
+    TRY(vf_sum_over_ranks(exchange, &is_text, 1, NULL));
+    if (is_text)
+        TRY(cli_input_is_points(arguments, exchange, &points));
+    return points ? vf_fail(VF_ERROR_INPUT,
+                            "--input %s is read as points; --grid H spreads them over a grid of "
+                            "spacing H, and --text matrix or rows reads a field",
+                            path)
+                  : VF_OK;
 }
 
 static vf_status match_run(render_data *data)
@@ -179,6 +200,7 @@ vf_status render_data_open(render_scene *scene, const vf_exchange *exchange, vf_
     TRY(vf_agree(exchange, find_files(scene, data)));
     if (scene->arguments.operand_count == 0)
         return VF_OK;
+    TRY(refuse_bare_points(&scene->arguments, exchange));
     data->has_field = true;
     data->below = cli_given(&scene->arguments, "below");
     data->labelled = cli_given(&scene->arguments, "labels");

@@ -190,7 +190,7 @@ static vf_status find_levels(render_data *data, const int64_t frames[2], double 
     }
     const vf_particle_plan *particles = field->series.options.particles;
     if (particles && particles->grid.kernel == VF_GRID_ATOMS) {
-        *levels = (render_levels){.range = {0, 4}, .threshold = 1};
+        *levels = (render_levels){.range = {0, fmax(4, 4 * given)}, .threshold = 1};
         return VF_OK;
     }
     cli_levels whole;

@@ -278,6 +278,9 @@ vf_status render_choose_look(const cli_arguments *arguments, render_data *data,
     render_levels levels;
     TRY(render_find_levels(data, frames, threshold, &levels));
     TRY(choose_field_look(arguments, &levels, droplets, look));
+    if (config->surface_opacity > 0 && (threshold < levels.range[0] || threshold > levels.range[1]))
+        cli_say(data->field.exchange, "the threshold is outside the field's range, %.9g to %.9g",
+                levels.range[0], levels.range[1]);
     if (config->surface_opacity > 0 && isnan(threshold))
         cli_say(data->field.exchange, "threshold %s (the range is %.9g to %.9g)",
                 VF_REAL_TEXT(levels.threshold), levels.range[0], levels.range[1]);

@@ -27,7 +27,7 @@ enum {
     OTHER_EVENT = 0xcc79a7
 };
 
-enum { DASHES = 4, CELLS_AT_ONCE = 4096, MOST_LINKED_IN_3D = 1000 };
+enum { DASHES = 4, CELLS_AT_ONCE = 4096, MOST_LINKED_IN_3D = 200 };
 
 static bool is_flat(const render_marks *marks)
 {

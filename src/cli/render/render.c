@@ -54,7 +54,8 @@ static vf_status choose_size(render_job *job)
     if (count == 1)
         sides[1] = fmin(fmax(2 * round(sides[0] / aspect / 2), 2), VF_RENDER_MAX_SIDE);
     for (int side = 0; text && side < 2; side++)
-        if (count == 0 || *rest || sides[side] != floor(sides[side]) || sides[side] < 1 ||
+        if (count == 0 || *rest || *text == '0' /* 0x50 would be hexadecimal */ ||
+            sides[side] != floor(sides[side]) || sides[side] < 1 ||
             sides[side] > VF_RENDER_MAX_SIDE)
             return vf_fail(VF_ERROR_INPUT, "--size takes WIDTH[xHEIGHT], up to %d each, not '%s'",
                            VF_RENDER_MAX_SIDE, text);
