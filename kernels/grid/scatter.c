@@ -1,5 +1,6 @@
 /* Adds particles to the sites round them in fixed point, and turns the sums into values. Integers
  * add up alike in any order, so all ways of sharing out the work give the same bits. */
+#define VF_REGISTERS 64
 #include "launch.h"
 #include "weights.h"
 
@@ -74,37 +75,37 @@ VF_INLINE double find_image(const vf_grid_args *a, vf_grid_kernel kernel,
  */
 VF_INLINE void spread_as(const vf_grid_args *a, vf_grid_kernel kernel,
                          const vf_placed_particle *particle, const vf_grid_block *block,
-                         bool is_shared, bool on_sheared_seam)
+                         bool is_shared, bool on_sheared_seam, vf_footprint prints[3])
 {
     const bool of_atom = kernel == VF_GRID_ATOMS;
-    vf_footprint along_x, along_y, along_z;
-    vf_find_footprint(a, kernel, particle, 0, particle->at[0], &along_x);
-    vf_find_footprint(a, kernel, particle, 1, particle->at[1], &along_y);
-    vf_find_footprint(a, kernel, particle, 2, particle->at[2], &along_z);
+    vf_footprint *along_x = prints, *along_y = prints + 1, *along_z = prints + 2;
+    vf_find_footprint(a, kernel, particle, 0, particle->at[0], along_x);
+    vf_find_footprint(a, kernel, particle, 1, particle->at[1], along_y);
+    vf_find_footprint(a, kernel, particle, 2, particle->at[2], along_z);
     const double whole = (of_atom ? a->peak : particle->size) * a->scale + VF_ROUNDER - VF_ROUNDER;
     const double least = VF_LEAST_DENSITY * a->scale;
     uint64_t *first = block->sums + a->reach[0];
     double periods[3] = {0, 0, 0}, wrapped_rows = 0, x_tilt = 0;
-    for (int k = 0; k < along_z.count; k++) {
-        const int64_t layer = place_in(a, block, 2, along_z.first + k);
-        const double in_layer = part_of(whole, &along_z, k, of_atom);
-        if (on_sheared_seam && periods_beyond(a, 2, along_z.first + k) != periods[2]) {
-            periods[2] = periods_beyond(a, 2, along_z.first + k);
-            wrapped_rows = find_image(a, kernel, particle, 1, periods, &along_y);
+    for (int k = 0; k < along_z->count; k++) {
+        const int64_t layer = place_in(a, block, 2, along_z->first + k);
+        const double in_layer = part_of(whole, along_z, k, of_atom);
+        if (on_sheared_seam && periods_beyond(a, 2, along_z->first + k) != periods[2]) {
+            periods[2] = periods_beyond(a, 2, along_z->first + k);
+            wrapped_rows = find_image(a, kernel, particle, 1, periods, along_y);
         }
-        for (int j = 0; layer >= 0 && j < along_y.count; j++) {
-            const int64_t row = place_in(a, block, 1, along_y.first + j);
-            const double in_row = part_of(in_layer, &along_y, j, of_atom);
+        for (int j = 0; layer >= 0 && j < along_y->count; j++) {
+            const int64_t row = place_in(a, block, 1, along_y->first + j);
+            const double in_row = part_of(in_layer, along_y, j, of_atom);
             if (row < 0 || (of_atom && in_row < least))
                 continue;
             if (on_sheared_seam)
-                periods[1] = wrapped_rows + periods_beyond(a, 1, along_y.first + j);
+                periods[1] = wrapped_rows + periods_beyond(a, 1, along_y->first + j);
             if (on_sheared_seam && vf_tilt_along(a, 0, periods) != x_tilt) {
                 x_tilt = vf_tilt_along(a, 0, periods);
-                find_image(a, kernel, particle, 0, periods, &along_x);
+                find_image(a, kernel, particle, 0, periods, along_x);
             }
-            add_to_row(first + ((layer * block->count[1] + row) * a->row_sums + along_x.first),
-                       in_row, &along_x, of_atom, least, is_shared);
+            add_to_row(first + ((layer * block->count[1] + row) * a->row_sums + along_x->first),
+                       in_row, along_x, of_atom, least, is_shared);
         }
     }
 }
@@ -128,17 +129,18 @@ VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block 
     if (particle.size == 0 || !may_reach(a, block, 2, layer, layer) ||
         !(may_reach(a, block, 1, row, row) || changes_rows(a, layer, layer)))
         return;
+    vf_footprint prints[3]; /* here, so that a GPU's stack holds them once */
     if ((a->xy != 0 && nears_seam(a, 1, row, row)) ||
         ((a->xz != 0 || a->yz != 0) && nears_seam(a, 2, layer, layer)))
-        spread_as(a, a->kernel, &particle, block, is_shared, true);
+        spread_as(a, a->kernel, &particle, block, is_shared, true, prints);
     else if (a->kernel == VF_GRID_ATOMS)
-        spread_as(a, VF_GRID_ATOMS, &particle, block, is_shared, false);
+        spread_as(a, VF_GRID_ATOMS, &particle, block, is_shared, false, prints);
     else if (a->kernel == VF_GRID_GAUSSIAN)
-        spread_as(a, VF_GRID_GAUSSIAN, &particle, block, is_shared, false);
+        spread_as(a, VF_GRID_GAUSSIAN, &particle, block, is_shared, false, prints);
     else if (a->kernel == VF_GRID_LINEAR)
-        spread_as(a, VF_GRID_LINEAR, &particle, block, is_shared, false);
+        spread_as(a, VF_GRID_LINEAR, &particle, block, is_shared, false, prints);
     else
-        spread_as(a, VF_GRID_QUADRATIC, &particle, block, is_shared, false);
+        spread_as(a, VF_GRID_QUADRATIC, &particle, block, is_shared, false, prints);
 }
 
 /* `sums` is at the row's first site. */
