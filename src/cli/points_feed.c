@@ -176,7 +176,7 @@ vf_status cli_points_feed_open(const cli_arguments *arguments, const vf_exchange
         return vf_agree(exchange, vf_out_of_memory());
     *self = (points_feed){.feed = {.start = start,
                                    .make_tracker = make_tracker,
-.step = step,
+                                   .step = step,
                                    .review = review,
                                    .extend = extend,
                                    .path_of = path_of,
