@@ -188,8 +188,10 @@ vf_status vf_series_open(const vf_exchange *exchange, const char *const *paths, 
 {
     *series = (vf_series){.components = 1, .options = *options, .view = *view};
     TRY(vf_agree(exchange, open_first(series, paths, path_count, exchange->size)));
-    return vf_file_list_survey(&series->files, exchange, survey_file, series,
-                               view->like ? VF_TIME_POSITION : view->time_origin);
+    TRY(vf_file_list_survey(&series->files, exchange, survey_file, series,
+                            view->like ? VF_TIME_POSITION : view->time_origin));
+    /* Each rank has surveyed other files, but all must draw the same conclusions from `source`. */
+    return vf_agree(exchange, open_file(series, series->files.paths[0], &(int64_t){0}));
 }
 
 void vf_series_close(vf_series *series)

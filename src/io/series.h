@@ -44,7 +44,7 @@ struct vf_series {
 int vf_settled_dim(const vf_source *source);
 
 /** Checks the header of every file, so that a bad one is refused before any work is done. The
- *  series must not move. Close it even after a failure. Collective. */
+ *  first is left open. The series must not move. Close it even after a failure. Collective. */
 vf_status vf_series_open(const vf_exchange *exchange, const char *const *paths, int path_count,
                          const vf_source_options *options, const vf_series_view *view,
                          vf_series *series);

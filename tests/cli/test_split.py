@@ -149,6 +149,18 @@ def test_what_stays_split_in_space(tool, shape, options):
     assert split_of(tool.track("film.npy", "--dim", 2, *PLAIN, *options, ranks=2)) == "space"
 
 
+def test_ranks_choose_alike_when_files_differ_in_type(tool):
+    """A frame of this size is small in bytes, but not in doubles, which only rank 1 surveys."""
+    names = [f"f{frame}.npy" for frame in range(16)]
+    for name in names:
+        kind = "f8" if name == names[-1] else "u1"
+        np.lib.format.open_memmap(tool.folder / name, "w+", kind, (1700, 1700))[5:9, 5:9] = 1
+    run = tool.track(*names, *PLAIN, ranks=2)
+    run.assert_identical(tracked_alone(tool, *names, *PLAIN))
+    assert run.frames["droplets"].tolist() == [1] * 16
+    assert split_of(run) == "time, among 2 groups of 1"
+
+
 @pytest.mark.parametrize(
     ("options", "wanted"),
     [
