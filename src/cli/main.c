@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/stop.h"
+#include "io/hdf5_common.h"
 #include "world.h"
 
 #include <errno.h>
@@ -79,6 +80,10 @@ int main(int argc, char **argv)
 
     if (arguments.command == &cli_track_command)
         cli_catch_stop_signals();
+
+    /* If HDF5 starts after MPI, it cleans up when MPI ends, and crashes after a failed write. */
+    if (vf_launcher_rank())
+        vf_hdf5_prepare();
 
     /* Even bad usage starts MPI, or mpirun could end rank 0 before it has said what is wrong. */
     const vf_exchange *world = NULL;

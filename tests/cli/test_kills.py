@@ -177,3 +177,23 @@ def test_a_part_that_fails_behind_the_next_frame(tool):
     assert done.returncode == 1
     assert "cannot write run.h5.parts/00000000.h5: Input/output error" in done.stderr
     assert saved_frames(tool) == 0
+
+
+def test_a_file_that_cannot_be_closed_under_mpi(tool):
+    """Where room cannot be tried in advance, as under a quota on NFS, HDF5 meets the full disk."""
+    needs("strace", "-o", os.devnull, "true")
+    words = track_words(tool, *save_frames(tool, film(3)), *OPTIONS)
+    command = tool.command(*words, ranks=2)
+    at = command.index(str(tool.path))
+    command[at:at] = ("strace", "-f", "-o", os.devnull, "-e", "inject=pwrite64:error=ENOSPC")
+    done = subprocess.run(
+        command,
+        cwd=tool.folder,
+        env=tool.environment(2),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
+    )
+    assert "voroflip: error: cannot write run.h5.parts/draft" in done.stderr
+    assert done.returncode == 1
