@@ -318,15 +318,17 @@ static double distance_to(const vf_shape *shape, const double at[3])
 /* Steps along a ray by the distance to the nearest shape. Returns -1 if it meets none. */
 static int first_shape(const scene *s, const double from[3], const double direction[3])
 {
-    for (double t = -50, step; t < 50; t += step) {
+    double t = -50;
+    while (t < 50) {
         const double at[3] = {from[0] + t * direction[0], from[1] + t * direction[1],
                               from[2] + t * direction[2]};
-        step = INFINITY;
+        double step = INFINITY;
         for (int i = 0; i < s->shape_count; i++) {
             step = fmin(step, distance_to(&s->shapes[i], at) - s->shapes[i].radius);
             if (step < 1e-4)
                 return i;
         }
+        t += step;
     }
     return -1;
 }
@@ -375,7 +377,7 @@ static void the_nearest_of_many_shapes_shows(void **state)
 static void flat_shapes_cover_in_order(void **state)
 {
     for (int round = 0; begin_round(round, 20); round++) {
-        vf_shape shapes[40];
+        vf_shape shapes[40] = {0};
         scene s = {.config = {.dim = 2, .high = {40, 40}, .background = black}};
         random_shapes(&s, shapes, COUNT(shapes));
         shapes[0].hole = shapes[0].radius / 2;
@@ -418,7 +420,8 @@ static void a_flat_field_shows_its_sites_with_y_up(void **state)
     for (int i = 0; i < PIXELS; i++) {
         const double expected =
             isnan(values[i]) || !fluid[i] ? to_level(0.25) : 255 * fmin(fmax(values[i], 0), 1);
-        assert_float_equal(drawn.bytes[3 * ((SIDE - 1 - i / SIDE) * SIDE + i % SIDE)], expected, 1);
+        const int pixel = (SIDE - 1 - i / SIDE) * SIDE + i % SIDE;
+        assert_float_equal(drawn.bytes[3L * pixel], expected, 1);
     }
     vf_renderer_destroy(renderer);
     free(values);
@@ -444,7 +447,8 @@ static void write_value(vf_type type, void *values, int64_t at, int value)
 static void types_strides_and_memory_do_not_matter(void **state)
 {
     enum { WIDTH = 21, STRIDE = 24, ROWS = 6 * 5 };
-    scene s = {.config = {.dim = 3, .size = {WIDTH, 6, 5}, .range = {0, 3}}, .camera = {30, 20}};
+    scene s = {.config = {.dim = 3, .size = {WIDTH, 6, 5}, .range = {0, 3}},
+               .camera = {.azimuth = 30, .elevation = 20}};
     picture first;
     for (vf_type type = VF_FLOAT32; type <= VF_UINT64; type++) {
         double values[ROWS * STRIDE] = {0};
