@@ -244,6 +244,9 @@ vf_status vf_run_file_close(vf_run_file *file, vf_status status)
     vf_hdf5_release(file->in_file);
     vf_hdf5_release(file->in_memory);
     vf_hdf5_release(file->transfer);
+    /* A shared file that has failed stays open: if closing fails on one rank, the others hang. */
+    if (file->exchange->size > 1)
+        TRY(vf_agree(file->exchange, file->status));
     for (int table = 0; table < VF_RUN_TABLES; table++)
         for (int i = 0; i < VF_RUN_COLUMNS && file->datasets[table][i] > 0; i++)
             check(file, H5Dclose(file->datasets[table][i]));

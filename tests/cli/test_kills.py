@@ -179,15 +179,16 @@ def test_a_part_that_fails_behind_the_next_frame(tool):
     assert saved_frames(tool) == 0
 
 
-def test_a_file_that_cannot_be_closed_under_mpi(tool):
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_writes_that_fail_on_one_rank(tool, ranks):
     """Where room cannot be tried in advance, as under a quota on NFS, HDF5 meets the full disk."""
     needs("strace", "-o", os.devnull, "true")
     words = track_words(tool, *save_frames(tool, film(3)), *OPTIONS)
-    command = tool.command(*words, ranks=2)
-    at = command.index(str(tool.path))
-    command[at:at] = ("strace", "-f", "-o", os.devnull, "-e", "inject=pwrite64:error=ENOSPC")
+    launcher = tool.command(ranks=2)[:-3]
+    strace = ("strace", "-f", "-o", os.devnull, "-e", "inject=pwrite64:error=ENOSPC:when=2+")
+    sound = (":", "-n", "1", *tool.command(*words)) if ranks > 1 else ()
     done = subprocess.run(
-        command,
+        [*launcher, "-n", "1", *strace, *tool.command(*words), *sound],
         cwd=tool.folder,
         env=tool.environment(2),
         capture_output=True,
