@@ -8,7 +8,7 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT VOROFLIP_TOOL AND NOT DEFINED VOROFLIP_MPI)
   find_package(MPI QUIET COMPONENTS C)
   set(mpi_by_default ${MPI_C_FOUND})
 endif()
-option(VOROFLIP_MPI "Build voroflip::mpi, and the tool for ranks on parallel HDF5" ${mpi_by_default})
+option(VOROFLIP_MPI "Build voroflip::mpi, and the tool for ranks" ${mpi_by_default})
 
 option(VOROFLIP_PYTHON_PACKAGE "Build the Python package if Python's headers are found"
        ${PROJECT_IS_TOP_LEVEL})

@@ -103,13 +103,9 @@ static vf_status write_frames(const synth_job *job, const synth_file *file, void
     int64_t first, count, all_rows;
     cli_synth_share(&job->input, vf_exchange_alone(), &first, &all_rows);
     cli_synth_share(&job->input, file->output->exchange, &first, &count);
-    /* A piece holds whole planes, or stops at the end of one. */
-    const int64_t plane = job->foam && job->layout.dim == 3 ? job->input.foam.size[1] : 1;
     for (int64_t frame = 0; frame < job->frames; frame++)
         for (int64_t row = first, end; row < first + count; row = end) {
             end = row + piece_rows < first + count ? row + piece_rows : first + count;
-            if (end / plane > row / plane)
-                end -= end % plane;
             TRY(job->foam ? vf_foam_render(job->foam, frame, row, end - row, piece, VF_MEMORY_HOST)
                           : vf_cloud_render(job->context, &job->input.cloud, frame, row, end - row,
                                             piece, NULL, VF_MEMORY_HOST));

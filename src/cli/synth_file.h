@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     const vf_output *output;
     synth_layout layout;
-    int descriptor; /* NPY */
-    hid_t file, dataset;
+    int descriptor;
+    int64_t offset; /* of the values */
 } synth_file;
 
 /** Bytes in a run along the last axis. */
@@ -28,12 +28,11 @@ size_t synth_row_bytes(const synth_layout *layout);
  *  Collective. */
 vf_status synth_file_open(const vf_output *output, const synth_layout *layout, synth_file *file);
 
-/** Writes runs along the last axis, counted through all frames. They are whole planes of a 3D
- *  field or lie in one, and lie in one frame. Not collective. */
+/** Writes runs along the last axis, counted through all frames. Not collective. */
 vf_status synth_file_write(const synth_file *file, int64_t first_row, int64_t rows,
                            const void *values);
 
-/** Returns `status`, unless that is VF_OK and closing fails. Collective. */
+/** Returns `status`, unless that is VF_OK and closing fails. Not collective. */
 vf_status synth_file_close(const synth_file *file, vf_status status);
 
 #endif

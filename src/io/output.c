@@ -131,3 +131,15 @@ vf_status vf_output_finish(const vf_output *output, vf_status status)
     }
     return vf_agree(output->exchange, status);
 }
+
+bool vf_write_at(int descriptor, const void *bytes, size_t count, int64_t offset)
+{
+    for (size_t done = 0; done < count;) {
+        const ssize_t put =
+            pwrite(descriptor, (const char *)bytes + done, count - done, offset + (int64_t)done);
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += put < 0 ? 0 : (size_t)put;
+    }
+    return true;
+}

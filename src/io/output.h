@@ -38,4 +38,7 @@ bool vf_in_same_folder(const char *path, const char *other);
 /** Formats a path into a buffer of PATH_MAX bytes, or fails if it is too long. */
 vf_status vf_format_path(char *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/** Writes all the bytes, or returns false and leaves the cause in errno. Not collective. */
+bool vf_write_at(int descriptor, const void *bytes, size_t count, int64_t offset);
+
 #endif

@@ -1,255 +1,57 @@
-/* Writes one HDF5 file in the run format. */
+/* Writes values into a run file that has been laid out. */
 #include "io/run_file.h"
 
-#include "hdf5_access.h"
-#include "io/ranks.h"
-#include "io/try.h"
+#include "io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { METADATA_BYTES = 64 << 10 };
-
-/* Passes on the result of an HDF5 call, and keeps the first failure. */
-static hid_t check(vf_run_file *file, hid_t result)
+static void note(vf_run_file *file, bool written)
 {
-    if (result < 0 && file->status == VF_OK) {
-        (void)vf_hdf5_fail(VF_ERROR_IO, file->path);
-        file->status = vf_fail(VF_ERROR_IO, "cannot write %s", vf_error_message());
+    if (!written && file->status == VF_OK)
+        file->status = vf_fail(VF_ERROR_IO, "cannot write %s: %s", file->path, strerror(errno));
+}
+
+vf_status vf_run_file_open(const vf_exchange *exchange, const char *path,
+                           const vf_run_table tables[VF_RUN_TABLES], const vf_run_layout *layout,
+                           vf_run_file *file)
+{
+    *file = (vf_run_file){.exchange = exchange, .path = path, .tables = tables, .layout = layout};
+    if (exchange->size > 1)
+        return vf_shared_file_open(exchange, path, &file->shared);
+    file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    note(file, file->descriptor >= 0);
+    return file->status;
+}
+
+void vf_run_file_write(vf_run_file *file, int table, int column, const vf_row_range *ranges,
+                       int count, const void *values)
+{
+    const int64_t offset = file->layout->offsets[table][column];
+    const size_t size = vf_type_size(file->tables[table].columns[column].type);
+    const char *next = values;
+    for (int i = 0; i < count && file->status == VF_OK; i++) {
+        const size_t bytes = (size_t)ranges[i].count * size;
+        const int64_t at = offset + ranges[i].first * (int64_t)size;
+        if (file->shared)
+            file->status = vf_shared_file_write(file->shared, next, bytes, at);
+        else
+            note(file, vf_write_at(file->descriptor, next, bytes, at));
+        next += bytes;
     }
-    return result;
-}
-
-/* Without timestamps, equal runs give equal files. */
-static hid_t creation_list(hid_t class)
-{
-    const hid_t list = H5Pcreate(class);
-    H5Pset_obj_track_times(list, false);
-    return list;
-}
-
-static void write_setting(vf_run_file *file, hid_t object, const vf_setting *setting)
-{
-    const hsize_t count = (hsize_t)setting->count;
-    const hid_t space = count > 1 ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
-    const hid_t number = setting->whole ? H5T_STD_I64LE : H5T_IEEE_F64LE;
-    const hid_t type = H5Tcopy(setting->text ? H5T_C_S1 : number);
-    if (setting->text) {
-        H5Tset_size(type, strlen(setting->text) + 1);
-        H5Tset_cset(type, H5T_CSET_UTF8);
-    }
-    const hid_t attribute =
-        check(file, H5Acreate2(object, setting->name, type, space, H5P_DEFAULT, H5P_DEFAULT));
-    check(file, setting->text ? H5Awrite(attribute, type, setting->text)
-                              : H5Awrite(attribute, H5T_NATIVE_DOUBLE, setting->numbers));
-    vf_hdf5_release(attribute);
-    vf_hdf5_release(type);
-    vf_hdf5_release(space);
-}
-
-/* Columns and settings are listed in the order in which they are made. */
-static hid_t create_group(vf_run_file *file, const char *name)
-{
-    const hid_t list = creation_list(H5P_GROUP_CREATE);
-    H5Pset_link_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
-    H5Pset_attr_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
-    const hid_t group = check(file, H5Gcreate2(file->file, name, H5P_DEFAULT, list, H5P_DEFAULT));
-    vf_hdf5_release(list);
-    return group;
-}
-
-static void write_fluid_layers(vf_run_file *file, const vf_run_header *header)
-{
-    const hid_t group = create_group(file, "fluid"), list = creation_list(H5P_DATASET_CREATE);
-    for (int axis = 0; axis < header->dim; axis++) {
-        const hid_t space = H5Screate_simple(1, &(hsize_t){(hsize_t)header->layers[axis]}, NULL);
-        const hid_t dataset =
-            check(file, H5Dcreate2(group, (char[]){(char)('x' + axis), 0}, H5T_STD_I64LE, space,
-                                   H5P_DEFAULT, list, H5P_DEFAULT));
-        if (file->exchange->rank > 0)
-            H5Sselect_none(space);
-        check(file, H5Dwrite(dataset, H5T_NATIVE_INT64, space, space, file->transfer,
-                             header->fluid_layers[axis]));
-        vf_hdf5_release(dataset);
-        vf_hdf5_release(space);
-    }
-    vf_hdf5_release(list);
-    vf_hdf5_release(group);
-}
-
-static void write_header(vf_run_file *file, const vf_run_header *header, const int64_t stamps[3])
-{
-    enum { OWN = 4 };
-    vf_setting root[OWN + VF_GRID_SETTINGS] = {
-        {"format", .text = VF_RUN_FORMAT},
-        {"format_version", .count = 1, .whole = true, .numbers = {VF_RUN_VERSION}},
-        {"voroflip_version", .text = vf_version()},
-        {VF_STAMPS_ATTRIBUTE, .count = 3, .whole = true,
-         .numbers = {(double)stamps[0], (double)stamps[1], (double)stamps[2]}}};
-    vf_run_grid_settings(header, root + OWN);
-    for (size_t i = 0; i < sizeof root / sizeof *root; i++)
-        write_setting(file, file->file, &root[i]);
-    const hid_t group = create_group(file, "settings");
-    for (int i = 0; i < header->setting_count; i++)
-        write_setting(file, group, &header->settings[i]);
-    vf_hdf5_release(group);
-    if (header->fluid_layers[0])
-        write_fluid_layers(file, header);
-}
-
-static hid_t column_type(const vf_run_column *column)
-{
-    const bool kind = strcmp(column->name, "kind") == 0;
-    if (!kind && strcmp(column->name, "change") != 0)
-        return H5Tcopy(vf_hdf5_native_type(column->type));
-    const hid_t type = H5Tenum_create(H5T_NATIVE_UINT8);
-    for (int code = 0; kind && code < VF_EVENT_KINDS; code++)
-        H5Tenum_insert(type, vf_event_name((vf_event_kind)code), &(uint8_t){(uint8_t)code});
-    if (!kind) {
-        H5Tenum_insert(type, "lost", &(uint8_t){VF_LOST});
-        H5Tenum_insert(type, "gained", &(uint8_t){VF_GAINED});
-    }
-    return type;
-}
-
-static void create_table(vf_run_file *file, int index, const vf_run_table *table)
-{
-    const hid_t group = create_group(file, vf_run_table_name(index));
-    const hid_t space = H5Screate_simple(1, &(hsize_t){(hsize_t)table->rows}, NULL);
-    const hid_t list = creation_list(H5P_DATASET_CREATE);
-    H5Pset_fill_time(list, H5D_FILL_TIME_NEVER);
-    H5Pset_alloc_time(list, H5D_ALLOC_TIME_EARLY);
-    for (int i = 0; i < table->column_count; i++) {
-        const hid_t type = column_type(&table->columns[i]);
-        file->datasets[index][i] = check(file, H5Dcreate2(group, table->columns[i].name, type,
-                                                          space, H5P_DEFAULT, list, H5P_DEFAULT));
-        vf_hdf5_release(type);
-    }
-    vf_hdf5_release(list);
-    vf_hdf5_release(space);
-    vf_hdf5_release(group);
-}
-
-/* Parallel HDF5 may hang or crash if the disk fills while it writes, so try the space first. */
-static vf_status check_room(const char *path, const vf_run_table *tables)
-{
-    int64_t bytes = METADATA_BYTES;
-    for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
-        bytes += table->rows * vf_run_row_bytes(table);
-    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    const bool fits = file >= 0 && (fallocate(file, 0, 0, bytes) == 0 ||
-                                    (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
-    const vf_status status =
-        fits ? VF_OK : vf_fail(VF_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
-    if (file >= 0) {
-        close(file);
-        unlink(path);
-    }
-    return status;
-}
-
-vf_status vf_run_file_create(const vf_exchange *exchange, const char *path,
-                             const vf_run_header *header, const vf_run_table tables[VF_RUN_TABLES],
-                             vf_run_file *file)
-{
-    *file = (vf_run_file){.exchange = exchange, .path = path};
-    TRY(vf_agree(exchange, exchange->rank == 0 ? check_room(path, tables) : VF_OK));
-    int64_t stamps[] = {header->stamps.earlier, header->stamps.last, header->stamps.last_bytes};
-    TRY(vf_sum_over_ranks(exchange, stamps, 3, NULL));
-    vf_hdf5_prepare();
-    const hid_t creation = creation_list(H5P_FILE_CREATE), access = vf_hdf5_shared_access(exchange);
-    file->file = check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
-    vf_hdf5_release(access);
-    vf_hdf5_release(creation);
-    TRY(vf_agree(exchange, file->status));
-
-    file->transfer = check(file, vf_hdf5_collective_transfer(exchange));
-    write_header(file, header, stamps);
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        create_table(file, table, &tables[table]);
-    const vf_status status = vf_agree(exchange, file->status);
-    return status == VF_OK ? VF_OK : vf_run_file_close(file, status);
-}
-
-void vf_run_file_select(vf_run_file *file, int table, const vf_row_range *ranges, int count)
-{
-    vf_hdf5_release(file->in_file);
-    vf_hdf5_release(file->in_memory);
-    file->table = table;
-    file->in_file = check(file, H5Dget_space(file->datasets[table][0]));
-    check(file, H5Sselect_none(file->in_file));
-    hsize_t rows = 0;
-    for (const vf_row_range *range = ranges; range < ranges + count; range++) {
-        const hsize_t first = (hsize_t)range->first, length = (hsize_t)range->count;
-        if (length > 0)
-            check(file, H5Sselect_hyperslab(file->in_file, rows ? H5S_SELECT_OR : H5S_SELECT_SET,
-                                            &first, NULL, &(hsize_t){1}, &length));
-        rows += length;
-    }
-    file->in_memory = check(file, H5Screate_simple(1, &(hsize_t){rows ? rows : 1}, NULL));
-    if (rows == 0)
-        check(file, H5Sselect_none(file->in_memory));
-}
-
-void vf_run_file_write(vf_run_file *file, int column, const void *values)
-{
-    const hid_t dataset = file->datasets[file->table][column], type = H5Dget_type(dataset);
-    check(file, H5Dwrite(dataset, type, file->in_memory, file->in_file, file->transfer,
-                         values ? values : ""));
-    vf_hdf5_release(type);
-}
-
-void vf_run_file_locate(vf_run_file *file, const vf_run_table tables[VF_RUN_TABLES],
-                        vf_run_layout *layout)
-{
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        for (int i = 0; tables[table].rows > 0 && i < tables[table].column_count; i++)
-            layout->offsets[table][i] = check(file, (hid_t)H5Dget_offset(file->datasets[table][i]));
-}
-
-static bool write_at(int file, int64_t offset, int64_t bytes, const char *from)
-{
-    for (int64_t done = 0; done < bytes;) {
-        const ssize_t put = pwrite(file, from + done, (size_t)(bytes - done), offset + done);
-        if (put < 0 && errno != EINTR)
-            return false;
-        done += put < 0 ? 0 : put;
-    }
-    return true;
-}
-
-vf_status vf_run_file_fill(const char *path, const vf_run_layout *layout,
-                           const vf_run_table tables[VF_RUN_TABLES],
-                           const char *const *const values[VF_RUN_TABLES])
-{
-    const int file = open(path, O_WRONLY | O_CLOEXEC);
-    bool written = file >= 0;
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        for (int i = 0; written && i < tables[table].column_count; i++)
-            written =
-                write_at(file, layout->offsets[table][i],
-                         tables[table].rows * (int64_t)vf_type_size(tables[table].columns[i].type),
-                         values[table][i]);
-    if (file >= 0 && close(file) != 0)
-        written = false;
-    return written ? VF_OK : vf_fail(VF_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
 }
 
 vf_status vf_run_file_close(vf_run_file *file, vf_status status)
 {
     if (status != VF_OK)
         file->status = status;
-    vf_hdf5_release(file->in_file);
-    vf_hdf5_release(file->in_memory);
-    vf_hdf5_release(file->transfer);
-    /* A shared file that has failed stays open: if closing fails on one rank, the others hang. */
-    if (file->exchange->size > 1)
-        TRY(vf_agree(file->exchange, file->status));
-    for (int table = 0; table < VF_RUN_TABLES; table++)
-        for (int i = 0; i < VF_RUN_COLUMNS && file->datasets[table][i] > 0; i++)
-            check(file, H5Dclose(file->datasets[table][i]));
-    check(file, H5Fclose(file->file));
+    if (file->shared) {
+        status = vf_shared_file_close(file->shared);
+        file->status = file->status == VF_OK ? status : file->status;
+    } else {
+        note(file, close(file->descriptor) == 0);
+    }
     return vf_agree(file->exchange, file->status);
 }

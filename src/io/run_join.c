@@ -27,7 +27,6 @@ static vf_status start_flush(void *run_file)
     return VF_OK;
 }
 
-/* A rank that fails to read goes on writing, since the others wait for it. */
 static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_run_file *file,
                            void *values)
 {
@@ -35,12 +34,11 @@ static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_r
     vf_row_range mine = {0};
     vf_even_slab(rows.count, exchange->rank, exchange->size, &mine.first, &mine.count);
     mine.first += rows.first;
-    vf_run_file_select(file, table, &mine, 1);
     vf_status status = VF_OK;
-    for (int column = 0; column < run->tables[table].column_count; column++) {
+    for (int column = 0; status == VF_OK && column < run->tables[table].column_count; column++) {
+        status = vf_run_read(run, table, column, mine.first, mine.count, values);
         if (status == VF_OK)
-            status = vf_run_read(run, table, column, mine.first, mine.count, values);
-        vf_run_file_write(file, column, values);
+            vf_run_file_write(file, table, column, &mine, 1, values);
     }
     return vf_agree(exchange, status == VF_OK ? file->status : VF_ERROR_IO);
 }
@@ -70,8 +68,10 @@ static vf_status copy_pieces(const vf_run *run, vf_run_file *file, void *values,
 static vf_status copy_run(const vf_exchange *exchange, const vf_run *run,
                           const vf_run_header *header, const char *path)
 {
+    vf_run_layout layout;
     vf_run_file file;
-    TRY(vf_run_file_create(exchange, path, header, run->tables, &file));
+    TRY(vf_run_lay_out(exchange, path, header, run->tables, &layout));
+    TRY(vf_run_file_open(exchange, path, run->tables, &layout, &file));
     void *values = calloc(COPY_ROWS, sizeof(int64_t));
     vf_status status = vf_agree(exchange, values ? VF_OK : vf_out_of_memory());
     vf_errand flush = {0};

@@ -77,16 +77,24 @@ int64_t vf_run_writer_frames(const vf_run_writer *writer)
     return writer->parts.saved.frames + writer->sent.frames + held_frames(writer);
 }
 
+static vf_status fill_draft(const vf_run_writer *writer, const vf_held_part *part)
+{
+    vf_run_file file;
+    TRY(vf_run_file_open(writer->exchange, writer->parts.draft, part->tables, &writer->sent.layout,
+                         &file));
+    for (int table = 0; table < VF_RUN_TABLES; table++) {
+        const vf_held_table *held = &part->held[table];
+        for (int i = 0; part->tables[table].rows > 0 && i < part->tables[table].column_count; i++)
+            vf_run_file_write(&file, table, i, held->ranges, held->range_count, held->values[i]);
+    }
+    return vf_run_file_close(&file, VF_OK);
+}
+
 static vf_status deliver(void *opaque)
 {
     const vf_run_writer *writer = opaque;
-    const vf_held_part *rows = writer->sent.rows;
-    if (rows) {
-        const char *const *values[VF_RUN_TABLES];
-        for (int table = 0; table < VF_RUN_TABLES; table++)
-            values[table] = (const char *const *)rows->held[table].values;
-        TRY(vf_run_file_fill(writer->parts.draft, &writer->sent.layout, rows->tables, values));
-    }
+    if (writer->sent.rows)
+        TRY(fill_draft(writer, writer->sent.rows));
     return vf_run_parts_name_draft(&writer->parts);
 }
 
@@ -125,18 +133,6 @@ vf_status vf_run_writer_hold(vf_run_writer *writer, int64_t frame,
     return vf_held_add(vf_run_writer_held(writer), frame, tables, writer->threads);
 }
 
-static void write_together(const vf_held_part *part, vf_run_file *file)
-{
-    for (int table = 0; table < VF_RUN_TABLES; table++) {
-        const vf_held_table *held = &part->held[table];
-        if (part->tables[table].rows == 0)
-            continue;
-        vf_run_file_select(file, table, held->ranges, held->range_count);
-        for (int column = 0; column < part->tables[table].column_count; column++)
-            vf_run_file_write(file, column, held->values[column]);
-    }
-}
-
 /* HDF5 and MPI serve one thread. So several ranks write their rows at once, but one that is alone
  * leaves room for them, and fills it afterwards. */
 static vf_status write_draft(vf_run_writer *writer)
@@ -145,14 +141,9 @@ static vf_status write_draft(vf_run_writer *writer)
     if (!writer->knows_columns) /* split in time, a rank may not have seen a frame yet */
         TRY(vf_share_bytes(writer->exchange, part->tables, sizeof part->tables));
     writer->knows_columns = true;
-    vf_run_file file;
-    TRY(vf_run_file_create(writer->exchange, writer->parts.draft, writer->header, part->tables,
-                           &file));
-    if (writer->exchange->size == 1)
-        vf_run_file_locate(&file, part->tables, &writer->sent.layout);
-    else
-        write_together(part, &file);
-    return vf_run_file_close(&file, VF_OK);
+    TRY(vf_run_lay_out(writer->exchange, writer->parts.draft, writer->header, part->tables,
+                       &writer->sent.layout));
+    return writer->exchange->size == 1 ? VF_OK : fill_draft(writer, part);
 }
 
 static vf_status write_part(vf_run_writer *writer, bool aside)

@@ -179,16 +179,14 @@ def test_a_part_that_fails_behind_the_next_frame(tool):
     assert saved_frames(tool) == 0
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
-def test_writes_that_fail_on_one_rank(tool, ranks):
-    """Where room cannot be tried in advance, as under a quota on NFS, HDF5 meets the full disk."""
+def run_with_failing_writes(tool, words, rank, when):
+    """Runs two ranks, and fails some writes of one. Returns the process and its number of writes."""
     needs("strace", "-o", os.devnull, "true")
-    words = track_words(tool, *save_frames(tool, film(3)), *OPTIONS)
-    launcher = tool.command(ranks=2)[:-3]
-    strace = ("strace", "-f", "-o", os.devnull, "-e", "inject=pwrite64:error=ENOSPC:when=2+")
-    sound = (":", "-n", "1", *tool.command(*words)) if ranks > 1 else ()
+    strace = ["strace", "-f", "-o", "writes", "-e", "trace=pwrite64"]
+    strace += ["-e", f"inject=pwrite64:error=ENOSPC:when={when}"]
+    ranks = [["-n", "1", *(strace if r == rank else []), *tool.command(*words)] for r in (0, 1)]
     done = subprocess.run(
-        [*launcher, "-n", "1", *strace, *tool.command(*words), *sound],
+        [*tool.command(ranks=2)[:-3], *ranks[0], ":", *ranks[1]],
         cwd=tool.folder,
         env=tool.environment(2),
         capture_output=True,
@@ -196,5 +194,21 @@ def test_writes_that_fail_on_one_rank(tool, ranks):
         timeout=PATIENCE,
         check=False,
     )
-    assert "voroflip: error: cannot write run.h5.parts/draft" in done.stderr
-    assert done.returncode == 1
+    return done, (tool.folder / "writes").read_text().count("pwrite64(")
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+@pytest.mark.parametrize("command", ["track", "synth"])
+def test_writes_that_fail_on_one_rank(tool, command, rank):
+    """Where room cannot be tried in advance, as under a quota on NFS, any write may fail."""
+    words = ("synth", "-o", "run.h5", "--size", "64x64", "--frames", 2, "--overwrite")
+    if command == "track":
+        words = (*track_words(tool, *save_frames(tool, film(3)), *OPTIONS), "--overwrite")
+    done, writes = run_with_failing_writes(tool, words, rank, when=60_000)
+    assert done.returncode == 0, done.stderr
+    (tool.folder / "run.h5").unlink()
+    for when in ("2+", writes // 2, writes):
+        done, _ = run_with_failing_writes(tool, words, rank, when)
+        assert "voroflip: error: " in done.stderr and "cannot write run.h5" in done.stderr
+        assert done.returncode == 1
+        assert not (tool.folder / "run.h5").exists()

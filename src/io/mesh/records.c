@@ -1,6 +1,7 @@
 /* Lets every thread of every rank write its own records into one file. */
 #include "io/mesh/formats.h"
 
+#include "io/output.h"
 #include "io/ranks.h"
 #include "io/source.h"
 
@@ -15,12 +16,8 @@ enum { BATCH_BYTES = 1 << 19 };
 /* These return 0 or an errno. */
 static int write_at(int file, const char *data, int64_t bytes, int64_t offset)
 {
-    for (int64_t done = 0; done < bytes;) {
-        const ssize_t written = pwrite(file, data + done, (size_t)(bytes - done), offset + done);
-        if (written < 0 && errno != EINTR)
-            return errno;
-        done += vf_most(written, 0);
-    }
+    if (!vf_write_at(file, data, (size_t)bytes, offset))
+        return errno;
     /* The disk then works while the next records are made, not only at the final flush. */
     (void)sync_file_range(file, offset, bytes, SYNC_FILE_RANGE_WRITE);
     return 0;
