@@ -180,7 +180,7 @@ def test_a_part_that_fails_behind_the_next_frame(tool):
 
 
 def run_with_failing_writes(tool, words, rank, when):
-    """Runs two ranks, and fails some writes of one. Returns the process and its number of writes."""
+    """Fails some writes of one rank of two. Returns the process, and that rank's writes."""
     needs("strace", "-o", os.devnull, "true")
     strace = ["strace", "-f", "-o", "writes", "-e", "trace=pwrite64"]
     strace += ["-e", f"inject=pwrite64:error=ENOSPC:when={when}"]
