@@ -184,6 +184,7 @@ def run_with_failing_writes(tool, words, rank, when):
     needs("strace", "-o", os.devnull, "true")
     strace = ["strace", "-f", "-o", "writes", "-e", "trace=pwrite64"]
     strace += ["-e", f"inject=pwrite64:error=ENOSPC:when={when}"]
+    strace += ["-E", "LSAN_OPTIONS=detect_leaks=0"]  # the check cannot run under a tracer
     ranks = [["-n", "1", *(strace if r == rank else []), *tool.command(*words)] for r in (0, 1)]
     done = subprocess.run(
         [*tool.command(ranks=2)[:-3], *ranks[0], ":", *ranks[1]],
