@@ -34,8 +34,10 @@ vf_status cli_print_rows(cli_put_row *put, const void *table, int64_t rows, int6
     if (!strips)
         return vf_out_of_memory();
     int error = 0;
+    /* libgomp can leak the table of dependences if another thread than the first makes the tasks.
+     */
 #pragma omp parallel num_threads(threads)
-#pragma omp single nowait
+#pragma omp master
     for (int64_t first = 0; first < rows; first += each) {
         strip *own = &strips[first / each % ring];
 #pragma omp task depend(out : own[0])
