@@ -5,10 +5,7 @@
 
 #include "io/run_file.h"
 
-enum {
-    VF_MOST_LOOSE_FRAMES = 1024,
-    VF_RANGES_OF_A_PART = 2048
-};
+enum { VF_MOST_LOOSE_FRAMES = 1024, VF_RANGES_OF_A_PART = 2048 };
 
 /** This rank's rows of one table in one frame. The columns are the same in every frame, and
  *  `frame` is put before them. */
