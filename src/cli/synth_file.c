@@ -72,7 +72,7 @@ static vf_status lay_out_hdf5(synth_file *file)
 {
     vf_hdf5_prepare();
     errno = 0;
-    const hid_t made = H5Fcreate(file->output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t made = vf_hdf5_create_draft(file->output->temporary, H5P_DEFAULT);
     if (made < 0)
         return cannot_write(file);
     const hid_t space = H5Screate_simple(file->layout.axes, file->layout.shape, NULL);

@@ -181,3 +181,12 @@ bool vf_hdf5_text(hid_t object, const char *name, char *text, size_t capacity)
     vf_hdf5_release(attribute);
     return found;
 }
+
+hid_t vf_hdf5_create_draft(const char *path, hid_t creation)
+{
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(access, false, true);
+    const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
+    vf_hdf5_release(access);
+    return file;
+}

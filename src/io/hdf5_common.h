@@ -38,4 +38,8 @@ bool vf_hdf5_numbers(hid_t object, const char *name, int64_t count, double *valu
 /** Reads the first string of an attribute, cut to fit. False if there is no such attribute. */
 bool vf_hdf5_text(hid_t object, const char *name, char *text, size_t capacity);
 
+/** Creates a file that nobody else knows of yet, and takes no lock, which some cluster file systems
+ *  refuse. */
+hid_t vf_hdf5_create_draft(const char *path, hid_t creation);
+
 #endif

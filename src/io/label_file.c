@@ -79,7 +79,7 @@ static vf_status create(vf_label_file *file, const char *run)
     const vf_label_grid *grid = &file->grid;
     hsize_t shape[VF_MAX_AXES], chunk[VF_MAX_AXES];
     vf_hdf5_prepare();
-    file->file = H5Fcreate(file->output.temporary, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    file->file = vf_hdf5_create_draft(file->output.temporary, H5P_DEFAULT);
     TRY(check_written(file, file->file >= 0));
     file->labels = create_dataset(
         file->file, "labels", H5T_NATIVE_INT32, grid->dim + 1, shape_of(grid, 0, shape),

@@ -164,7 +164,7 @@ static vf_status lay_out(const char *path, const vf_run_header *header, const in
     vf_hdf5_prepare();
     draft file = {.path = path};
     const hid_t creation = creation_list(H5P_FILE_CREATE);
-    file.file = check(&file, H5Fcreate(path, H5F_ACC_TRUNC, creation, H5P_DEFAULT));
+    file.file = check(&file, vf_hdf5_create_draft(path, creation));
     vf_hdf5_release(creation);
     TRY(file.status);
     write_header(&file, header, stamps);
