@@ -87,6 +87,7 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     TRY(cli_measure_fluid(field, &self->fluid));
     TRY(cli_examine_first_frame(self->arguments, field, &self->config));
     describe(self, header);
+    VF_TICK("started");
     return make_tracker(feed, tracker);
 }
 
@@ -112,6 +113,7 @@ static vf_status find_droplets(field_feed *self, vf_tracker *tracker, int64_t po
                                vf_frame *frame)
 {
     TRY(vf_agree(self->field.exchange, put_frame(self, tracker, position)));
+    VF_TICK("put");
     TRY(vf_tracker_step(tracker, NULL, frame));
     if (position != cli_labels_wanted(&self->labels, self->every))
         return VF_OK;

@@ -3,6 +3,7 @@
 #include "cli/messages.h"
 #include "cli/stop.h"
 #include "io/hdf5_common.h"
+#include "io/try.h"
 #include "world.h"
 
 #include <errno.h>
@@ -67,6 +68,7 @@ int main(int argc, char **argv)
         return 0;
     }
     cli_arguments arguments = {0};
+    VF_TICK("main");
     const vf_status parsed = parse(argc, argv, &arguments);
     if (parsed == VF_OK && arguments.help) {
         if (vf_world_is_first() && arguments.command)
@@ -93,6 +95,7 @@ int main(int argc, char **argv)
     if (status != VF_OK)
         cli_say(world, "error: %s", vf_error_message());
     vf_world_finish();
+    VF_TICK("exit");
     if (status == VF_OK)
         return 0;
     return status == VF_ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_FAILED;

@@ -86,6 +86,7 @@ static vf_status run_job(track_job *job)
     if (complete)
         status = job->feed->finish(job->feed, status);
     TRY(vf_run_writer_close(job->writer, complete, status));
+    VF_TICK("removed");
     report(job, complete, frames, omp_get_wtime() - started);
     return VF_OK;
 }
@@ -99,6 +100,7 @@ static vf_status track(const cli_arguments *arguments, const vf_exchange *exchan
                      .part_seconds = 2};
     cli_catch_stop_signals();
     const vf_status status = track_close_feed(&job, run_job(&job));
+    VF_TICK("closed");
     if (job.context)
         vf_context_destroy(job.context);
     track_end_groups(&job);
