@@ -59,7 +59,7 @@ if(VOROFLIP_WITH_CUDA)
   target_link_libraries(test_support PRIVATE CUDA::cudart_static)
 endif()
 
-set(folders library render synth)
+set(folders library)
 if(VOROFLIP_MPI)
   list(APPEND folders mpi)
 endif()

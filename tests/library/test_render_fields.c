@@ -1,77 +1,11 @@
-/* The renderer, against closed forms, plain references in doubles, and itself. */
+/* Pictures of fields, against closed forms and themselves. */
 #include "support/gpu_memory.h"
 #include "support/harness.h"
-#include "voroflip_render.h"
+#include "support/scenes.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { SIDE = 64, PIXELS = SIDE * SIDE, BYTES = 3 * PIXELS, MIDDLE = 3 * (PIXELS + SIDE) / 2 };
-
-static const float black[3] = {0, 0, 0};
-static const vf_camera face_on = {.orthographic = true};
-
-typedef struct {
-    vf_render_config config;
-    vf_camera camera;
-    vf_field field;
-    const vf_shape *shapes;
-    int shape_count;
-    vf_stop stops[4];
-} scene;
-
-typedef struct {
-    uint8_t bytes[BYTES];
-} picture;
-
-static picture draw_on(vf_context *context, const scene *s)
-{
-    picture drawn;
-    vf_renderer *renderer = NULL;
-    require_ok(vf_renderer_create(context, &s->config, &renderer));
-    if (s->field.data)
-        require_ok(vf_renderer_put(renderer, &s->field, NULL));
-    require_ok(vf_renderer_set_shapes(renderer, s->shapes, s->shape_count));
-    require_ok(vf_renderer_draw(renderer, &s->camera, SIDE, SIDE, drawn.bytes, VF_MEMORY_HOST));
-    vf_renderer_destroy(renderer);
-    return drawn;
-}
-
-static picture draw(const scene *s)
-{
-    return draw_on(test_context, s);
-}
-
-static double to_linear(double srgb)
-{
-    return srgb <= 0.04045 ? srgb / 12.92 : pow((srgb + 0.055) / 1.055, 2.4);
-}
-
-static double to_level(double linear)
-{
-    return 255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055);
-}
-
-static int64_t site_count(const scene *s)
-{
-    return s->config.size[0] * s->config.size[1] * (s->config.dim == 3 ? s->config.size[2] : 1);
-}
-
-static void site_of(const scene *s, int64_t index, double at[3])
-{
-    for (int axis = 0; axis < 3; index /= s->config.size[axis++])
-        at[axis] = (double)(index % s->config.size[axis]);
-}
-
-/* Gives the scene a field of zeros, which the caller fills and frees. */
-static float *add_field(scene *s)
-{
-    float *values = allocate(site_count(s), sizeof *values);
-    s->field = (vf_field){.data = values};
-    s->config.range[1] = 1;
-    return values;
-}
 
 static void random_colour(float colour[3])
 {
@@ -211,33 +145,6 @@ static double area_of(const picture *drawn)
     return area;
 }
 
-/* In a parallel view face on, the cylinder round a cube of side 40 fills the picture but for 3%. */
-static double pixels_in_a_site(void)
-{
-    return SIDE / (1.03 * 40 * M_SQRT2);
-}
-
-static float *white_ball(scene *s, double radius)
-{
-    *s = (scene){.config = {.dim = 3,
-                            .size = {40, 40, 40},
-                            .threshold = 0.5,
-                            .surface_opacity = 1,
-                            .surface_colour = {1, 1, 1},
-                            .background = black,
-                            .antialias = 4,
-                            .unlit = true},
-                 .camera = face_on};
-    float *values = add_field(s);
-    for (int64_t i = 0; i < site_count(s); i++) {
-        double at[3];
-        site_of(s, i, at);
-        values[i] =
-            (float)(0.5 + (radius - hypot(hypot(at[0] - 19.5, at[1] - 19.5), at[2] - 19.5)) / 8);
-    }
-    return values;
-}
-
 static void a_ball_has_the_area_of_its_disc(void **state)
 {
     scene s;
@@ -280,121 +187,6 @@ static void a_lone_site_peaks_as_its_filter_does(void **state)
             assert_int_equal(draw(&s).bytes[MIDDLE], above ? 0 : 255);
         }
     free(values);
-}
-
-static void shapes_hide_and_are_hidden(void **state)
-{
-    scene s;
-    float *values = white_ball(&s, 10);
-    vf_shape rod = {{2, 0, 19.5}, {37, 0, 19.5}, 2, .colour = {1, 0, 0}};
-    s.shapes = &rod;
-    s.shape_count = 1;
-    const double depths[] = {5, 19.5, 35}; /* before the ball, in it and behind it */
-    for (int films = 0; films < 3; films++) {
-        rod.from[1] = rod.to[1] = depths[films];
-        s.config.surface_opacity = 1;
-        const picture solid = draw(&s);
-        assert_int_equal(solid.bytes[MIDDLE + 1], films ? 255 : 0);
-        assert_memory_equal(solid.bytes + MIDDLE + 3 * 16, "\xff\0\0", 3);
-        s.config.surface_opacity = 0.25F;
-        assert_float_equal(draw(&s).bytes[MIDDLE + 1], to_level(1 - pow(0.75, films)), 1.5);
-    }
-    free(values);
-}
-
-static double distance_to(const vf_shape *shape, const double at[3])
-{
-    double along = 0, length = 1e-30, distance = 0;
-    for (int k = 0; k < 3; k++) {
-        along += (at[k] - shape->from[k]) * (shape->to[k] - shape->from[k]);
-        length += pow(shape->to[k] - shape->from[k], 2);
-    }
-    along = fmin(fmax(along / length, 0), 1);
-    for (int k = 0; k < 3; k++)
-        distance += pow(at[k] - shape->from[k] - along * (shape->to[k] - shape->from[k]), 2);
-    return sqrt(distance);
-}
-
-/* Steps along a ray by the distance to the nearest shape. Returns -1 if it meets none. */
-static int first_shape(const scene *s, const double from[3], const double direction[3])
-{
-    double t = -50;
-    while (t < 50) {
-        const double at[3] = {from[0] + t * direction[0], from[1] + t * direction[1],
-                              from[2] + t * direction[2]};
-        double step = INFINITY;
-        for (int i = 0; i < s->shape_count; i++) {
-            step = fmin(step, distance_to(&s->shapes[i], at) - s->shapes[i].radius);
-            if (step < 1e-4)
-                return i;
-        }
-        t += step;
-    }
-    return -1;
-}
-
-/* Shape i has the red 4 (i + 1). */
-static void random_shapes(scene *s, vf_shape *shapes, int most)
-{
-    s->shapes = shapes;
-    s->shape_count = (int)random_between(1, most);
-    for (int i = 0; i < s->shape_count; i++) {
-        shapes[i] = (vf_shape){.radius = random_real(0.6, 3), .colour = {4 * (i + 1) / 255.0F}};
-        const bool ball = random_chance(0.3);
-        for (int k = 0; k < s->config.dim; k++) {
-            shapes[i].from[k] = random_real(0, 40);
-            shapes[i].to[k] = ball || random_chance(0.3) ? shapes[i].from[k] : random_real(0, 40);
-        }
-    }
-}
-
-static void the_nearest_of_many_shapes_shows(void **state)
-{
-    for (int round = 0; begin_round(round, 12); round++) {
-        vf_shape shapes[40];
-        scene s = {.config = {.dim = 3,
-                              .high = {40, 40, 40},
-                              .background = black,
-                              .antialias = 1,
-                              .unlit = true},
-                   .camera = {round % 3 ? random_real(0, 360) : 90 * round, .orthographic = true}};
-        random_shapes(&s, shapes, COUNT(shapes));
-        const picture drawn = draw(&s);
-        const double c = cos(s.camera.azimuth * M_PI / 180), n = sin(s.camera.azimuth * M_PI / 180);
-        int wrong = 0;
-        for (int y = 0; y < SIDE; y += 2)
-            for (int x = 0; x < SIDE; x++) {
-                const double right = (x + 0.5 - SIDE / 2.0) / pixels_in_a_site();
-                const double up = (SIDE / 2.0 - y - 0.5) / pixels_in_a_site();
-                const int first = first_shape(
-                    &s, (double[]){20 + right * c, 20 + right * n, 20 + up}, (double[]){-n, c, 0});
-                wrong += drawn.bytes[3 * (y * SIDE + x)] != 4 * (first + 1);
-            }
-        require(wrong <= 1, "%d pixels show the wrong shape", wrong); /* a ray may graze one */
-    }
-}
-
-static void flat_shapes_cover_in_order(void **state)
-{
-    for (int round = 0; begin_round(round, 20); round++) {
-        vf_shape shapes[40] = {0};
-        scene s = {.config = {.dim = 2, .high = {40, 40}, .background = black}};
-        random_shapes(&s, shapes, COUNT(shapes));
-        shapes[0].hole = shapes[0].radius / 2;
-        const picture drawn = draw(&s);
-        const double pixel = 40.0 / SIDE;
-        for (int i = 0; i < PIXELS; i++) {
-            const int x = i % SIDE, y = i / SIDE;
-            const double at[3] = {(x + 0.5) * pixel, 40 - (y + 0.5) * pixel, 0};
-            int top = 0;
-            for (int k = 0; k < s.shape_count; k++) {
-                const double away = distance_to(&shapes[k], at);
-                const double depth = fmin(shapes[k].radius - away, k ? 9 : away - shapes[0].hole);
-                top = fabs(depth) < 0.61 * pixel ? -1 : depth > 0 ? k + 1 : top;
-            }
-            require(top < 0 || drawn.bytes[3 * i] == 4 * top, "pixel %d", i);
-        }
-    }
 }
 
 static void a_flat_field_shows_its_sites_with_y_up(void **state)
@@ -472,6 +264,7 @@ static void devices_agree(void **state)
 {
     vf_context *cpu = NULL;
     require_ok(vf_context_create(&(vf_context_config){VF_DEVICE_CPU, .threads = 3}, &cpu));
+    int largest_sum = 0, most_far = 0;
     for (int round = 0; begin_round(round, 40); round++) {
         scene s;
         float *values = random_scene(&s);
@@ -483,8 +276,12 @@ static void devices_agree(void **state)
         }
         require(testing_gpu() ? sum <= BYTES / 4 && far <= BYTES / 100 : sum == 0,
                 "levels differ by %g on average, and %d by more than 4", (double)sum / BYTES, far);
+        largest_sum = sum > largest_sum ? sum : largest_sum;
+        most_far = far > most_far ? far : most_far;
         free(values);
     }
+    print_message("at worst, levels differ by %.3f on average, and %.3f%% by more than 4\n",
+                  (double)largest_sum / BYTES, 100.0 * most_far / BYTES);
     vf_context_destroy(cpu);
 }
 
@@ -530,25 +327,18 @@ static void bad_requests_are_refused(void **state)
     vf_renderer_destroy(r);
 }
 
-int main(int argc, char **argv)
+int run_render_fields_tests(void)
 {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest render_fields[] = {
         TEST(a_uniform_slab_follows_beer_and_lambert),
         TEST(a_thin_layer_of_a_ramp_is_not_missed),
         TEST(leaps_change_nothing_and_early_ends_little),
         TEST(a_ball_has_the_area_of_its_disc),
         TEST(a_lone_site_peaks_as_its_filter_does),
-        TEST(shapes_hide_and_are_hidden),
-        TEST(the_nearest_of_many_shapes_shows),
-        TEST(flat_shapes_cover_in_order),
         TEST(a_flat_field_shows_its_sites_with_y_up),
         TEST(types_strides_and_memory_do_not_matter),
         TEST(devices_agree),
         TEST(bad_requests_are_refused),
     };
-    int failures = open_test_context(argc > 1 ? argv[1] : "cpu");
-    if (failures == 0)
-        failures = cmocka_run_group_tests(tests, NULL, NULL);
-    close_test_context();
-    return failures;
+    return cmocka_run_group_tests(render_fields, NULL, NULL);
 }

@@ -207,9 +207,9 @@ static void bad_requests_are_refused(void **state)
                   VF_ERROR_INPUT, "not among");
 }
 
-int main(int argc, char **argv)
+int run_synth_tests(void)
 {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest synth[] = {
         TEST(the_tracker_finds_what_was_planted_in_2d),
         TEST(the_tracker_finds_what_was_planted_in_3d),
         TEST(a_wrong_count_or_place_is_named),
@@ -218,9 +218,5 @@ int main(int argc, char **argv)
         TEST(the_benchmark_foams_have_their_droplets),
         TEST(bad_requests_are_refused),
     };
-    int failures = open_test_context(argc > 1 ? argv[1] : "cpu");
-    if (failures == 0)
-        failures = cmocka_run_group_tests(tests, NULL, NULL);
-    close_test_context();
-    return failures;
+    return cmocka_run_group_tests(synth, NULL, NULL);
 }

@@ -1,6 +1,0 @@
-add_executable(test_render test_render.c)
-target_link_libraries(test_render PRIVATE test_support)
-add_test(NAME render COMMAND test_render cpu)
-add_test(NAME render_gpu COMMAND test_render gpu)
-set_tests_properties(render PROPERTIES LABELS library TIMEOUT 900)
-set_tests_properties(render_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 900)

@@ -1,6 +1,0 @@
-add_executable(test_synth test_synth.c)
-target_link_libraries(test_synth PRIVATE test_support)
-add_test(NAME synth COMMAND test_synth cpu)
-add_test(NAME synth_gpu COMMAND test_synth gpu)
-set_tests_properties(synth PROPERTIES LABELS library TIMEOUT 900)
-set_tests_properties(synth_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 900)
