@@ -27,7 +27,9 @@ const char *bundle_option(const bundle *files, const char *key, char *value);
 int64_t bundles_accepted(void);
 
 /** Lines are "D PATH TYPE SHAPE CHUNK VALUE...", "A OBJECT NAME TYPE SHAPE VALUE..." and "G PATH".
- *  A type is as f8, i2 or u1, or e:NAME,NAME for an enum, or s for text. A shape is as 3x4 or -. */
+ *  A type is as f8, i2> or u1, or e:NAME,NAME for an enum, or s for text. A shape is as 3x4 or -.
+ *  Letters may follow a chunk: s shuffles, z deflates, u lets the first axis grow, v the others,
+ *  and h leaves half of the first axis unwritten. */
 void build_hdf5(const char *path, char *script);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

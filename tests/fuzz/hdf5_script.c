@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A dataset may be long enough for several of the chunks that are read without HDF5. */
+enum { MOST_STORED = 1 << 15 };
 enum { MOST_VALUES = 2048, MOST_AXES = 6, TEXT_BYTES = 80 };
 
 static char *next_word(char **rest)
@@ -32,7 +34,10 @@ static hid_t parse_type(char *word)
     }
     const bool known =
         *word && vf_type_find(*word, (size_t)(word[1] - '0'), &type) && type != VF_FLOAT16;
-    return H5Tcopy(known ? vf_hdf5_native_type(type) : H5T_NATIVE_LDOUBLE);
+    const hid_t number = H5Tcopy(known ? vf_hdf5_native_type(type) : H5T_NATIVE_LDOUBLE);
+    if (known && word[2] == '>')
+        H5Tset_order(number, H5T_ORDER_BE);
+    return number;
 }
 
 /* Returns the number of axes. HDF5 itself fails on shapes whose bytes overflow. */
@@ -71,7 +76,7 @@ static hid_t chunk_layout(const char *word, int axes)
     hsize_t chunk[MOST_AXES];
     double count = 0;
     const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
-    if (axes > 0 && parse_shape(word, chunk, &count) == axes && count <= MOST_VALUES &&
+    if (axes > 0 && parse_shape(word, chunk, &count) == axes && count <= MOST_STORED &&
         H5Pset_chunk(layout, axes, chunk) >= 0) {
         if (strchr(word, 's'))
             H5Pset_shuffle(layout);
@@ -81,6 +86,19 @@ static hid_t chunk_layout(const char *word, int axes)
     return layout;
 }
 
+static hid_t make_space(int axes, const hsize_t *shape, const char *chunk)
+{
+    hsize_t most[MOST_AXES], written[MOST_AXES];
+    for (int axis = 0; axis < axes; axis++) {
+        most[axis] = strchr(chunk, axis == 0 ? 'u' : 'v') ? H5S_UNLIMITED : shape[axis];
+        written[axis] = axis == 0 ? shape[axis] / 2 : shape[axis];
+    }
+    const hid_t space = H5Screate_simple(axes, shape, most);
+    if (strchr(chunk, 'h') && axes > 0)
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[MOST_AXES]){0}, NULL, written, NULL);
+    return space;
+}
+
 static void add_object(hid_t file, hid_t links, char kind, const char *path, char *rest)
 {
     const char *name = kind == 'A' ? next_word(&rest) : NULL;
@@ -88,10 +106,14 @@ static void add_object(hid_t file, hid_t links, char kind, const char *path, cha
     double count = 0;
     const hid_t type = parse_type(next_word(&rest));
     const int axes = parse_shape(next_word(&rest), shape, &count);
-    const hid_t space = H5Screate_simple(axes, shape, NULL);
-    const hid_t layout = chunk_layout(name ? "" : next_word(&rest), axes);
-    void *values = calloc((size_t)(count <= MOST_VALUES ? count : 0) + MOST_VALUES / 8, TEXT_BYTES);
+    const char *chunk = name ? "" : next_word(&rest);
+    const hid_t space = make_space(axes, shape, chunk), layout = chunk_layout(chunk, axes);
+    const size_t stored = count <= MOST_STORED ? (size_t)count : 0;
+    void *values = calloc(stored + MOST_VALUES,
+                          H5Tget_class(type) == H5T_STRING ? TEXT_BYTES : sizeof(double));
     const hid_t given = parse_values(rest, type, values);
+    for (size_t i = MOST_VALUES; given == H5T_NATIVE_DOUBLE && i < stored; i++)
+        ((double *)values)[i] = (double)(i % 101);
     hid_t made = H5I_INVALID_HID;
     if (!name)
         made = H5Dcreate2(file, path, type, space, links, layout, H5P_DEFAULT);
@@ -100,8 +122,8 @@ static void add_object(hid_t file, hid_t links, char kind, const char *path, cha
             H5Acreate_by_name(file, path, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     if (made >= 0 && name)
         H5Awrite(made, given, values);
-    else if (made >= 0 && count <= MOST_VALUES)
-        H5Dwrite(made, given, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+    else if (made >= 0 && stored > 0)
+        H5Dwrite(made, given, space, space, H5P_DEFAULT, values);
     free(values);
     for (const hid_t *id = (const hid_t[]){made, layout, space, type, 0}; *id; id++)
         vf_hdf5_release(*id);

@@ -102,6 +102,19 @@ def hdf5():
         yield options, frames
 
 
+def chunks():
+    for layout in (
+        "f8 2x64x64 1x64x64u",
+        "f8> 2x64x64 1x64x64uh",
+        "f8 130x64 96x64",
+        "i8 3x40x90 2x40x90",
+        "f4 2x3x40x60 1x4x40x60v",
+        "f4> 2x96x100 1x96x100",
+    ):
+        yield "", script(f"D rho {layout} 1 2 3")
+    yield "channel=1", script("D u f8 2x40x60x2 1x40x60x2u 1 2")
+
+
 def points():
     atoms = "ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS {}\nITEM: ATOMS {}\n"
     plain = atoms.format(0, "pp ff pp\n0 4\n0 4\n0 4", "id x y z radius\n1 1 2 3 1\n2 2 2 1 1")
@@ -109,6 +122,10 @@ def points():
     atom = "ATOM      {}  CA  ALA A   1      11.104   6.134  -6.504  1.00  0.00           C\n"
     cell = "CRYST1   52.000   58.600   61.900  90.00  90.00  90.00 P 1\n"
     model = f"MODEL        1\n{atom.format(1)}{atom.format(2)}ENDMDL\n"
+    unnamed = "".join(
+        f"HETATM    1 {name:4} {residue:4}A   1      11.104   6.134  -6.504\n"
+        for name, residue in (("CA", " CA"), ("1HG2", "ALA"), (" MW", "TIP4"), ("FE", "HEM"))
+    )
     xyz = '2\nLattice="4 0 0 1 4 0 0 0 4" Properties=species:S:1:pos:R:3:id:I:1 Time=2 pbc="T T F"'
     for options, name, text in (
         ("", "a.csv", "frame,id,x,y,radius\n0,1,2.5,3,1\n0,2,1e1,4,1\n1,1,2,3,1\n"),
@@ -118,6 +135,7 @@ def points():
         ("", "a.dump", 2 * plain),
         ("", "a.dump", tilted),
         ("", "a.pdb", cell + 2 * model),
+        ("", "a.pdb", unnamed),
         ("", "a.xyz", 2 * f"{xyz}\nH 1 2 3 1\nO 2 1 0 2\n"),
         ("", "a.xyz", "1\nplain\nH 1 2 3\n"),
         ("times", "a.txt", "0\n0.5\n2\n"),
@@ -125,6 +143,52 @@ def points():
         ("times", "a.csv", "A title\nframe;Time (s)\n0;0,5\n1;1,5\n"),
     ):
         yield options, {name: text.encode()}
+
+
+def scenes():
+    volume, frames = w.saved(np.save, BYTES[..., 0]), w.saved(np.save, BYTES)
+    dump = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n"
+    dump += 3 * "0 4\n" + "ITEM: ATOMS type mass x y z\n1 2 1 2 3\n2 1 2 2 1\n"
+    for data, keys, look, camera in (
+        (None, "run = ~/a.h5", "show = links, centers", "orbit = 90\nangle = 0"),
+        (volume, "dim = 3\nbelow = yes", "Surface_Color = #f80 ; a note\nsurface = .5", ""),
+        (volume, "dim = 2\nthreshold = AUTO", "colours = magma\ncut = 0:1,0:0.5", "pan = 1,2"),
+        (volume, "dim = 3\nphase = 3,6", "background = 1 .5 0\nshow = box\nweight = 2", ""),
+        (frames, "frame = 0: 0, 5: 1", "colours = 0: sky,\n  9: #102030, 50: 0 0 1", "zoom = 2"),
+        (frames, "crop = 0:2,1:4,0:3", "opacity = 0: 0, 1: 0.1\nrange = 0:9\nstep = 1", ""),
+        (frames, "voxel = 1,2,3\nlabels = on", "smooth = 1\nshading = plain\nantialias = 1", ""),
+        (
+            frames,
+            "threshold = 9",
+            "sampling = tricubic",
+            "azimuth = 0: 3, 2: 9, 6: 4\npan = 0: 1 2",
+        ),
+        (volume, "dim = 3\nmask = 'a b'\nfluid-values = 3,6", "", "elevation = 0: 1, 4: 80"),
+        (BYTES.tobytes(), "raw = 4x3x6,uint8,x-fastest\ndim = 3", "", ""),
+        (dump.encode(), "grid = 1\nkernel = gaussian\nsigma = 1\ntypes = 1,2\nby-mass = 1", "", ""),
+        (b"1 2\n3 1\n", "grid = 1\nbox = 0:4,0:4\ncolumns = x,y\nperiodic = X", "", ""),
+    ):
+        text = f"[data]\ninput = a*\n{keys}\n[look]\n{look}\n[Camera]\n{camera}\n[output]\n"
+        text += "path = 5%%/a_%04d.png\nframes = 3\nsize = 64x48\nfps = 24\nmemory-limit = 1G\n"
+        yield "", {"a.ini": text.encode()} | ({"b": data} if data else {})
+    yield "", '\ufeff# a\r\n[output]\r\n path:\u00a0"a.png" # b\r\nmovie = a.mp4\r\n'.encode()
+
+
+def words():
+    for line in (
+        "track t0.5_10.h5 t0.25_9.h5 a/007.vtk -o a --crop 0:4,1:8,2:3 --voxel 1,2,3",
+        "track phi-000000010.001-002 phi-metadata.001-002 vel-00000010.002-001 --channel y",
+        "track a --time-from name --dim 2 --raw 4x3,uint8,x-fastest",
+        "track a --box -1:4,0:1e3 --columns id,x,y --periodic x --walls y --memory-limit 1.5GiB",
+        "track a --periodic xyz --shear-rate 0.1 --shear-offset 2 --shear-plane yz --threshold=1",
+        "track a --sample u=velocity:x,rho --sample :1 --phase 1,2 --neighbours contact --gap 3",
+        "stats a gamma --axis y --bins 20 --frames 100:200 --kind t1,complex --range 0:4",
+        "stats a map --bins 4,5",
+        "stats a slip --wall-speed -1,1",
+        "synth --size 64x32x8 --spacing 8 --seed 3",
+        "synth --points 100",
+    ):
+        yield "", line.replace(" ", "\n").encode()
 
 
 def described(values):
@@ -163,8 +227,11 @@ def runs(tool):
 
 
 def write_seeds(folder, tool):
-    groups = {f"fields-{group.__name__}": group() for group in (arrays, texts, xml, images, hdf5)}
-    for name, seeds in (groups | {"points-text": points(), "runs-tables": runs(tool)}).items():
+    fields = (arrays, texts, xml, images, hdf5, chunks)
+    groups = {f"fields-{group.__name__}": group() for group in fields}
+    groups |= {"points-text": points(), "runs-tables": runs(tool)}
+    groups |= {"scenes-ini": scenes(), "words-options": words()}
+    for name, seeds in groups.items():
         (folder / name).mkdir(parents=True, exist_ok=True)
         for number, (options, files) in enumerate(seeds):
             named = files if isinstance(files, dict) else {"a": files}
