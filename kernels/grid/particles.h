@@ -57,6 +57,7 @@ typedef struct {
     int64_t row_sums;
     vf_grid_block window;
     int64_t block_edge, copies;
+    int lane_bits; /* 2 to this many threads share a particle, and take sites along x in turn */
     uint32_t *next_block;
     int64_t first_row, end_row; /* that are stored */
     vf_type type;

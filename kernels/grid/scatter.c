@@ -4,6 +4,9 @@
 #include "launch.h"
 #include "weights.h"
 
+/* The lane of a thread whose sums no other adds to. */
+enum { ALONE = -1 };
+
 /* Whether anything that is nearest to the sites from `low` to `high` may reach the block. */
 VF_INLINE bool may_reach(const vf_grid_args *a, const vf_grid_block *block, int axis, int64_t low,
                          int64_t high)
@@ -30,18 +33,19 @@ VF_INLINE uint64_t counts_of(double whole, const vf_footprint *print, int i, boo
     return vf_bits_of((of_atom && part < least ? 0 : part) + VF_ROUNDER) - vf_bits_of(VF_ROUNDER);
 }
 
-VF_INLINE void add_to_row(uint64_t *sums, double whole, const vf_footprint *print, bool of_atom,
-                          double least, bool is_shared)
+VF_INLINE void add_to_row(const vf_grid_args *a, uint64_t *sums, double whole,
+                          const vf_footprint *print, bool of_atom, double least, int lane)
 {
-    for (int i = 0; is_shared && i < print->count; i++) {
+    VF_ROLLED
+    for (int i = lane; lane != ALONE && i < print->count; i += 1 << a->lane_bits) {
         const uint64_t counts = counts_of(whole, print, i, of_atom, least);
         if (counts)
             vf_atomic_add64(&sums[i], counts);
     }
-    for (int group = 0; !is_shared && group < print->count; group += VF_SITE_GROUP) {
+    for (int group = 0; lane == ALONE && group < print->count; group += VF_SITE_GROUP) {
         VF_VECTOR_LOOP(simdlen(VF_SITE_GROUP))
-        for (int lane = 0; lane < VF_SITE_GROUP; lane++)
-            sums[group + lane] += counts_of(whole, print, group + lane, of_atom, least);
+        for (int i = 0; i < VF_SITE_GROUP; i++)
+            sums[group + i] += counts_of(whole, print, group + i, of_atom, least);
     }
 }
 
@@ -74,8 +78,8 @@ VF_INLINE double find_image(const vf_grid_args *a, vf_grid_kernel kernel,
 /* What passes a sheared seam comes back as the share of an image, which has footprints of its own.
  */
 VF_INLINE void spread_as(const vf_grid_args *a, vf_grid_kernel kernel,
-                         const vf_placed_particle *particle, const vf_grid_block *block,
-                         bool is_shared, bool on_sheared_seam, vf_footprint prints[3])
+                         const vf_placed_particle *particle, const vf_grid_block *block, int lane,
+                         bool on_sheared_seam, vf_footprint prints[3])
 {
     const bool of_atom = kernel == VF_GRID_ATOMS;
     vf_footprint *along_x = prints, *along_y = prints + 1, *along_z = prints + 2;
@@ -104,8 +108,8 @@ VF_INLINE void spread_as(const vf_grid_args *a, vf_grid_kernel kernel,
                 x_tilt = vf_tilt_along(a, 0, periods);
                 find_image(a, kernel, particle, 0, periods, along_x);
             }
-            add_to_row(first + ((layer * block->count[1] + row) * a->row_sums + along_x->first),
-                       in_row, along_x, of_atom, least, is_shared);
+            add_to_row(a, first + ((layer * block->count[1] + row) * a->row_sums + along_x->first),
+                       in_row, along_x, of_atom, least, lane);
         }
     }
 }
@@ -121,8 +125,7 @@ VF_INLINE bool changes_rows(const vf_grid_args *a, int64_t low, int64_t high)
     return a->yz != 0 && nears_seam(a, 2, low, high);
 }
 
-VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block *block,
-                      bool is_shared)
+VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block *block, int lane)
 {
     const vf_placed_particle particle = a->sorted[index];
     const int64_t row = vf_nearest_site(a, &particle, 1), layer = vf_nearest_site(a, &particle, 2);
@@ -132,15 +135,15 @@ VF_INLINE void spread(const vf_grid_args *a, int64_t index, const vf_grid_block 
     vf_footprint prints[3]; /* here, so that a GPU's stack holds them once */
     if ((a->xy != 0 && nears_seam(a, 1, row, row)) ||
         ((a->xz != 0 || a->yz != 0) && nears_seam(a, 2, layer, layer)))
-        spread_as(a, a->kernel, &particle, block, is_shared, true, prints);
+        spread_as(a, a->kernel, &particle, block, lane, true, prints);
     else if (a->kernel == VF_GRID_ATOMS)
-        spread_as(a, VF_GRID_ATOMS, &particle, block, is_shared, false, prints);
+        spread_as(a, VF_GRID_ATOMS, &particle, block, lane, false, prints);
     else if (a->kernel == VF_GRID_GAUSSIAN)
-        spread_as(a, VF_GRID_GAUSSIAN, &particle, block, is_shared, false, prints);
+        spread_as(a, VF_GRID_GAUSSIAN, &particle, block, lane, false, prints);
     else if (a->kernel == VF_GRID_LINEAR)
-        spread_as(a, VF_GRID_LINEAR, &particle, block, is_shared, false, prints);
+        spread_as(a, VF_GRID_LINEAR, &particle, block, lane, false, prints);
     else
-        spread_as(a, VF_GRID_QUADRATIC, &particle, block, is_shared, false, prints);
+        spread_as(a, VF_GRID_QUADRATIC, &particle, block, lane, false, prints);
 }
 
 /* `sums` is at the row's first site. */
@@ -172,7 +175,7 @@ VF_INLINE void store_sites(const vf_grid_args *a, const vf_grid_block *block, in
 
 VF_INLINE void scatter_particles(const vf_grid_args *a, int64_t index)
 {
-    spread(a, index, &a->window, true);
+    spread(a, index >> a->lane_bits, &a->window, (int)index & ((1 << a->lane_bits) - 1));
 }
 VF_KERNEL(scatter_particles, vf_grid_args, VF_HEAVY)
 
@@ -211,7 +214,7 @@ VF_INLINE void fill_block(const vf_grid_args *a, const vf_grid_block *block)
                 continue;
             const int64_t end = first_in_line(a, z * a->bins[1] + y + 1);
             for (int64_t i = first_in_line(a, z * a->bins[1] + y); i < end; i++)
-                spread(a, i, block, false);
+                spread(a, i, block, ALONE);
         }
     for (int64_t row = 0; row < rows; row++) {
         fold_margins(a, block->sums + row * a->row_sums + a->reach[0]);
@@ -249,7 +252,7 @@ VF_INLINE void fill_grid_copies(const vf_grid_args *a, int64_t worker)
     memset(copy.sums, 0, (size_t)window_sums(a) * sizeof *copy.sums);
     const int64_t end = a->count * (worker + 1) / a->copies;
     for (int64_t i = a->count * worker / a->copies; i < end; i++)
-        spread(a, i, &copy, false);
+        spread(a, i, &copy, ALONE);
 }
 VF_KERNEL(fill_grid_copies, vf_grid_args, VF_WORKER)
 

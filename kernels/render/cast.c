@@ -38,15 +38,42 @@ VF_INLINE void find_edges(const vf_picture *picture, int64_t index)
 }
 VF_KERNEL(find_edges, vf_picture, VF_LIGHT)
 
-VF_INLINE void refine_edges(const vf_picture *picture, int64_t index)
+/* The rays of a pixel follow each other, so those of a warp stay close together. */
+VF_INLINE void cast_edge_rays(const vf_picture *picture, int64_t index)
 {
-    const int n = picture->antialias;
+    const int n = picture->antialias, edge = (int)index / (n * n), i = (int)index % (n * n);
     vf_pixel pixel;
-    vf_find_pixel(picture, picture->edges[index], &pixel);
-    vf_vec sum = vec_all(0);
-    VF_ROLLED
-    for (int i = 0; i < n * n; i++)
-        sum = vec_add(sum, vf_trace(picture, pixel, vf_within_pixel(i % n, i / n, n)));
-    vf_paint(picture, pixel, vec_scale(sum, 1 / (float)(n * n)));
+    vf_find_pixel(picture, picture->edges[edge], &pixel);
+    picture->rays[index] = vf_trace(picture, pixel, vf_within_pixel(i % n, i / n, n));
 }
-VF_KERNEL(refine_edges, vf_picture, VF_HEAVY)
+VF_KERNEL(cast_edge_rays, vf_picture, VF_HEAVY)
+
+VF_INLINE void blend_edges(const vf_picture *picture, int64_t edge)
+{
+    const int rays = picture->antialias * picture->antialias;
+    vf_pixel pixel;
+    vf_find_pixel(picture, picture->edges[edge], &pixel);
+    vf_vec sum = vec_all(0);
+    for (int i = 0; i < rays; i++)
+        sum = vec_add(sum, picture->rays[edge * rays + i]);
+    vf_paint(picture, pixel, vec_scale(sum, 1 / (float)rays));
+}
+VF_KERNEL(blend_edges, vf_picture, VF_LIGHT)
+#undef VF_REGISTERS
+#define VF_REGISTERS 48
+VF_KERNEL_AS(cast_rays48, cast_rays, vf_picture, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 64
+VF_KERNEL_AS(cast_rays64, cast_rays, vf_picture, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 104
+VF_KERNEL_AS(cast_rays104, cast_rays, vf_picture, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 48
+VF_KERNEL_AS(cast_edge_rays48, cast_edge_rays, vf_picture, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 64
+VF_KERNEL_AS(cast_edge_rays64, cast_edge_rays, vf_picture, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 104
+VF_KERNEL_AS(cast_edge_rays104, cast_edge_rays, vf_picture, VF_HEAVY)

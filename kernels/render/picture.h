@@ -31,6 +31,7 @@ typedef struct {
     const uint8_t *tones; /* sRGB, for even steps of the square root of a linear value */
     uint8_t *pixels;
     uint32_t *edges, *edge_count; /* pixels that need more rays, in no order */
+    vf_vec *rays;                 /* the colours of those rays, pixel by pixel */
 } vf_picture;
 
 typedef struct {
@@ -82,7 +83,14 @@ VF_INLINE vf_vec vf_across_lens(const vf_lens *lens, vf_vec corner, vf_pixel pix
 
 VF_DECLARE_KERNEL(cast_rays, vf_picture)
 VF_DECLARE_KERNEL(find_edges, vf_picture)
-VF_DECLARE_KERNEL(refine_edges, vf_picture)
+VF_DECLARE_KERNEL(cast_edge_rays, vf_picture)
+VF_DECLARE_KERNEL(blend_edges, vf_picture)
+VF_DECLARE_KERNEL(cast_rays48, vf_picture)
+VF_DECLARE_KERNEL(cast_rays64, vf_picture)
+VF_DECLARE_KERNEL(cast_rays104, vf_picture)
+VF_DECLARE_KERNEL(cast_edge_rays48, vf_picture)
+VF_DECLARE_KERNEL(cast_edge_rays64, vf_picture)
+VF_DECLARE_KERNEL(cast_edge_rays104, vf_picture)
 VF_DECLARE_KERNEL(paint_flat, vf_picture)
 
 #endif

@@ -10,6 +10,11 @@ typedef struct {
     int64_t row; /* counted from the first that the launch covers */
 } span;
 
+/* A GPU moves these whole, where it would move single codes one by one. */
+typedef struct VF_ALIGNED(16) {
+    uint16_t of[VF_SPAN];
+} span_codes;
+
 VF_INLINE span span_at(const vf_voxels *voxels, int64_t first_row, int64_t index)
 {
     const int64_t across = (voxels->size[0] + VF_SPAN - 1) / VF_SPAN, row = index / across;
@@ -63,6 +68,39 @@ VF_INLINE void store_voxels(const vf_store_args *a, int64_t index)
 }
 VF_KERNEL(store_voxels, vf_store_args, VF_LIGHT)
 
+VF_INLINE span_codes read_span(const uint16_t *codes, bool is_aligned)
+{
+    if (is_aligned)
+        return *(const span_codes *)codes;
+    span_codes read;
+    VF_LANES
+    for (int i = 0; i < VF_SPAN; i++)
+        read.of[i] = codes[i];
+    return read;
+}
+
+VF_INLINE void blur_span(const vf_blur_args *a, const uint16_t *own, int64_t stride, int along,
+                         int last, bool is_aligned, uint16_t *to)
+{
+    span_codes codes = read_span(own, true);
+    float sums[VF_SPAN];
+    VF_LANES
+    for (int i = 0; i < VF_SPAN; i++)
+        sums[i] = 0.5F + a->weights[0] * (float)codes.of[i];
+    for (int away = 1; away <= a->reach; away++) {
+        const span_codes before = read_span(own - VF_MIN(away, along) * stride, is_aligned);
+        const span_codes after = read_span(own + VF_MIN(away, last - along) * stride, is_aligned);
+        const float weight = a->weights[away];
+        VF_LANES
+        for (int i = 0; i < VF_SPAN; i++)
+            sums[i] += weight * (float)(before.of[i] + after.of[i]);
+    }
+    VF_LANES
+    for (int i = 0; i < VF_SPAN; i++)
+        codes.of[i] = (uint16_t)(int)sums[i];
+    *(span_codes *)to = codes;
+}
+
 /* The ends of the box repeat their last sites. */
 VF_INLINE void blur_voxels(const vf_blur_args *a, int64_t index)
 {
@@ -72,7 +110,6 @@ VF_INLINE void blur_voxels(const vf_blur_args *a, int64_t index)
                       : a->axis == 1 ? at.y
                                      : at.z,
               last = from->size[a->axis] - 1;
-    const int64_t stride = a->axis == 0 ? 1 : a->axis == 1 ? from->row : from->layer;
     const uint16_t *own = vf_voxel_row(from, at.y, at.z) + at.x;
     uint16_t *to = vf_voxel_row(&a->to, at.y, at.z) + at.x;
     if (a->axis == 0 && (at.x < a->reach || at.x + VF_SPAN - 1 + a->reach > last)) {
@@ -85,20 +122,9 @@ VF_INLINE void blur_voxels(const vf_blur_args *a, int64_t index)
         }
         return;
     }
-    float sums[VF_SPAN];
-    VF_LANES
-    for (int i = 0; i < VF_SPAN; i++)
-        sums[i] = 0.5F + a->weights[0] * (float)own[i];
-    for (int away = 1; away <= a->reach; away++) {
-        const uint16_t *before = own - VF_MIN(away, along) * stride;
-        const uint16_t *after = own + VF_MIN(away, last - along) * stride;
-        const float weight = a->weights[away];
-        VF_LANES
-        for (int i = 0; i < VF_SPAN; i++)
-            sums[i] += weight * (float)(before[i] + after[i]);
-    }
-    VF_LANES
-    for (int i = 0; i < VF_SPAN; i++)
-        to[i] = (uint16_t)(int)sums[i];
+    if (a->axis == 0)
+        blur_span(a, own, 1, along, last, false, to);
+    else
+        blur_span(a, own, a->axis == 1 ? from->row : from->layer, along, last, true, to);
 }
 VF_KERNEL(blur_voxels, vf_blur_args, VF_LIGHT)

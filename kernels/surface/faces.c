@@ -1,55 +1,71 @@
 /* Joins the vertices of each cell into faces, from the flags alone. A thread takes the cells whose
  * first corners share a word. In 2D a cell's two rows in each layer are the same one. */
+#define VF_REGISTERS 64
 #include "launch.h"
-#include "marching.h"
+#include "notes.h"
 
 enum { CORNERS = 8, ROWS = 4 };
 
-/* Where a cell's corners have their vertices: in which entry, and after which of its bits. */
+/* Where the next face goes. Nothing is written while faces are only counted. */
 typedef struct {
-    const vf_word_vertices *entries[CORNERS];
-    uint64_t before[CORNERS];
-} cell_vertices;
+    uint32_t next;
+    bool lists;
+} face_cursor;
 
-/* Returns how many faces the pattern has, and writes them unless `to` is NULL. */
-VF_INLINE uint32_t join_vertices(const vf_surface_args *a, uint32_t pattern,
-                                 const cell_vertices *cell, int32_t *to)
+/* A word of cells, and the words that hold their corners. Odd corners of the last are in `next`. */
+typedef struct {
+    vf_word_place at;
+    uint32_t index;
+    int last;
+    bool askew;
+    uint32_t words[ROWS], next[ROWS];
+} cell_word;
+
+/* Without a pattern yet. The cell before a wall has the bit -1. */
+VF_INLINE vf_face_note note_cell(const vf_held_sites *held, const cell_word *cells, int bit)
 {
-    const vf_cell_case *faces = &a->cases[pattern];
-    for (int i = 0; to && i < faces->faces * a->held.lattice.dim; i++) {
-        const int vertex = faces->vertices[i], corner = (vertex >> 11) * 2 + (vertex & 1),
-                  side = vertex >> 8 & 7;
-        const vf_word_vertices *entry = cell->entries[corner];
-        to[i] =
-            (int32_t)entry->first[side] + vf_popcount(entry->sides[side] & cell->before[corner]);
-    }
-    return faces->faces;
+    const int64_t word = vf_row_start(held, cells->at.y, cells->at.layer) + cells->at.column;
+    const vf_face_note note = {cells->askew ? cells->index : (uint32_t)word,
+                               bit,
+                               0,
+                               0,
+                               bit == cells->last,
+                               vf_ends_row(held, cells->at.column),
+                               cells->at.y + 1 == held->tiling.size[1],
+                               cells->askew};
+    return note;
 }
 
-VF_INLINE int32_t *after_faces(const vf_surface_args *a, int32_t *faces, uint32_t count)
+VF_INLINE face_cursor add_cell(const vf_surface_args *a, vf_face_note note, uint32_t pattern,
+                               face_cursor to)
 {
-    return faces ? faces + (size_t)count * (size_t)a->held.lattice.dim : NULL;
+    const uint32_t faces = a->cases[pattern].faces;
+    note.pattern = pattern & 255;
+    VF_ROLLED
+    for (uint32_t face = 0; to.lists && face < faces; face++) {
+        note.face = face & 7;
+        if (VF_BATCH == 1)
+            *vf_note_of(a, to.next + face) = note;
+        else
+            vf_write_face(a, note, to.next + face);
+    }
+    to.next += faces;
+    return to;
 }
 
 /* For a cell that may hold several bodies, each of which gets its own faces. */
-VF_OUTLINE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t y, int64_t layer,
-                                   int32_t *to)
+VF_OUTLINE face_cursor join_bodies_at(const vf_surface_args *a, vf_word_place at, vf_face_note note,
+                                      face_cursor to)
 {
     const vf_held_sites *held = &a->held;
     uint64_t bodies[CORNERS];
-    cell_vertices cell;
-    uint32_t left = 0, count = 0;
+    uint32_t left = 0;
     VF_UNROLL
     for (int corner = 0; corner < CORNERS; corner++) {
         vf_held_site site;
-        const int64_t row = y + (held->lattice.dim == 3 && corner & 2);
-        bodies[corner] = vf_find_site(held, x + (corner & 1), row, layer, corner >> 2, &site)
-                             ? vf_body_of(held, &site)
-                             : 0;
+        bodies[corner] =
+            vf_find_corner(held, at, note.bit, corner, &site) ? vf_body_of(held, &site) : 0;
         left |= (uint32_t)(bodies[corner] != 0) << corner;
-        cell.entries[corner] =
-            a->entries + (to && bodies[corner] ? a->entry_of[vf_word_of(held, &site)] : 0);
-        cell.before[corner] = (1ULL << (site.x & 63)) - 1;
     }
     while (left) {
         const uint64_t body = bodies[vf_lowest_bit(left)];
@@ -57,10 +73,17 @@ VF_OUTLINE uint32_t join_each_body(const vf_surface_args *a, int64_t x, int64_t 
         VF_UNROLL
         for (int corner = 0; corner < CORNERS; corner++)
             pattern |= (uint32_t)(bodies[corner] == body) << corner;
-        count += join_vertices(a, pattern, &cell, after_faces(a, to, count));
+        to = add_cell(a, note, pattern, to);
         left &= ~pattern;
     }
-    return count;
+    return to;
+}
+
+VF_INLINE face_cursor join_each_body(const vf_surface_args *a, const cell_word *cells, int bit,
+                                     face_cursor to)
+{
+    to.next = join_bodies_at(a, cells->at, note_cell(&a->held, cells, bit), to).next;
+    return to;
 }
 
 VF_INLINE uint64_t sites_with_vertices(const vf_surface_args *a, int64_t word)
@@ -71,29 +94,19 @@ VF_INLINE uint64_t sites_with_vertices(const vf_surface_args *a, int64_t word)
     return sides[0] | sides[1] | sides[2] | sides[3] | sides[4] | sides[5];
 }
 
-/* The words that hold the corners of a word of cells. Odd corners of its last cell are in `next`.
- */
-typedef struct {
-    vf_word_place at;
-    int last;
-    int64_t words[ROWS], next[ROWS];
-} cell_word;
-
-VF_INLINE uint32_t join_with_care(const vf_surface_args *a, const cell_word *cells, bool askew,
-                                  int32_t *to)
+VF_INLINE face_cursor join_with_care(const vf_surface_args *a, const cell_word *cells,
+                                     face_cursor to)
 {
-    uint64_t chosen = askew ? vf_bits_between(0, cells->last) : 0;
+    uint64_t chosen = cells->askew ? vf_bits_between(0, cells->last) : 0;
     VF_UNROLL
     for (int row = 0; row < ROWS; row++) {
         const uint64_t sites = sites_with_vertices(a, cells->words[row]);
         chosen |=
             sites | sites >> 1 | (sites_with_vertices(a, cells->next[row]) & 1) << cells->last;
     }
-    uint32_t count = 0;
     for (; chosen; chosen &= chosen - 1)
-        count += join_each_body(a, 64 * cells->at.column + vf_lowest_bit(chosen), cells->at.y,
-                                cells->at.layer, after_faces(a, to, count));
-    return count;
+        to = join_each_body(a, cells, vf_lowest_bit(chosen), to);
+    return to;
 }
 
 VF_INLINE uint32_t pattern_at(const uint64_t flags[ROWS], int bit)
@@ -140,52 +153,47 @@ VF_INLINE uint32_t count_inner_faces(const vf_surface_args *a, const uint64_t fl
     return (uint32_t)count;
 }
 
-/* The entries of a word's four rows, by the high byte of a case's vertex. */
-typedef struct {
-    uint64_t sides[8 * ROWS];
-    uint32_t first[8 * ROWS];
-} row_vertices;
-
-VF_INLINE int32_t *number_vertices(const row_vertices *rows, const uint16_t *vertices, int count,
-                                   int bit, int32_t *to)
-{
-    VF_UNROLL
-    for (int i = 0; i < count; i++) {
-        const unsigned side = vertices[i] >> 8, at = (uint8_t)(vertices[i] + bit);
-        to[i] = (int32_t)rows->first[side] + vf_popcount(rows->sides[side] & ((1ULL << at) - 1));
-    }
-    return to + count;
-}
-
-/* Returns where the faces end. */
-VF_INLINE int32_t *list_inner_faces(const vf_surface_args *a, const cell_word *cells,
-                                    const uint64_t flags[ROWS], uint64_t cut, int32_t *to)
+/* On a CPU, the vertices of all `cut` cells of a word are numbered in one loop. */
+VF_INLINE face_cursor list_as_batch(const vf_surface_args *a, const cell_word *cells,
+                                    const uint64_t flags[ROWS], uint64_t cut, face_cursor to)
 {
     enum { MOST = 3 * VF_MOST_FACES };
-    row_vertices rows;
+    const int dim = a->held.lattice.dim;
+    uint64_t sides[8 * ROWS]; /* by the high byte of a case's vertex */
+    uint32_t first[8 * ROWS];
     VF_UNROLL
     for (int row = 0; row < ROWS; row++) {
-        const vf_word_vertices *entry = &a->entries[a->entry_of[cells->words[row]]];
-        memcpy(rows.sides + 8 * row, entry->sides, sizeof entry->sides);
-        memcpy(rows.first + 8 * row, entry->first, sizeof entry->first);
+        const uint32_t at = a->entry_of[cells->words[row]], base = vf_first_vertex_of(a, at);
+        uint16_t before[8]; /* a whole vector */
+        memcpy(sides + 8 * row, a->entries[at].sides, sizeof a->entries->sides);
+        memcpy(before, (const char *)&a->entries[at] + offsetof(vf_word_vertices, before),
+               sizeof before);
+        VF_VECTOR_LOOP()
+        for (int side = 0; side < 8; side++)
+            first[8 * row + side] = base + before[side];
     }
     uint16_t batch[VF_BATCH * MOST];
-    int count = 0;
+    int faces = 0;
     for (; cut; cut &= cut - 1) {
         const int bit = vf_lowest_bit(cut);
-        const vf_cell_case *faces = &a->cases[pattern_at(flags, bit)];
-        const int vertices = faces->faces * a->held.lattice.dim;
-        if (VF_BATCH == 1)
-            to = number_vertices(&rows, faces->vertices, vertices, bit, to);
-        for (int i = 0; VF_BATCH > 1 && i < MOST; i++)
-            batch[count + i] = (uint16_t)(faces->vertices[i] + bit);
-        count += VF_BATCH > 1 ? vertices : 0;
+        const vf_cell_case *cell = &a->cases[pattern_at(flags, bit)];
+        for (int i = 0; i < MOST; i++)
+            batch[faces * dim + i] = (uint16_t)(cell->vertices[i] + bit);
+        faces += cell->faces;
     }
-    return number_vertices(&rows, batch, count, 0, to);
+    int32_t *corners = a->faces + (size_t)to.next * (size_t)dim;
+    VF_UNROLL
+    for (int i = 0; i < faces * dim; i++) {
+        const unsigned side = batch[i] >> 8, at = (uint8_t)batch[i];
+        corners[i] = (int32_t)first[side] + vf_popcount(sides[side] & ((1ULL << at) - 1));
+    }
+    to.next += (uint32_t)faces;
+    return to;
 }
 
 /* The last cell has corners in the next word. */
-VF_INLINE uint32_t join_last_cell(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+VF_INLINE face_cursor join_last_cell(const vf_surface_args *a, const cell_word *cells,
+                                     face_cursor to)
 {
     const vf_held_sites *held = &a->held;
     uint32_t pattern = 0;
@@ -195,46 +203,46 @@ VF_INLINE uint32_t join_last_cell(const vf_surface_args *a, const cell_word *cel
                               (held->lattice.flags[cells->next[row]] & 1) << 1)
                    << 2 * row;
     if (held->seams_may_part && pattern && vf_ends_row(held, cells->at.column))
-        return join_each_body(a, held->tiling.size[0] - 1, cells->at.y, cells->at.layer, to);
-    if (!to || a->cases[pattern].faces == 0)
-        return a->cases[pattern].faces;
-    cell_vertices cell;
-    VF_UNROLL
-    for (int corner = 0; corner < CORNERS; corner++) {
-        cell.entries[corner] =
-            a->entries + a->entry_of[(corner % 2 ? cells->next : cells->words)[corner / 2]];
-        cell.before[corner] = corner % 2 ? 0 : (1ULL << cells->last) - 1;
-    }
-    return join_vertices(a, pattern, &cell, to);
+        return join_each_body(a, cells, cells->last, to);
+    return add_cell(a, note_cell(held, cells, cells->last), pattern, to);
 }
 
 /* Of all but the last cell, for the sites of one body. */
-VF_INLINE uint32_t join_inner_cells(const vf_surface_args *a, const cell_word *cells,
-                                    const uint64_t flags[ROWS], int32_t *to)
+VF_INLINE face_cursor join_inner_cells(const vf_surface_args *a, const cell_word *cells,
+                                       const uint64_t flags[ROWS], face_cursor to)
 {
     const uint64_t any = flags[0] | flags[1] | flags[2] | flags[3];
     const uint64_t all = flags[0] & flags[1] & flags[2] & flags[3];
-    const uint64_t cut = (any | any >> 1) & ~(all & all >> 1) & ((1ULL << cells->last) - 1);
+    uint64_t cut = (any | any >> 1) & ~(all & all >> 1) & ((1ULL << cells->last) - 1);
     if (!cut)
-        return 0;
-    if (!to)
-        return count_inner_faces(a, flags, cut);
-    const uint32_t corners = (uint32_t)(list_inner_faces(a, cells, flags, cut, to) - to);
-    return a->held.lattice.dim == 3 ? corners / 3 : corners / 2;
+        return to;
+    if (!to.lists) {
+        to.next += count_inner_faces(a, flags, cut);
+        return to;
+    }
+    if (VF_BATCH > 1)
+        return list_as_batch(a, cells, flags, cut, to);
+    vf_face_note note = note_cell(&a->held, cells, 0);
+    for (; cut; cut &= cut - 1) {
+        const int bit = vf_lowest_bit(cut);
+        note.bit = bit & 63;
+        to = add_cell(a, note, pattern_at(flags, bit), to);
+    }
+    return to;
 }
 
-VF_INLINE uint32_t join_plainly(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+VF_INLINE face_cursor join_plainly(const vf_surface_args *a, const cell_word *cells, face_cursor to)
 {
     uint64_t flags[ROWS];
     VF_UNROLL
     for (int row = 0; row < ROWS; row++)
         flags[row] = a->held.lattice.flags[cells->words[row]];
-    const uint32_t count = join_inner_cells(a, cells, flags, to);
-    return count + join_last_cell(a, cells, after_faces(a, to, count));
+    return join_last_cell(a, cells, join_inner_cells(a, cells, flags, to));
 }
 
 /* Where droplets may touch, and no row lies across a seam. */
-VF_INLINE uint32_t join_body_by_body(const vf_surface_args *a, const cell_word *cells, int32_t *to)
+VF_INLINE face_cursor join_body_by_body(const vf_surface_args *a, const cell_word *cells,
+                                        face_cursor to)
 {
     const vf_held_sites *held = &a->held;
     uint64_t left[ROWS], in_last_cell = 0;
@@ -243,7 +251,6 @@ VF_INLINE uint32_t join_body_by_body(const vf_surface_args *a, const cell_word *
         left[row] = held->lattice.flags[cells->words[row]];
         in_last_cell |= left[row] >> cells->last | (held->lattice.flags[cells->next[row]] & 1);
     }
-    uint32_t count = 0;
     while (left[0] | left[1] | left[2] | left[3]) {
         uint64_t body = 0, own[ROWS];
         VF_UNROLL
@@ -253,12 +260,9 @@ VF_INLINE uint32_t join_body_by_body(const vf_surface_args *a, const cell_word *
             own[row] = left[row] ? vf_sites_of_body(held, cells->words[row], ~0ULL, body) : 0;
             left[row] &= ~own[row];
         }
-        count += join_inner_cells(a, cells, own, after_faces(a, to, count));
+        to = join_inner_cells(a, cells, own, to);
     }
-    if (in_last_cell)
-        count += join_each_body(a, 64 * cells->at.column + cells->last, cells->at.y,
-                                cells->at.layer, after_faces(a, to, count));
-    return count;
+    return in_last_cell ? join_each_body(a, cells, cells->last, to) : to;
 }
 
 /* A quick test that settles most words of a field with little surface. */
@@ -280,49 +284,55 @@ VF_INLINE bool is_uniform(const vf_surface_args *a, vf_word_place at)
     return !any || (!~all && at.column > 0 && next == 1 && !held->lattice.starts);
 }
 
-/* Counts the faces if `to` is NULL, and otherwise writes them. */
-VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, int32_t *to)
+/* Returns where the faces of a word of cells end. */
+VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, face_cursor to)
 {
     const vf_held_sites *held = &a->held;
+    const vf_word_place at = vf_place_cells(a, (uint32_t)index);
+    if (!to.lists && is_uniform(a, at))
+        return to.next;
     cell_word cells;
-    vf_word_place at = vf_place_word(held, (uint32_t)index, a->cell_rows);
-    at.y += a->first_cell_row;
-    at.layer += a->first_cell_layer;
-    if (!to && is_uniform(a, at))
-        return 0;
     cells.at = at;
+    cells.index = (uint32_t)index;
     cells.last = vf_last_bit(held, at.column);
     uint64_t any = 0;
     VF_UNROLL
     for (int row = 0; row < ROWS; row++) {
         const int64_t start =
             vf_row_beside(held, at.y + (held->lattice.dim == 3 && row & 1), at.layer + row / 2);
-        cells.words[row] = start + at.column;
-        cells.next[row] = vf_next_word(held, start, at.column);
+        cells.words[row] = (uint32_t)(start + at.column);
+        cells.next[row] = (uint32_t)vf_next_word(held, start, at.column);
         any |= held->lattice.flags[cells.words[row]];
     }
     const bool on_seam = (held->seams_may_part || held->lattice.starts) &&
                          ((held->tiling.periodic[1] && at.y + 1 == held->tiling.size[1]) ||
                           held->first_layer + at.layer + 1 == held->tiling.size[2]);
-    uint32_t count = 0;
+    cells.askew = on_seam && held->sheared;
     if (at.column == 0 && !held->tiling.periodic[0] && (any & 1 || on_seam))
-        count = join_each_body(a, -1, at.y, at.layer, to);
-    to = after_faces(a, to, count);
+        to = join_each_body(a, &cells, -1, to);
     if (on_seam)
-        return count + join_with_care(a, &cells, held->sheared, to);
-    return count +
-           (held->lattice.starts ? join_body_by_body(a, &cells, to) : join_plainly(a, &cells, to));
+        return join_with_care(a, &cells, to).next;
+    return (held->lattice.starts ? join_body_by_body(a, &cells, to) : join_plainly(a, &cells, to))
+        .next;
 }
 
 VF_INLINE void count_mesh_faces(const vf_surface_args *a, int64_t index)
 {
-    a->first_face[index] = join_cells(a, index, NULL);
+    const face_cursor none = {0, false};
+    a->first_face[index] = join_cells(a, index, none);
 }
 VF_KERNEL(count_mesh_faces, vf_surface_args, VF_HEAVY)
 
 VF_INLINE void list_mesh_faces(const vf_surface_args *a, int64_t index)
 {
-    if (a->faces && a->first_face[index] != a->first_face[index + 1])
-        join_cells(a, index, after_faces(a, a->faces, a->first_face[index]));
+    const face_cursor first = {a->first_face[index], true};
+    if (first.next != a->first_face[index + 1])
+        join_cells(a, index, first);
 }
 VF_KERNEL(list_mesh_faces, vf_surface_args, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 96
+VF_KERNEL_AS(list_mesh_faces2, list_mesh_faces, vf_surface_args, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 96
+VF_KERNEL_AS(count_mesh_faces2, count_mesh_faces, vf_surface_args, VF_HEAVY)

@@ -61,7 +61,8 @@ VF_INLINE void survey_levels(const vf_surface_args *a, int64_t index)
         return;
     const vf_held_values *v = &a->values;
     const int64_t *size = a->held.tiling.size, pieces = (size[0] - 1) / a->sites_at_once + 1;
-    const int64_t row = index / pieces, x = index % pieces * a->sites_at_once;
+    const int64_t piece = index * a->survey_stride;
+    const int64_t row = piece / pieces, x = piece % pieces * a->sites_at_once;
     const int64_t start = row * v->stride + x;
     const int count = (int)VF_MIN(a->sites_at_once, size[0] - x);
     const int second = v->fluid ? -1 : find_second(v, start, count);

@@ -12,10 +12,12 @@
  * is one item, in registers. */
 #ifdef __CUDACC__
 #define VF_BATCH 1
+#define VF_WARP 32
 #define VF_BATCHED VF_INLINE
 #define VF_INDEPENDENT
 #else
 #define VF_BATCH 64
+#define VF_WARP 1
 #define VF_BATCHED VF_OUTLINE
 #ifdef __clang__
 #define VF_INDEPENDENT
@@ -26,6 +28,8 @@
 
 /* Side 2 * axis looks up that axis, and the next side down. */
 enum { VF_SIDES = 6, VF_CASES = 256, VF_MOST_FACES = 6 };
+
+enum { VF_ENTRIES_AT_ONCE = 64, VF_VERTEX_LOT = 16 };
 
 VF_INLINE int vf_step_along(int side, int axis)
 {
@@ -48,10 +52,10 @@ typedef struct {
 } vf_cell_case;
 
 /* The vertices of a word that has any. They are numbered side by side, and then along x. */
-typedef struct {
+typedef struct VF_ALIGNED(16) {
     uint64_t sides[VF_SIDES];
-    uint32_t first[VF_SIDES]; /* in the whole mesh */
-    uint32_t word;            /* counted from the start of the slab */
+    uint16_t before[VF_SIDES]; /* how many the earlier sides have */
+    uint32_t word;             /* counted from the start of the slab */
 } vf_word_vertices;
 
 /* The values of the slab, and of the halos before and after it. */
@@ -92,12 +96,14 @@ typedef struct {
     vf_held_sites held;
     vf_held_values values;
     vf_levels *levels;
-    int64_t sites_at_once;
+    int64_t sites_at_once, survey_stride;
     uint32_t *entry_of; /* for each held word */
     vf_word_vertices *entries;
     uint32_t *entry_vertices; /* for each entry: where its vertices begin in the arrays */
-    int64_t entry_count, entries_at_once;
-    uint32_t own_vertices;
+    uint32_t *lot_entries;    /* for each VF_VERTEX_LOT vertices: the entry of the first */
+    int64_t entry_count;
+    int trial;
+    uint32_t own_entries, own_vertices;
     uint32_t first_vertex, first_in_halo; /* in the whole mesh */
 
     double origin[3], spacing[3]; /* by x, row and layer */
@@ -122,17 +128,33 @@ typedef struct {
     const uint32_t *received_for;
 } vf_surface_args;
 
-/* levels.c: for each `sites_at_once` of each row. */
+/* In the whole mesh. */
+VF_INLINE uint32_t vf_first_vertex_of(const vf_surface_args *a, uint32_t entry)
+{
+    return a->entry_vertices[entry] +
+           (entry < a->own_entries ? a->first_vertex : a->first_in_halo - a->own_vertices);
+}
+
+/* levels.c: for every `survey_stride`th piece of a row, of `sites_at_once`. */
 VF_DECLARE_KERNEL(survey_levels, vf_surface_args)
 /* sides.c: two for each word of the slab and of the layer after it, round a scan. */
 VF_DECLARE_KERNEL(mark_surface_words, vf_surface_args)
 VF_DECLARE_KERNEL(list_surface_words, vf_surface_args)
-/* vertices.c: for each `entries_at_once`, after a scan. */
+/* vertices.c, after a scan. With few threads: for each VF_ENTRIES_AT_ONCE. With many: for each
+ * entry, and then for each vertex. */
+VF_DECLARE_KERNEL(place_entries, vf_surface_args)
+VF_DECLARE_KERNEL(mark_vertex_lots, vf_surface_args)
 VF_DECLARE_KERNEL(place_vertices, vf_surface_args)
-/* faces.c: two for each word of cells, round a scan. */
+/* faces.c: two for each word of cells, round a scan; and then, on a GPU, for each face. */
 VF_DECLARE_KERNEL(count_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(list_mesh_faces, vf_surface_args)
-/* measures.c: for each `faces_at_once`; for each measure received. */
+VF_DECLARE_KERNEL(finish_mesh_faces, vf_surface_args)
+/* measures.c: VF_WARP for each `faces_at_once`; for each measure received. */
+VF_DECLARE_KERNEL(place_vertices2, vf_surface_args)
+VF_DECLARE_KERNEL(place_vertices3, vf_surface_args)
+VF_DECLARE_KERNEL(list_mesh_faces2, vf_surface_args)
+VF_DECLARE_KERNEL(count_mesh_faces2, vf_surface_args)
+VF_DECLARE_KERNEL(finish_mesh_faces2, vf_surface_args)
 VF_DECLARE_KERNEL(measure_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(add_received_measures, vf_surface_args)
 

@@ -3,37 +3,57 @@
 #include "launch.h"
 #include "marching.h"
 
-/* What a thread has summed for one droplet so far. */
-typedef struct {
-    vf_int128 area, volume;
-} partial_sums;
-
 enum { NO_DROPLET = -2 };
 
-/* All faces of a molecule may be of one droplet, so the threads of a warp pool what they add. */
-VF_INLINE void add_pooled(uint64_t *sum, uint32_t peers, uint64_t term)
+/* Gives the first thread of each stretch of a warp that has one droplet the sums of them all, and
+ * returns whether this is it. */
+VF_INLINE bool pool_stretch(int32_t droplet, vf_measures *sums)
 {
-    term = peers ? vf_pool(peers, term) : term;
-    if (term)
-        vf_atomic_add64(sum, term);
+#ifdef __CUDACC__
+    const int lane = (int)(threadIdx.x % VF_WARP);
+    const bool is_first = __shfl_up_sync(~0U, droplet, 1) != droplet || lane == 0;
+    const int left = __ffs((int)((__ballot_sync(~0U, is_first) >> 1 | 1U << 31) >> lane));
+    uint64_t *parts[] = {&sums->area.low, &sums->area.high, &sums->volume.low, &sums->volume.high};
+    for (int step = 1; vf_any_in_warp(step < left); step *= 2) {
+        VF_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const uint64_t later = __shfl_down_sync(~0U, *parts[i], step);
+            if (step < left)
+                *parts[i] += later;
+        }
+    }
+    return is_first;
+#else
+    (void)droplet;
+    (void)sums;
+    return true;
+#endif
 }
 
-VF_INLINE void add_term(vf_wide_sum *sum, uint32_t peers, vf_int128 term)
+VF_INLINE void add_term(vf_wide_sum *sum, int64_t term)
 {
-    add_pooled(&sum->low, peers, (uint64_t)term & UINT32_MAX);
-    add_pooled(&sum->high, peers, (uint64_t)(term >> 32));
+    sum->low += (uint64_t)term & UINT32_MAX;
+    sum->high += (uint64_t)(term >> 32);
 }
 
-VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet,
-                              const partial_sums *partial)
+VF_INLINE void add_measures(vf_measures *to, vf_measures from)
 {
-    if (droplet == NO_DROPLET)
+    vf_atomic_add64(&to->area.low, from.area.low);
+    vf_atomic_add64(&to->area.high, from.area.high);
+    vf_atomic_add64(&to->volume.low, from.volume.low);
+    vf_atomic_add64(&to->volume.high, from.volume.high);
+}
+
+/* The threads of a warp call this together. */
+VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet, vf_measures sums)
+{
+    if (droplet == NO_DROPLET || !pool_stretch(droplet, &sums))
         return;
-    vf_measures *sums =
-        &a->measures[droplet < 0 ? a->unowned : vf_position(&a->directory, (uint32_t)droplet)];
-    const uint32_t peers = vf_peers((uint32_t)droplet);
-    add_term(&sums->area, peers, partial->area);
-    add_term(&sums->volume, peers, partial->volume);
+    const uint32_t at = droplet < 0 ? a->unowned : vf_position(&a->directory, (uint32_t)droplet);
+    if (a->trial == 1)
+        vf_atomic_add64(&a->measures[at].volume.high, sums.volume.high);
+    else
+        add_measures(&a->measures[at], sums);
 }
 
 VF_INLINE size_t held_vertex(const vf_surface_args *a, bool is_split, int32_t in_mesh)
@@ -92,31 +112,37 @@ VF_INLINE void measure_face(const vf_surface_args *a, int dim, bool is_split, co
     *volume = x * (dim * (first[0] - a->origin[0]) + u[0] + v[0]);
 }
 
-/* Faces pass from droplet to droplet along each row and then come back, so a thread keeps the sums
- * of several, and spares most atomics. */
+/* Faces pass from droplet to droplet along each row and then come back, so a CPU's thread keeps the
+ * sums of several, and spares most atomics. The threads of a warp take faces in turn. */
 VF_INLINE void measure_faces(const vf_surface_args *a, int dim, bool is_split, int64_t index)
 {
-    const int64_t first = index * a->faces_at_once,
-                  end = VF_MIN(first + a->faces_at_once, a->face_count);
+    const uint32_t first = (uint32_t)(index / VF_WARP * a->faces_at_once);
+    const uint32_t end = (uint32_t)VF_MIN(first + a->faces_at_once, a->face_count);
+    const vf_measures none = {{0, 0}, {0, 0}};
     int32_t kept[VF_BATCH];
-    partial_sums sums[VF_BATCH];
-    for (int slot = 0; slot < VF_BATCH; slot++)
+    vf_measures sums[VF_BATCH];
+    for (int slot = 0; slot < VF_BATCH; slot++) {
         kept[slot] = NO_DROPLET;
-    for (const int32_t *face = a->faces + first * dim; face < a->faces + end * dim; face += dim) {
+        sums[slot] = none;
+    }
+    VF_ROLLED
+    for (uint32_t round = first; round < end; round += VF_WARP) {
+        const uint32_t own = round + (uint32_t)index % VF_WARP;
+        const int32_t *face = a->faces + (size_t)VF_MIN(own, end - 1) * (size_t)dim;
         const int32_t droplet = a->droplets[held_vertex(a, is_split, face[0])];
-        const int slot = droplet & (VF_BATCH - 1);
-        if (kept[slot] != droplet) {
-            add_to_droplet(a, kept[slot], &sums[slot]);
-            kept[slot] = droplet;
-            sums[slot].area = sums[slot].volume = 0;
-        }
         double area, volume;
         measure_face(a, dim, is_split, face, &area, &volume);
-        sums[slot].area += (int64_t)(area * a->area_scale);
-        sums[slot].volume += (int64_t)(volume * a->volume_scale);
+        const int slot = droplet & (VF_BATCH - 1);
+        if (vf_any_in_warp(kept[slot] != droplet)) {
+            add_to_droplet(a, kept[slot], sums[slot]);
+            kept[slot] = droplet;
+            sums[slot] = none;
+        }
+        add_term(&sums[slot].area, own < end ? (int64_t)(area * a->area_scale) : 0);
+        add_term(&sums[slot].volume, own < end ? (int64_t)(volume * a->volume_scale) : 0);
     }
     for (int slot = 0; slot < VF_BATCH; slot++)
-        add_to_droplet(a, kept[slot], &sums[slot]);
+        add_to_droplet(a, kept[slot], sums[slot]);
 }
 
 VF_INLINE void measure_mesh_faces(const vf_surface_args *a, int64_t index)
@@ -128,15 +154,10 @@ VF_INLINE void measure_mesh_faces(const vf_surface_args *a, int64_t index)
     else
         measure_faces(a, 3, false, index);
 }
-VF_KERNEL(measure_mesh_faces, vf_surface_args, VF_WORKER)
+VF_KERNEL(measure_mesh_faces, vf_surface_args, VF_BATCH == 1 ? VF_HEAVY : VF_WORKER)
 
 VF_INLINE void add_received_measures(const vf_surface_args *a, int64_t index)
 {
-    const vf_measures *from = &a->received[index];
-    vf_measures *to = &a->measures[a->received_for[index]];
-    vf_atomic_add64(&to->area.low, from->area.low);
-    vf_atomic_add64(&to->area.high, from->area.high);
-    vf_atomic_add64(&to->volume.low, from->volume.low);
-    vf_atomic_add64(&to->volume.high, from->volume.high);
+    add_measures(&a->measures[a->received_for[index]], a->received[index]);
 }
 VF_KERNEL(add_received_measures, vf_surface_args, VF_LIGHT)

@@ -95,15 +95,16 @@ VF_INLINE void list_surface_words(const vf_surface_args *a, int64_t index)
     const uint32_t entry = a->entry_of[word];
     if (entry == a->entry_of[word + 1])
         return;
-    uint64_t sides[VF_SIDES];
-    find_sides(&a->held, index, sides);
+    vf_word_vertices found;
+    find_sides(&a->held, index, found.sides);
     uint32_t count = 0;
     VF_UNROLL
     for (int side = 0; side < VF_SIDES; side++) {
-        a->entries[entry].sides[side] = sides[side];
-        count += (uint32_t)vf_popcount(sides[side]);
+        found.before[side] = (uint16_t)count;
+        count += (uint32_t)vf_popcount(found.sides[side]);
     }
-    a->entries[entry].word = (uint32_t)index;
+    found.word = (uint32_t)index;
+    a->entries[entry] = found;
     a->entry_vertices[entry] = count;
 }
 VF_KERNEL(list_surface_words, vf_surface_args, VF_LIGHT)

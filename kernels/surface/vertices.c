@@ -1,4 +1,5 @@
 /* Places each vertex on its edge, and takes its normal from the field's gradient. */
+#define VF_REGISTERS 64
 #include "edges.h"
 #include "launch.h"
 #include "steps.h"
@@ -212,45 +213,70 @@ VF_INLINE void fetch_ahead(const vf_surface_args *a, vf_type type, int64_t start
 #endif
 }
 
+/* What the vertices of an entry share. */
+typedef struct {
+    vf_word_place at;
+    int64_t word, start, strides[3];
+    uint64_t run_starts, clear;
+    const uint64_t *owners;
+} word_view;
+
+VF_INLINE word_view view_entry(const vf_surface_args *a, const vf_word_vertices *entry)
+{
+    const vf_held_sites *held = &a->held;
+    word_view view;
+    view.at = vf_place_word(held, entry->word, (uint32_t)held->tiling.size[1]);
+    view.word = VF_HALO_LAYERS * held->layer_words + entry->word;
+    view.strides[0] = 1;
+    view.strides[1] = held->lattice.dim == 2 ? 0 : a->values.stride;
+    view.strides[2] = a->values.stride * held->tiling.size[1];
+    view.start =
+        view.at.layer * view.strides[2] + view.at.y * a->values.stride + 64 * view.at.column;
+    view.run_starts = vf_starts_in(&held->lattice, (uint32_t)view.word);
+    view.clear = clear_of_solids(a, view.word, view.at.layer);
+    view.owners = held->owners + held->first_run[view.word];
+    return view;
+}
+
+VF_INLINE uint64_t readable_sites(const vf_surface_args *a, const word_view *view, int side)
+{
+    const uint64_t plain = plain_sites(a, view->at, side) & view->clear;
+    return a->held.lattice.starts ? plain & ~touching_sites(&a->held, view->word, side) : plain;
+}
+
+/* Makes it item i of the batch, and returns its droplet. */
+VF_INLINE int32_t read_vertex(const vf_surface_args *a, vf_type type, const word_view *view,
+                              int side, int bit, uint64_t readable, vertex_batch *batch, int i)
+{
+    const uint64_t owner = view->owners[vf_popcount(view->run_starts << (63 - bit)) - 1];
+    const int64_t stride = side < 2 ? 1 : side < 4 ? view->strides[1] : view->strides[2];
+    const int64_t inside = view->start + bit, outside = inside + (side % 2 ? -stride : stride);
+    const vf_edge unread = {0, 0, {0, 0, 0}, {0, 0, 0}};
+    batch->shift[i] = (uint32_t)owner;
+    batch->site[0][i] = 64 * (int32_t)view->at.column + bit;
+    batch->site[1][i] = (int32_t)view->at.y;
+    batch->site[2][i] = (int32_t)view->at.layer;
+    batch->side[i] = side;
+    put_edge(batch, i,
+             readable >> bit & 1 ? vf_read_edge(&a->values, type, inside, outside, view->strides)
+                                 : unread);
+    return (int32_t)vf_link_droplet(owner);
+}
+
 /* Adds the vertices of an entry to the `count` in the batch, and returns how many it then holds. */
 VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, vertex_batch *batch,
                          int count)
 {
-    const vf_held_sites *held = &a->held;
-    vf_word_vertices *entry = &a->entries[index];
-    const vf_word_place at = vf_place_word(held, entry->word, (uint32_t)held->tiling.size[1]);
-    const int64_t strides[3] = {1, held->lattice.dim == 2 ? 0 : a->values.stride,
-                                a->values.stride * held->tiling.size[1]};
-    const int64_t start = at.layer * strides[2] + at.y * a->values.stride + 64 * at.column;
-    const int64_t word = VF_HALO_LAYERS * held->layer_words + entry->word;
-    const uint64_t run_starts = vf_starts_in(&held->lattice, (uint32_t)word);
-    const uint64_t *owners = held->owners + held->first_run[word];
-    const uint32_t offset =
-        at.layer < held->layers ? a->first_vertex : a->first_in_halo - a->own_vertices;
+    const vf_word_vertices *entry = &a->entries[index];
+    const word_view view = view_entry(a, entry);
     uint32_t vertex = a->entry_vertices[index];
-    const uint64_t clear = clear_of_solids(a, word, at.layer);
-    fetch_ahead(a, type, start, strides);
+    fetch_ahead(a, type, view.start, view.strides);
     VF_UNROLL
     for (int side = 0; side < VF_SIDES; side++) {
-        uint64_t plain = plain_sites(a, at, side) & clear;
-        if (held->lattice.starts)
-            plain &= ~touching_sites(held, word, side);
-        const int64_t step = side % 2 ? -strides[side / 2] : strides[side / 2];
-        entry->first[side] = vertex + offset;
+        const uint64_t readable = readable_sites(a, &view, side);
         for (uint64_t sites = entry->sides[side]; sites; sites &= sites - 1) {
-            const int bit = vf_lowest_bit(sites), i = VF_BATCH > 1 ? count : 0;
-            const uint64_t owner = owners[vf_popcount(run_starts << (63 - bit)) - 1];
-            a->droplets[vertex++] = (int32_t)vf_link_droplet(owner);
-            batch->shift[i] = (uint32_t)owner;
-            batch->site[0][i] = 64 * (int32_t)at.column + bit;
-            batch->site[1][i] = (int32_t)at.y;
-            batch->site[2][i] = (int32_t)at.layer;
-            batch->side[i] = side;
-            const vf_edge unread = {0, 0, {0, 0, 0}, {0, 0, 0}};
-            put_edge(batch, i,
-                     plain >> bit & 1
-                         ? vf_read_edge(&a->values, type, start + bit, start + bit + step, strides)
-                         : unread);
+            a->droplets[vertex++] =
+                read_vertex(a, type, &view, side, vf_lowest_bit(sites), readable, batch, count);
             if (++count == VF_BATCH) {
                 store_batch(a, batch, vertex - VF_BATCH, VF_BATCH);
                 count = 0;
@@ -260,22 +286,75 @@ VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, 
     return count;
 }
 
-VF_INLINE void place_as(const vf_surface_args *a, vf_type type, int64_t first)
+VF_INLINE void place_entries_as(const vf_surface_args *a, vf_type type, int64_t first)
 {
-    const int64_t end = VF_MIN(first + a->entries_at_once, a->entry_count);
+    const int64_t end = VF_MIN(first + VF_ENTRIES_AT_ONCE, a->entry_count);
     vertex_batch batch;
     int count = 0;
     for (int64_t index = first; index < end; index++)
         count = read_entry(a, type, index, &batch, count);
-    if (VF_BATCH > 1)
-        store_batch(a, &batch, a->entry_vertices[end] - (uint32_t)count, count);
+    store_batch(a, &batch, a->entry_vertices[end] - (uint32_t)count, count);
 }
 
-VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
+VF_INLINE void place_entries(const vf_surface_args *a, int64_t index)
 {
     if (a->values.type == VF_FLOAT32)
-        place_as(a, VF_FLOAT32, index * a->entries_at_once);
+        place_entries_as(a, VF_FLOAT32, index * VF_ENTRIES_AT_ONCE);
     else
-        place_as(a, a->values.type, index * a->entries_at_once);
+        place_entries_as(a, a->values.type, index * VF_ENTRIES_AT_ONCE);
 }
-VF_KERNEL(place_vertices, vf_surface_args, VF_WORKER)
+VF_KERNEL(place_entries, vf_surface_args, VF_WORKER)
+
+VF_INLINE void mark_vertex_lots(const vf_surface_args *a, int64_t entry)
+{
+    const uint32_t end = a->entry_vertices[entry + 1];
+    for (uint32_t lot = (a->entry_vertices[entry] + VF_VERTEX_LOT - 1) / VF_VERTEX_LOT;
+         lot * VF_VERTEX_LOT < end; lot++)
+        a->lot_entries[lot] = (uint32_t)entry;
+}
+VF_KERNEL(mark_vertex_lots, vf_surface_args, VF_LIGHT)
+
+/* The set bit that has `rank` others below it. */
+VF_INLINE int bit_of_rank(uint64_t bits, int rank)
+{
+    const int low = vf_popcount((uint32_t)bits);
+    const uint32_t half = (uint32_t)(rank < low ? bits : bits >> 32);
+    const int in_half = rank < low ? rank : rank - low;
+    int bit = 0;
+    VF_UNROLL
+    for (int step = 16; step > 0; step /= 2)
+        bit += vf_popcount(half << (32 - bit - step)) <= in_half ? step : 0;
+    return rank < low ? bit : bit + 32;
+}
+
+/* Threads that follow each other write vertices that do, and read values that lie close. */
+VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
+{
+    const uint32_t vertex = (uint32_t)index;
+    uint32_t at = a->lot_entries[vertex / VF_VERTEX_LOT];
+    VF_ROLLED
+    while (a->entry_vertices[at + 1] <= vertex)
+        at++;
+    const vf_word_vertices *entry = &a->entries[at];
+    const int rank = (int)(vertex - a->entry_vertices[at]);
+    int side = 0;
+    VF_UNROLL
+    for (int later = 1; later < VF_SIDES; later++)
+        side += entry->before[later] <= rank;
+    const int bit = bit_of_rank(entry->sides[side], rank - entry->before[side]);
+    const word_view view = view_entry(a, entry);
+    const uint64_t readable = readable_sites(a, &view, side);
+    vertex_batch batch;
+    a->droplets[vertex] =
+        a->values.type == VF_FLOAT32
+            ? read_vertex(a, VF_FLOAT32, &view, side, bit, readable, &batch, 0)
+            : read_vertex(a, a->values.type, &view, side, bit, readable, &batch, 0);
+    store_batch(a, &batch, vertex, 1);
+}
+VF_KERNEL(place_vertices, vf_surface_args, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 48
+VF_KERNEL_AS(place_vertices2, place_vertices, vf_surface_args, VF_HEAVY)
+#undef VF_REGISTERS
+#define VF_REGISTERS 96
+VF_KERNEL_AS(place_vertices3, place_vertices, vf_surface_args, VF_HEAVY)

@@ -4,6 +4,7 @@
 #include "grid/weights.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { WINDOW_BYTES = 1 << 30, LARGEST_BLOCK_EDGE = 32, BLOCKS_PER_WORKER = 4 };
 
@@ -21,7 +22,8 @@ static void scatter(vf_gridder *g)
     a->window.sums = VF_RESERVE(device, &g->buffers.sums, uint64_t, sums);
     vf_fill(device, a->window.sums, 0, (size_t)sums * sizeof(uint64_t));
     vf_lap(&g->watch, "clear");
-    vf_scatter_particles(device, a, vf_up_to(a->count));
+    a->lane_bits = getenv("VF_LANES") ? atoi(getenv("VF_LANES")) : 2;
+    vf_scatter_particles(device, a, vf_up_to(a->count << a->lane_bits));
     vf_lap(&g->watch, "scatter");
     vf_fold_grid_rows(device, a, vf_up_to(window_rows(a)));
     vf_store_grid_values(device, a, vf_up_to(window_rows(a) * a->size[0]));

@@ -26,7 +26,7 @@ struct vf_renderer {
         vf_buffer transfer, tones;
         vf_buffer rods, offsets, starts;
         vf_sorter pairs;
-        vf_buffer pixels, edges, count;
+        vf_buffer pixels, edges, rays, count;
     } buffers;
     double ms[VF_RENDER_STAGES];
 };

@@ -164,18 +164,31 @@ void vf_hold_sites(vf_surfacer *s, bool any_percolate)
     }
 }
 
+/* A sample spares most fields the launch of a thread for every piece. */
+static vf_levels survey_levels(vf_surfacer *s)
+{
+    enum { SAMPLE_STRIDE = 251 };
+    const vf_tracker *t = s->tracker;
+    vf_surface_args *a = &s->args;
+    a->levels = VF_RESERVE(s->device, &s->buffers.levels, vf_levels, 0);
+    a->sites_at_once = s->device->is_gpu ? 64 : 4096;
+    const int64_t pieces =
+        t->layers * t->layer_rows * ((t->config.size[0] - 1) / a->sites_at_once + 1);
+    vf_levels levels = {0};
+    vf_fill(s->device, a->levels, 0, sizeof levels);
+    for (a->survey_stride = SAMPLE_STRIDE; a->survey_stride > 0 && !levels.has_third;
+         a->survey_stride /= SAMPLE_STRIDE) {
+        vf_survey_levels(s->device, a, vf_up_to(pieces / a->survey_stride));
+        vf_download(s->device, &levels, a->levels, sizeof levels);
+    }
+    return levels;
+}
+
 /* The same on all ranks. */
 static bool has_two_values(vf_surfacer *s)
 {
     vf_tracker *t = s->tracker;
-    vf_surface_args *a = &s->args;
-    a->levels = VF_RESERVE(s->device, &s->buffers.levels, vf_levels, 0);
-    a->sites_at_once = s->device->is_gpu ? 64 : 4096;
-    const int64_t pieces = (t->config.size[0] - 1) / a->sites_at_once + 1;
-    vf_fill(s->device, a->levels, 0, sizeof *a->levels);
-    vf_survey_levels(s->device, a, vf_up_to(t->layers * t->layer_rows * pieces));
-    vf_levels mine;
-    vf_download(s->device, &mine, a->levels, sizeof mine);
+    const vf_levels mine = survey_levels(s);
     const vf_levels *all = vf_gather(&t->ranks, &mine, sizeof mine);
     bool has_third = !all;
     for (int inside = 0; inside < 2; inside++) {

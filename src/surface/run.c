@@ -2,6 +2,7 @@
 #include "surfacer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* Flags the field, and returns it as it lies on the device. */
 static vf_field take_field(vf_surfacer *s, const vf_field *field)
@@ -79,9 +80,9 @@ static void make_vertices(vf_surfacer *s, vf_surface *surface)
     a->entry_vertices = VF_RESERVE(device, &s->buffers.entry_vertices, uint32_t, entries.bound);
     vf_list_surface_words(device, a, words);
     const int64_t count = scan_count(s, a->entry_vertices, entries, "vertices");
-    const uint32_t own_entries =
-        vf_read_end(device, a->entry_of, vf_row_start(held, 0, held->layers));
-    surface->vertex_count = a->own_vertices = vf_read_end(device, a->entry_vertices, own_entries);
+    a->own_entries = vf_read_end(device, a->entry_of, vf_row_start(held, 0, held->layers));
+    surface->vertex_count = a->own_vertices =
+        vf_read_end(device, a->entry_vertices, a->own_entries);
     number(s, surface->vertex_count, &surface->first_vertex, &surface->total_vertices);
     if (surface->total_vertices > INT32_MAX)
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
@@ -105,10 +106,19 @@ static void make_vertices(vf_surfacer *s, vf_surface *surface)
         a->slopes = VF_RESERVE(device, &s->buffers.slopes, vf_step_slope, count);
         vf_fill(device, a->slopes, 0, (size_t)count * sizeof *a->slopes);
     }
+    a->trial = getenv("VF_TRIAL") ? atoi(getenv("VF_TRIAL")) : 0;
     a->entry_count = entries.bound;
-    a->entries_at_once = device->is_gpu ? 1 : 64;
-    vf_place_vertices(device, a,
-                      vf_up_to((a->entry_count + a->entries_at_once - 1) / a->entries_at_once));
+    if (device->is_gpu || VF_BATCH == 1) {
+        a->lot_entries =
+            VF_RESERVE(device, &s->buffers.lot_entries, uint32_t, count / VF_VERTEX_LOT);
+        vf_mark_vertex_lots(device, a, entries);
+        (a->trial == 1   ? vf_place_vertices2
+         : a->trial == 2 ? vf_place_vertices3
+                         : vf_place_vertices)(device, a, vf_up_to(count));
+    } else {
+        vf_place_entries(device, a,
+                         vf_up_to((entries.bound + VF_ENTRIES_AT_ONCE - 1) / VF_ENTRIES_AT_ONCE));
+    }
     vf_lap(&s->watch, "vertices");
 }
 
@@ -124,12 +134,15 @@ static void make_faces(vf_surfacer *s, vf_surface *surface)
     const vf_range words =
         vf_up_to((held->layers - a->first_cell_layer) * a->cell_rows * held->lattice.row_words);
     a->first_face = VF_RESERVE(device, &s->buffers.first_face, uint32_t, words.bound);
-    vf_count_mesh_faces(device, a, words);
+    (a->trial == 1 ? vf_count_mesh_faces2 : vf_count_mesh_faces)(device, a, words);
     surface->face_count = a->face_count = scan_count(s, a->first_face, words, "faces");
     number(s, surface->face_count, &surface->first_face, &surface->total_faces);
     vf_lap(&s->watch, "count");
     a->faces = VF_RESERVE(device, &s->buffers.faces, int32_t, a->face_count * surface->dim);
-    vf_list_mesh_faces(device, a, words);
+    (a->trial == 1 ? vf_list_mesh_faces2 : vf_list_mesh_faces)(device, a, words);
+    if (device->is_gpu || VF_BATCH == 1)
+        (a->trial == 1 ? vf_finish_mesh_faces2 : vf_finish_mesh_faces)(device, a,
+                                                                       vf_up_to(a->face_count));
     vf_lap(&s->watch, "faces");
 }
 

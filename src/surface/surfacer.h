@@ -16,7 +16,7 @@ struct vf_surfacer {
     vf_surface_args args;
     struct {
         vf_buffer slab, halos, packed, flags, starts, fluid, first_run, owners, levels;
-        vf_buffer cases, entry_of, entries, entry_vertices, first_face;
+        vf_buffer cases, entry_of, entries, entry_vertices, lot_entries, first_face;
         vf_buffer vertices, normals, droplets, slopes, faces, measures, received;
     } buffers;
     struct {

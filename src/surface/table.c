@@ -30,9 +30,9 @@ static const vf_measures *measure(vf_surfacer *s)
     a->unowned = (uint32_t)own + a->directory.ghost_count;
     a->measures = VF_RESERVE(device, &s->buffers.measures, vf_measures, a->unowned);
     vf_fill(device, a->measures, 0, ((size_t)a->unowned + 1) * size);
-    a->faces_at_once = device->is_gpu ? 32 : 4096;
-    vf_measure_mesh_faces(device, a,
-                          vf_up_to((a->face_count + a->faces_at_once - 1) / a->faces_at_once));
+    a->faces_at_once = device->is_gpu ? (a->trial == 2 ? 128 : 512) : 4096;
+    const int64_t teams = (a->face_count + a->faces_at_once - 1) / a->faces_at_once;
+    vf_measure_mesh_faces(device, a, vf_up_to(teams * device->team_size));
     if (vf_is_split(t)) {
         a->received = vf_send(&t->router, &ghosts->route, a->measures ? a->measures + own : NULL,
                               size, &s->buffers.received);
@@ -108,7 +108,8 @@ static void list_measures(const vf_measures *sums, units unit, bool solid, doubl
         const double of_ball =
             solid ? cbrt(36 * M_PI * inner[i] * inner[i]) : sqrt(4 * M_PI * fabs(inner[i]));
         outer[i] = fmax(outer[i], of_ball);
-        round[i] = pow(of_ball / outer[i], solid ? 1 : 2);
+        const double ratio = of_ball / outer[i];
+        round[i] = solid ? ratio : ratio * ratio;
     }
 }
 
