@@ -49,7 +49,7 @@ VF_OUTLINE vf_edge find_edge(const vf_surface_args *a, int32_t x, int32_t y, int
     if (touches || a->values.jump) {
         vf_step_slope slope = {{0, 0, 0}, false};
         if (a->normals || a->slopes)
-            slope = vf_slope_of_step(&a->held, &site, side);
+            slope = vf_slope_of_step(vf_window_round(&a->held, &site, side), side);
         if (a->slopes)
             a->slopes[vertex] = slope;
         return edge_of_step(a, slope, touches);
@@ -160,12 +160,12 @@ VF_INLINE bool has_room(int64_t at, int64_t size, int axis, int side)
     return at >= 1 + (side == 2 * axis + 1) && at < size - 1 - (side == 2 * axis);
 }
 
-/* The sites of a word whose edges on one side vf_read_edge can read. */
+/* The sites of a word whose edges on one side have all their neighbours in the slab. */
 VF_INLINE uint64_t plain_sites(const vf_surface_args *a, vf_word_place at, int side)
 {
     const vf_held_sites *held = &a->held;
     const int64_t end = held->tiling.size[0] - 1 - (side == 0) - 64 * at.column;
-    if (a->values.jump || end <= 0 || !has_room(at.layer, held->layers, 2, side) ||
+    if (end <= 0 || !has_room(at.layer, held->layers, 2, side) ||
         !(held->lattice.dim == 2 || has_room(at.y, held->tiling.size[1], 1, side)))
         return 0;
     return vf_bits_between(0, (int)VF_MIN(end, 64) - 1) &
@@ -240,13 +240,40 @@ VF_INLINE word_view view_entry(const vf_surface_args *a, const vf_word_vertices 
 
 VF_INLINE uint64_t readable_sites(const vf_surface_args *a, const word_view *view, int side)
 {
-    const uint64_t plain = plain_sites(a, view->at, side) & view->clear;
+    const uint64_t inner = plain_sites(a, view->at, side), plain = inner & view->clear;
+    if (a->values.jump)
+        return a->held.flags_join ? inner : 0;
     return a->held.lattice.starts ? plain & ~touching_sites(&a->held, view->word, side) : plain;
 }
 
-/* Makes it item i of the batch, and returns its droplet. */
-VF_INLINE int32_t read_vertex(const vf_surface_args *a, vf_type type, const word_view *view,
-                              int side, int bit, uint64_t readable, vertex_batch *batch, int i)
+VF_INLINE vf_edge read_step(const vf_surface_args *a, const word_view *view, int side, int bit,
+                            uint64_t owner, uint32_t vertex)
+{
+    vf_step_slope slope = {{0, 0, 0}, false};
+    if (a->normals || a->slopes)
+        slope = vf_slope_of_step(vf_plain_window(&a->held, view->at, view->word, bit, side, owner),
+                                 side);
+    if (a->slopes)
+        a->slopes[vertex] = slope;
+    return edge_of_step(a, slope, false);
+}
+
+/* How edges are read. Each has loops of its own. */
+typedef enum { AS_FLOATS, AS_ANY_TYPE, AS_STEPS } reading;
+
+VF_INLINE reading reading_of(const vf_held_values *values)
+{
+    return values->jump ? AS_STEPS : values->type == VF_FLOAT32 ? AS_FLOATS : AS_ANY_TYPE;
+}
+
+VF_INLINE vf_type type_read(const vf_surface_args *a, reading way)
+{
+    return way == AS_FLOATS ? VF_FLOAT32 : a->values.type;
+}
+
+/* Makes it item i of the batch. */
+VF_INLINE void read_vertex(const vf_surface_args *a, reading way, const word_view *view, int side,
+                           int bit, uint64_t readable, uint32_t vertex, vertex_batch *batch, int i)
 {
     const uint64_t owner = view->owners[vf_popcount(view->run_starts << (63 - bit)) - 1];
     const int64_t stride = side < 2 ? 1 : side < 4 ? view->strides[1] : view->strides[2];
@@ -257,26 +284,31 @@ VF_INLINE int32_t read_vertex(const vf_surface_args *a, vf_type type, const word
     batch->site[1][i] = (int32_t)view->at.y;
     batch->site[2][i] = (int32_t)view->at.layer;
     batch->side[i] = side;
-    put_edge(batch, i,
-             readable >> bit & 1 ? vf_read_edge(&a->values, type, inside, outside, view->strides)
-                                 : unread);
-    return (int32_t)vf_link_droplet(owner);
+    a->droplets[vertex] = (int32_t)vf_link_droplet(owner);
+    if (!(readable >> bit & 1))
+        put_edge(batch, i, unread);
+    else if (way == AS_STEPS)
+        put_edge(batch, i, read_step(a, view, side, bit, owner, vertex));
+    else
+        put_edge(batch, i,
+                 vf_read_edge(&a->values, type_read(a, way), inside, outside, view->strides));
 }
 
 /* Adds the vertices of an entry to the `count` in the batch, and returns how many it then holds. */
-VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, vertex_batch *batch,
+VF_INLINE int read_entry(const vf_surface_args *a, reading way, int64_t index, vertex_batch *batch,
                          int count)
 {
     const vf_word_vertices *entry = &a->entries[index];
     const word_view view = view_entry(a, entry);
     uint32_t vertex = a->entry_vertices[index];
-    fetch_ahead(a, type, view.start, view.strides);
+    if (way != AS_STEPS)
+        fetch_ahead(a, type_read(a, way), view.start, view.strides);
     VF_UNROLL
     for (int side = 0; side < VF_SIDES; side++) {
         const uint64_t readable = readable_sites(a, &view, side);
         for (uint64_t sites = entry->sides[side]; sites; sites &= sites - 1) {
-            a->droplets[vertex++] =
-                read_vertex(a, type, &view, side, vf_lowest_bit(sites), readable, batch, count);
+            read_vertex(a, way, &view, side, vf_lowest_bit(sites), readable, vertex++, batch,
+                        count);
             if (++count == VF_BATCH) {
                 store_batch(a, batch, vertex - VF_BATCH, VF_BATCH);
                 count = 0;
@@ -286,22 +318,25 @@ VF_INLINE int read_entry(const vf_surface_args *a, vf_type type, int64_t index, 
     return count;
 }
 
-VF_INLINE void place_entries_as(const vf_surface_args *a, vf_type type, int64_t first)
+VF_INLINE void place_entries_as(const vf_surface_args *a, reading way, int64_t first)
 {
     const int64_t end = VF_MIN(first + VF_ENTRIES_AT_ONCE, a->entry_count);
     vertex_batch batch;
     int count = 0;
     for (int64_t index = first; index < end; index++)
-        count = read_entry(a, type, index, &batch, count);
+        count = read_entry(a, way, index, &batch, count);
     store_batch(a, &batch, a->entry_vertices[end] - (uint32_t)count, count);
 }
 
 VF_INLINE void place_entries(const vf_surface_args *a, int64_t index)
 {
-    if (a->values.type == VF_FLOAT32)
-        place_entries_as(a, VF_FLOAT32, index * VF_ENTRIES_AT_ONCE);
+    const reading way = reading_of(&a->values);
+    if (way == AS_FLOATS)
+        place_entries_as(a, AS_FLOATS, index * VF_ENTRIES_AT_ONCE);
+    else if (way == AS_STEPS)
+        place_entries_as(a, AS_STEPS, index * VF_ENTRIES_AT_ONCE);
     else
-        place_entries_as(a, a->values.type, index * VF_ENTRIES_AT_ONCE);
+        place_entries_as(a, AS_ANY_TYPE, index * VF_ENTRIES_AT_ONCE);
 }
 VF_KERNEL(place_entries, vf_surface_args, VF_WORKER)
 
@@ -345,10 +380,11 @@ VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
     const word_view view = view_entry(a, entry);
     const uint64_t readable = readable_sites(a, &view, side);
     vertex_batch batch;
-    a->droplets[vertex] =
-        a->values.type == VF_FLOAT32
-            ? read_vertex(a, VF_FLOAT32, &view, side, bit, readable, &batch, 0)
-            : read_vertex(a, a->values.type, &view, side, bit, readable, &batch, 0);
+    const reading way = reading_of(&a->values);
+    if (way == AS_FLOATS)
+        read_vertex(a, AS_FLOATS, &view, side, bit, readable, vertex, &batch, 0);
+    else
+        read_vertex(a, way, &view, side, bit, readable, vertex, &batch, 0);
     store_batch(a, &batch, vertex, 1);
 }
 VF_KERNEL(place_vertices, vf_surface_args, VF_HEAVY)
