@@ -95,7 +95,7 @@ struct vf_device {
     uint64_t generation; /* changes whenever a recording may have gone stale */
     bool recording;
     bool rehearsing; /* buffers grow, but nothing runs: a recording cannot allocate */
-    vf_guards guards;
+    vf_guards guards, side_guards;
     vf_buffer scratch; /* of scans and sorts */
     double marks[VF_MARKS];
     void *stream;

@@ -15,7 +15,8 @@ VF_INLINE vf_fate fate_of(const vf_event_args *a, uint32_t index)
 VF_INLINE void carry_links(const vf_event_args *a, int64_t own)
 {
     const uint32_t own_move = a->past.fates[own].shift;
-    for (uint32_t i = a->past_offsets[own]; i < a->past_offsets[own + 1]; i++) {
+    const uint32_t begin = a->past_offsets[own], end = a->past_offsets[own + 1];
+    for (uint32_t i = begin + (uint32_t)vf_lane(VF_ROW_LANES); i < end; i += VF_ROW_LANES) {
         const uint64_t link = a->past_links[i];
         const vf_fate fate = fate_of(a, vf_link_droplet(link));
         a->carried[i] = fate.partner == VF_NONE
@@ -24,7 +25,7 @@ VF_INLINE void carry_links(const vf_event_args *a, int64_t own)
                                                         fate.shift - own_move);
     }
 }
-VF_KERNEL(carry_links, vf_event_args, VF_LIGHT)
+VF_KERNEL_IN_LANES(carry_links, vf_event_args, VF_LIGHT, VF_ROW_LANES)
 
 typedef struct {
     const uint64_t *links;
@@ -65,17 +66,25 @@ VF_INLINE bool is_gone(uint64_t link)
     return vf_link_droplet(link) & VF_PAST_BIT;
 }
 
+enum { COUNT_LANES = VF_ON_GPU(4) };
+
 VF_INLINE void count_entries(const vf_event_args *a, int64_t own)
 {
     row past, now;
     rows_of(a, own, &past, &now);
     uint32_t kept = 0, gone = 0, newcomers = 0;
-    for (uint32_t i = 0; i < past.length; i++) {
+    const uint32_t lane = (uint32_t)vf_lane(COUNT_LANES);
+    for (uint32_t i = lane; i < past.length; i += COUNT_LANES) {
         kept += place_in(now, past.links[i], i) < now.length;
         gone += is_gone(past.links[i]);
     }
-    for (uint32_t i = 0; kept < now.length && i < now.length; i++)
+    VF_COMBINE_LANES(COUNT_LANES, kept, VF_SUM)
+    VF_COMBINE_LANES(COUNT_LANES, gone, VF_SUM)
+    for (uint32_t i = lane; kept < now.length && i < now.length; i += COUNT_LANES)
         newcomers += is_newcomer(a, now.links[i]);
+    VF_COMBINE_LANES(COUNT_LANES, newcomers, VF_SUM)
+    if (lane > 0)
+        return;
     const bool changed = kept + gone < past.length || kept + newcomers < now.length;
     const uint32_t length = changed ? now.length + past.length - kept : 0;
     a->entry_offsets[own] = length;
@@ -83,7 +92,7 @@ VF_INLINE void count_entries(const vf_event_args *a, int64_t own)
     for (uint32_t old = 0; length > old && length > (old = vf_atomic_load(longest));)
         vf_atomic_swap_if(longest, old, length);
 }
-VF_KERNEL(count_entries, vf_event_args, VF_LIGHT)
+VF_KERNEL_IN_LANES(count_entries, vf_event_args, VF_LIGHT, COUNT_LANES)
 
 VF_INLINE void list_entries(const vf_event_args *a, int64_t own)
 {

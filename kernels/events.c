@@ -107,8 +107,11 @@ VF_INLINE void make_events(const vf_event_args *a, int64_t begin)
             event.kind = changes == 2 ? VF_EVENT_T1 : VF_EVENT_COMPLEX;
     }
     a->events[a->event_of[begin]] = event;
-    vf_atomic_add64(&a->counts->events_of_kind[event.kind], 1);
-    if (event.lost > 0)
-        vf_atomic_add64(&a->counts->lost, (uint64_t)event.lost);
+    const uint32_t peers = vf_peers(event.kind);
+    const uint64_t own = vf_link(1, (uint32_t)event.lost), both = peers ? vf_pool(peers, own) : own;
+    if (both)
+        vf_atomic_add64(&a->counts->events_of_kind[event.kind], both >> 32);
+    if ((uint32_t)both)
+        vf_atomic_add64(&a->counts->lost, (uint32_t)both);
 }
 VF_KERNEL(make_events, vf_event_args, VF_HEAVY)

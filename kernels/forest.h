@@ -43,11 +43,11 @@ typedef struct {
     vf_image *hooks;   /* for each edge: the parent, and where the child lies in its frame */
 } vf_shifted_forest;
 
-/* The root of an image, and where that image lies in the root's frame. */
-VF_INLINE vf_image vf_find_shifted(const vf_shifted_forest *forest, vf_image image)
+VF_INLINE vf_image vf_climb(const vf_shifted_forest *forest, vf_image image, bool growing)
 {
     for (uint32_t hook; (hook = vf_atomic_load(&forest->hook_of[image.node])) != VF_NONE;) {
-        vf_fence();
+        if (growing)
+            vf_fence();
         const vf_image *up = &forest->hooks[hook];
         image.node = vf_atomic_load(&up->node);
         for (int k = 0; k < 3; k++)
@@ -56,14 +56,20 @@ VF_INLINE vf_image vf_find_shifted(const vf_shifted_forest *forest, vf_image ima
     return image;
 }
 
+/* The root of an image, and where that image lies in the root's frame, once all joins are made. */
+VF_INLINE vf_image vf_find_shifted(const vf_shifted_forest *forest, vf_image image)
+{
+    return vf_climb(forest, image, false);
+}
+
 /* Joins node `a` to the image `b`. Returns false if that joins a set to an image of itself. */
 VF_INLINE bool vf_unite_shifted(const vf_shifted_forest *forest, uint32_t edge, uint32_t a,
                                 vf_image b)
 {
     vf_image own = {a, {b.shift[0], b.shift[1], b.shift[2]}}, other = {b.node, {0, 0, 0}};
     for (;;) {
-        own = vf_find_shifted(forest, own);
-        other = vf_find_shifted(forest, other);
+        own = vf_climb(forest, own, true);
+        other = vf_climb(forest, other, true);
         /* Paths are never shortened; a scrambled order keeps them logarithmic. */
         const bool hang_other = vf_scramble(own.node) < vf_scramble(other.node);
         const vf_image parent = hang_other ? own : other, child = hang_other ? other : own;

@@ -21,9 +21,9 @@ struct vf_gpu_calls {
     void *(*end_recording)(vf_device *);
     void (*replay)(vf_device *, void *recording);
     void (*forget)(void *recording);
-    /* Work between the first two calls runs beside what follows them, up to the third. */
-    void (*step_aside)(vf_device *);
-    void (*step_back)(vf_device *);
+    /* See src/side.h. */
+    void (*branch)(vf_device *);
+    void (*change_sides)(vf_device *);
     void (*rejoin)(vf_device *);
 };
 

@@ -4,6 +4,7 @@
 #define VF_LAUNCH_H
 
 #include "device.h"
+#include "lanes.h"
 
 /* How much work one index is. Heavier kernels are dealt out in smaller lots. */
 #define VF_LIGHT 4096
@@ -11,24 +12,41 @@
 #define VF_WORKER 1
 
 #define VF_KERNEL(name, type, grain) VF_KERNEL_AS(name, name, type, grain)
-#define VF_KERNEL_AS(name, body, type, grain) VF_LAUNCHER(name, body, type, grain)
+#define VF_KERNEL_AS(name, body, type, grain) VF_LAUNCHER(name, body, type, grain, 1, VF_EACH)
+/* Each index is run by `lanes` threads, which vf_lane tells apart. */
+#define VF_KERNEL_IN_LANES(name, type, grain, lanes)                                               \
+    VF_LAUNCHER(name, name, type, grain, lanes, VF_EACH)
+/* Warps are whole. The body takes a third argument, which is false in the threads that fill up the
+ * last warp; those get the last index. */
+#define VF_KERNEL_IN_WARPS(name, body, type, grain)                                                \
+    VF_LAUNCHER(name, body, type, grain, 1, VF_WHOLE)
+
+#define VF_EACH(body, args, index, count)                                                          \
+    if ((index) < (count))                                                                         \
+    body(args, index)
+#define VF_WHOLE(body, args, index, count)                                                         \
+    if (((index) & -VF_WARP) < (count))                                                            \
+    body(args, VF_MIN(index, (count)-1), (index) < (count))
 
 #ifdef __CUDACC__
 
-#include "gpu.h"
+#include "cuda/launch.cuh"
 
 /* The number of indices to run, which is 0 once any count has outgrown its room. */
 VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guards)
 {
+    vf_await_earlier_kernels();
     if (!guards.stop)
         return range.bound;
+    const int64_t count = vf_count_of(range);
     bool stop = *guards.stop != 0;
+    VF_ROLLED
     for (int g = 0; g < guards.pending; g++)
         if (*guards.count[g] > guards.room[g]) {
             *guards.stop = 1;
             stop = true;
         }
-    return stop ? 0 : vf_count_of(range);
+    return count * !stop;
 }
 
 /* A file may cap its registers to gain threads; its rare paths would otherwise decide. */
@@ -38,34 +56,42 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
 #define VF_BOUNDS(block) __launch_bounds__(block)
 #endif
 
+/* A file whose warps hold much shared memory packs them best one to a block. */
+#ifdef VF_LONE_WARPS
+#define VF_BLOCK(grain) 32
+#else
 #define VF_BLOCK(grain) ((grain) == VF_LIGHT ? 256 : (grain) == VF_HEAVY ? 128 : 32)
+#endif
 
-#define VF_LAUNCHER(name, body, type, grain)                                                       \
+#define VF_SHARED __shared__
+
+#define VF_LAUNCHER(name, body, type, grain, lanes, run)                                           \
     static __global__ void VF_BOUNDS(VF_BLOCK(grain))                                              \
         vf_kernel_##name(const __grid_constant__ type args, const vf_range range,                  \
                          const __grid_constant__ vf_guards guards)                                 \
     {                                                                                              \
-        const int64_t index = (int64_t)blockIdx.x * VF_BLOCK(grain) + threadIdx.x;                 \
-        if (index < vf_guarded_count(range, guards))                                               \
-            body(&args, index);                                                                    \
+        const int64_t index =                                                                      \
+            (int64_t)blockIdx.x * (VF_BLOCK(grain) / (lanes)) + threadIdx.x / (lanes);             \
+        const int64_t count = vf_guarded_count(range, guards);                                     \
+        run(body, &args, index, count);                                                            \
     }                                                                                              \
     extern "C" void vf_cuda_##name(vf_device *device, const type *args, vf_range range)            \
     {                                                                                              \
-        const unsigned blocks = (unsigned)((range.bound - 1) / VF_BLOCK(grain) + 1);               \
-        vf_kernel_##name<<<blocks, VF_BLOCK(grain), 0, (cudaStream_t)device->stream>>>(            \
-            *args, range, device->guards);                                                         \
+        vf_launch(device, #name, vf_kernel_##name, range.bound *(lanes), VF_BLOCK(grain), *args,   \
+                  range, device->guards);                                                          \
         device->guards.pending = 0;                                                                \
-        vf_gpu_check(device, cudaGetLastError(), #name);                                           \
     }
 
 #else
 
-#define VF_LAUNCHER(name, body, type, grain)                                                       \
+#define VF_SHARED
+
+#define VF_LAUNCHER(name, body, type, grain, lanes, run)                                           \
     VF_CLONES static void vf_task_##name(const void *args, int64_t begin, int64_t end)             \
     {                                                                                              \
         const type own = *(const type *)args; /* a copy that no store can alias */                 \
         for (int64_t index = begin; index < end; index++)                                          \
-            body(&own, index);                                                                     \
+            run(body, &own, index, end);                                                           \
     }                                                                                              \
     void vf_cpu_##name(vf_device *device, const type *args, vf_range range)                        \
     {                                                                                              \

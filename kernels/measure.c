@@ -2,10 +2,40 @@
 #include "centres.h"
 #include "launch.h"
 
-/* Six times the sum of the squares below k. */
-VF_INLINE uint32_t six_squares_below(uint32_t k)
+/* Sums over the runs of a strand, within its word and from its first row. */
+typedef struct {
+    uint32_t n, twice_x, y, twelve_xx_and_n, twice_xy, yy, rows;
+    uint64_t covered;
+} strand_sums;
+
+VF_INLINE void add_run(strand_sums *s, const vf_run *run)
 {
-    return (k - 1) * k * (2 * k - 1);
+    const uint32_t length = (uint32_t)(run->end - run->start + 1);
+    const uint32_t ends = (uint32_t)(run->start + run->end), y = length * s->rows;
+    s->n += length;
+    s->twice_x += length * ends;
+    s->y += y;
+    s->twelve_xx_and_n += length * (3 * ends * ends + length * length);
+    s->twice_xy += y * ends;
+    s->yy += y * s->rows++;
+    s->covered |= run->bits;
+}
+
+VF_INLINE strand_sums sum_runs(const vf_sites *sites, vf_run run)
+{
+    strand_sums sums = {0, 0, 0, 0, 0, 0, 0, 0};
+    for (;;) {
+        uint64_t ahead[VF_ROWS_AHEAD];
+        VF_UNROLL
+        for (uint32_t row = 0; row < VF_ROWS_AHEAD; row++)
+            ahead[row] = vf_flags_below(sites, &run, row + 1);
+        VF_UNROLL
+        for (int row = 0; row < VF_ROWS_AHEAD; row++) {
+            add_run(&sums, &run);
+            if (!vf_step_down(sites, &run, ahead[row]))
+                return sums;
+        }
+    }
 }
 
 /* Walks down a strand. Returns its marks. */
@@ -17,32 +47,18 @@ VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moment
         return 0;
     int64_t from[3];
     vf_site_at(&a->sites, run.word, 0, from);
-    uint64_t covered = 0;
-    uint32_t n = 0, twice_x = 0, y = 0, six_xx = 0, twice_xy = 0, yy = 0, row = 0;
-    for (;; row++) {
-        const uint32_t start = (uint32_t)run.start, end = (uint32_t)run.end;
-        const uint32_t length = end - start + 1, sum = length * (start + end);
-        n += length;
-        twice_x += sum;
-        y += length * row;
-        six_xx += six_squares_below(end + 1) - six_squares_below(start);
-        twice_xy += sum * row;
-        yy += length * row * row;
-        covered |= run.bits;
-        if (!vf_next_run(&a->sites, &run))
-            break;
-    }
-
-    moments->term[VF_N] = n;
-    moments->term[VF_X] = twice_x / 2;
-    moments->term[VF_Y] = y;
-    moments->term[VF_XX] = six_xx / 6;
-    moments->term[VF_XY] = twice_xy / 2;
-    moments->term[VF_YY] = yy;
+    const strand_sums sums = sum_runs(&a->sites, run);
+    moments->term[VF_N] = sums.n;
+    moments->term[VF_X] = sums.twice_x / 2;
+    moments->term[VF_Y] = sums.y;
+    moments->term[VF_XX] = (sums.twelve_xx_and_n - sums.n) / 12;
+    moments->term[VF_XY] = sums.twice_xy / 2;
+    moments->term[VF_YY] = sums.yy;
     vf_move_moments(moments, a->sites.lattice.dim, from);
 
-    const int64_t low[3] = {from[0] + vf_lowest_bit(covered), from[1], from[2]};
-    const int64_t high[3] = {from[0] + vf_highest_bit(covered), from[1] + row, from[2]};
+    const int64_t low[3] = {from[0] + vf_lowest_bit(sums.covered), from[1], from[2]};
+    const int64_t high[3] = {from[0] + vf_highest_bit(sums.covered), from[1] + sums.rows - 1,
+                             from[2]};
     bool cut = false;
     VF_UNROLL
     for (int k = 0; k < 3; k++)
@@ -50,12 +66,15 @@ VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moment
     return cut ? VF_CUT : 0;
 }
 
-/* Roots go first and store, which spares most small droplets any atomic. */
+/* Roots go first and store, which spares most small droplets any atomic. The others are listed,
+ * so that warps are full when their turn comes. */
 VF_INLINE void sum_root_strands(const vf_label_args *a, int64_t strand)
 {
-    if (a->parents[strand] != strand)
-        return;
     const uint32_t cluster = a->cluster_at_root[strand];
+    if (a->parents[strand] != strand) {
+        a->other_strands[strand - cluster] = (uint32_t)strand;
+        return;
+    }
     vf_moments moments;
     a->marks[cluster] = sum_strand(a, (uint32_t)strand, &moments);
     a->seams.node_of[cluster] = VF_NONE;
@@ -63,13 +82,13 @@ VF_INLINE void sum_root_strands(const vf_label_args *a, int64_t strand)
 }
 VF_KERNEL(sum_root_strands, vf_label_args, VF_HEAVY)
 
-VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t strand)
+VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
 {
-    if (a->parents[strand] == strand)
+    if (index >= a->counts->tally[VF_STRANDS] - a->counts->tally[VF_CLUSTERS])
         return;
+    const uint32_t strand = a->other_strands[index], cluster = vf_cluster_of(a, strand);
     vf_moments moments;
-    const uint32_t marks = sum_strand(a, (uint32_t)strand, &moments);
-    const uint32_t cluster = vf_cluster_of(a, (uint32_t)strand);
+    const uint32_t marks = sum_strand(a, strand, &moments);
     vf_add_sums(&a->sums, cluster, &moments);
     if (marks)
         vf_atomic_or(&a->marks[cluster], marks);

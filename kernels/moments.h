@@ -94,20 +94,28 @@ VF_INLINE void vf_store_sums(const vf_sums *sums, uint32_t which, const vf_momen
 VF_INLINE void vf_add_sums(const vf_sums *sums, uint32_t which, const vf_moments *m)
 {
     const size_t at = (size_t)which * (size_t)sums->terms;
-    const uint32_t peers = sums->high ? 0 : vf_peers(which);
+    if (!sums->high) {
+        const uint32_t peers = vf_peers(which);
+        VF_UNROLL
+        for (int t = 0; t < VF_TERMS; t++) {
+            if (t >= sums->terms)
+                break;
+            const uint64_t own = (uint64_t)m->term[t], low = peers ? vf_pool(peers, own) : own;
+            if (low)
+                vf_atomic_add64(&sums->low[at + t], low);
+        }
+        return;
+    }
+    /* No carry is asked for until all the low adds are on their way. */
+    uint64_t before[VF_TERMS];
+    VF_UNROLL
+    for (int t = 0; t < VF_TERMS; t++)
+        before[t] = t < sums->terms ? vf_atomic_add64(&sums->low[at + t], (uint64_t)m->term[t]) : 0;
     VF_UNROLL
     for (int t = 0; t < VF_TERMS; t++) {
-        if (t >= sums->terms)
-            break;
-        const uint64_t low = peers ? vf_pool(peers, (uint64_t)m->term[t]) : (uint64_t)m->term[t];
-        if (sums->high) {
-            const bool carry = vf_atomic_add64(&sums->low[at + t], low) > ~low;
-            const uint64_t high = (uint64_t)((vf_uint128)m->term[t] >> 64) + carry;
-            if (high)
-                vf_atomic_add64(&sums->high[at + t], high);
-        } else if (low) {
-            vf_atomic_add64(&sums->low[at + t], low);
-        }
+        const uint64_t high = (uint64_t)(((vf_uint128)m->term[t] + before[t]) >> 64);
+        if (t < sums->terms && high)
+            vf_atomic_add64(&sums->high[at + t], high);
     }
 }
 

@@ -100,7 +100,8 @@ VF_INLINE uint32_t vf_atomic_swap_if(uint32_t *at, uint32_t expected, uint32_t v
 
 VF_INLINE void vf_atomic_max64(uint64_t *at, uint64_t value)
 {
-    if (value > *(volatile uint64_t *)at)
+    /* The first load may be stale, but spares most threads the way to one line of the L2 cache. */
+    if (value > *at && value > *(volatile uint64_t *)at)
         atomicMax((unsigned long long *)at, (unsigned long long)value);
 }
 
@@ -126,12 +127,19 @@ VF_INLINE uint64_t vf_pool(uint32_t peers, uint64_t value)
     return (int)(threadIdx.x % 32) == __ffs((int)peers) - 1 ? sum : 0;
 }
 
-/* For guesses only: it may be a few bits off. */
+/* These two may be a few bits off, and take what is too small to be normal for 0. */
 VF_INLINE float vf_rough_quotient(float a, float b)
 {
     float inverse;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
     return a * inverse;
+}
+
+VF_INLINE float vf_rough_root(float square)
+{
+    float root;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(square));
+    return root;
 }
 
 /* Every thread of the warp that has not exited must make these two calls. */
@@ -222,6 +230,11 @@ VF_INLINE uint64_t vf_pool(uint32_t peers, uint64_t value)
 VF_INLINE float vf_rough_quotient(float a, float b)
 {
     return a / b;
+}
+
+VF_INLINE float vf_rough_root(float square)
+{
+    return sqrtf(square);
 }
 
 VF_INLINE bool vf_any_in_warp(bool yes)

@@ -22,6 +22,8 @@ VF_INLINE void list_shared_runs(const vf_label_args *a, int64_t index)
 }
 VF_KERNEL(list_shared_runs, vf_label_args, VF_LIGHT)
 
+enum { ENDS = VF_ON_GPU(2) }; /* of an edge, at once */
+
 VF_INLINE uint32_t claim_node(const vf_label_args *a, uint32_t strand, uint32_t node)
 {
     const vf_moments zero = {{0}};
@@ -37,10 +39,12 @@ VF_INLINE uint32_t claim_node(const vf_label_args *a, uint32_t strand, uint32_t 
 VF_INLINE void claim_nodes(const vf_label_args *a, int64_t index)
 {
     vf_seam_edge *edge = &a->seams.edges[index];
-    edge->a = claim_node(a, edge->a, 2 * (uint32_t)index);
-    edge->b.node = claim_node(a, edge->b.node, 2 * (uint32_t)index + 1);
+    for (int end = vf_lane(ENDS); end < 2; end += ENDS) {
+        uint32_t *strand = end ? &edge->b.node : &edge->a;
+        *strand = claim_node(a, *strand, 2 * (uint32_t)index + (uint32_t)end);
+    }
 }
-VF_KERNEL(claim_nodes, vf_label_args, VF_HEAVY)
+VF_KERNEL_IN_LANES(claim_nodes, vf_label_args, VF_HEAVY, ENDS)
 
 VF_INLINE void join_nodes(const vf_label_args *a, int64_t index)
 {
@@ -67,10 +71,11 @@ VF_INLINE void sum_node(const vf_label_args *a, uint32_t cluster, uint32_t node)
 
 VF_INLINE void sum_nodes(const vf_label_args *a, int64_t index)
 {
-    sum_node(a, a->seams.edges[index].a, 2 * (uint32_t)index);
-    sum_node(a, a->seams.edges[index].b.node, 2 * (uint32_t)index + 1);
+    const vf_seam_edge *edge = &a->seams.edges[index];
+    for (int end = vf_lane(ENDS); end < 2; end += ENDS)
+        sum_node(a, end ? edge->b.node : edge->a, 2 * (uint32_t)index + (uint32_t)end);
 }
-VF_KERNEL(sum_nodes, vf_label_args, VF_HEAVY)
+VF_KERNEL_IN_LANES(sum_nodes, vf_label_args, VF_HEAVY, ENDS)
 
 VF_INLINE void describe_pieces(const vf_label_args *a, int64_t index)
 {

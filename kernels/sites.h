@@ -67,23 +67,32 @@ VF_INLINE bool vf_first_run(const vf_sites *sites, uint32_t strand, vf_run *run)
     return run->word.index < sites->own_words;
 }
 
-VF_INLINE bool vf_next_run(const vf_sites *sites, vf_run *run)
+/* The flags so many rows below a run, or none where its strand must have ended. */
+VF_INLINE uint64_t vf_flags_below(const vf_sites *sites, const vf_run *run, uint32_t rows)
 {
     const vf_lattice *lattice = &sites->lattice;
-    const uint32_t index = run->word.index + lattice->row_words;
-    if (run->word.y >= run->last_row)
-        return false;
-    const uint64_t flags = lattice->flags[index];
-    const uint64_t passage = vf_passages(run->flags, flags) & run->bits;
-    if (!passage)
+    return run->word.y + rows <= run->last_row
+               ? lattice->flags[run->word.index + rows * lattice->row_words]
+               : 0;
+}
+
+VF_INLINE bool vf_step_down(const vf_sites *sites, vf_run *run, uint64_t below)
+{
+    const int start = vf_pass(run->flags, run->bits, below);
+    if (start < 0)
         return false;
     run->word.y++;
-    run->word.index = index;
-    run->start = vf_run_start(flags, vf_lowest_bit(passage));
-    run->end = vf_run_end(flags, vf_lowest_bit(passage));
-    run->bits = vf_bits_between(run->start, run->end);
-    run->flags = flags;
+    run->word.index += sites->lattice.row_words;
+    run->start = start;
+    run->bits = vf_run_from(below, start);
+    run->end = vf_highest_bit(run->bits);
+    run->flags = below;
     return true;
+}
+
+VF_INLINE bool vf_next_run(const vf_sites *sites, vf_run *run)
+{
+    return vf_step_down(sites, run, vf_flags_below(sites, run, 1));
 }
 
 #endif

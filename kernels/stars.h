@@ -2,13 +2,16 @@
  *
  * There are three passes, and each takes what the one before gave up. The first two keep a small
  * cell in single precision and find neighbours by bins, then by the tree. The last has room for
- * any cell and any tie, and turns to a doubling sample where the tree prunes nothing. In 2D a short
+ * any cell and any tie, and turns to a doubling sample where the tree prunes nothing. A short
  * cut settles most cells before them. All give the same answer. The three passes are compiled once
  * more for cells that are weighted by radius. */
 #ifndef VF_STARS_H
 #define VF_STARS_H
 
+#include "lanes.h"
 #include "radii.h"
+
+enum { VF_ROW_LANES = VF_ON_GPU(8) }; /* that go along a row of links together */
 
 /* Bits that are set at fluid sites, for the layers round a rank's slab. */
 typedef struct {
@@ -64,7 +67,7 @@ typedef struct {
 
     /* Places in the tree: for the second pass, for the last, and handed back by that. */
     uint32_t *hard, *leftovers, *unfinished;
-    uint32_t *unwrapped; /* places in the bins, for the first pass in 2D */
+    uint32_t *unwrapped; /* places in the bins, for the first pass */
     bool skip_second_pass;
     char *scratch; /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
@@ -87,7 +90,8 @@ enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 1
      (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
 
 /* stars/: for each place in the bins, each hard star, and each member of each team. */
-VF_DECLARE_KERNEL(wrap_stars, vf_star_args)
+VF_DECLARE_KERNEL(wrap_stars2, vf_star_args)
+VF_DECLARE_KERNEL(wrap_stars3, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_bins2, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_bins3, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_tree2, vf_star_args)

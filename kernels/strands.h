@@ -8,7 +8,7 @@
 #ifndef VF_STRANDS_H
 #define VF_STRANDS_H
 
-#include "portable.h"
+#include "lanes.h"
 
 /* Strands end every so many rows, which bounds both a walk and its sums. */
 enum { VF_STRAND_ROWS = 64 };
@@ -100,6 +100,23 @@ VF_INLINE uint64_t vf_passages(uint64_t above, uint64_t bits)
     return vf_first_marks(above, bits) & vf_first_marks(bits, above);
 }
 
+VF_INLINE uint64_t vf_run_from(uint64_t runs, int start)
+{
+    return vf_spread_up(runs, 1ULL << start);
+}
+
+/* Takes one run of the word `from` through its passage, up or down, into the word `to`. Returns the
+ * start of the run there, or -1 if there is no passage. */
+VF_INLINE int vf_pass(uint64_t from, uint64_t run, uint64_t to)
+{
+    const uint64_t overlap = run & to, before = ~overlap & (overlap - 1), gaps = ~to & before;
+    const int start = gaps ? vf_highest_bit(gaps) + 1 : 0;
+    return overlap && !((from & before) >> start) ? start : -1;
+}
+
+/* Rows that a walk loads at once, as it would otherwise wait for memory at each. */
+enum { VF_ROWS_AHEAD = VF_ON_GPU(8) };
+
 /* The last bit of each run that begins a strand. */
 VF_INLINE uint64_t vf_heads(uint64_t above, uint64_t bits)
 {
@@ -119,19 +136,29 @@ VF_INLINE uint32_t vf_strand_of(const vf_lattice *lattice, const uint32_t *first
     if (lattice->starts)
         return first_strand[word.index] +
                (uint32_t)vf_popcount(vf_ends_in(lattice, word.index) & ((1ULL << bit) - 1));
-    uint64_t bits = lattice->flags[word.index];
-    for (;;) {
-        const uint64_t above = vf_strands_above(lattice, word.index, word.y);
-        const uint64_t run = vf_bits_between(vf_run_start(bits, bit), vf_run_end(bits, bit));
-        const uint64_t passage = vf_passages(above, bits) & run;
-        if (!passage)
-            return first_strand[word.index] +
-                   (uint32_t)vf_popcount(vf_heads(above, bits) & ((1ULL << bit) - 1));
-        bit = vf_lowest_bit(passage);
-        bits = above;
-        word.index -= lattice->row_words;
-        word.y--;
+    uint64_t bits = lattice->flags[word.index], above = 0;
+    int start = vf_run_start(bits, bit);
+    for (bool passed = true; passed;) {
+        uint64_t ahead[VF_ROWS_AHEAD];
+        VF_UNROLL
+        for (uint32_t up = 1; up <= VF_ROWS_AHEAD; up++)
+            ahead[up - 1] = up <= word.y % VF_STRAND_ROWS
+                                ? lattice->flags[word.index - up * lattice->row_words]
+                                : 0;
+        VF_UNROLL
+        for (int row = 0; row < VF_ROWS_AHEAD; row++) {
+            above = ahead[row];
+            const int higher = vf_pass(bits, vf_run_from(bits, start), above);
+            if (!(passed = higher >= 0))
+                break;
+            start = higher;
+            bits = above;
+            word.index -= lattice->row_words;
+            word.y--;
+        }
     }
+    return first_strand[word.index] +
+           (uint32_t)vf_popcount(vf_heads(above, bits) & ((1ULL << start) - 1));
 }
 
 #endif

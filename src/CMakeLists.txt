@@ -9,7 +9,7 @@ add_library(voroflip STATIC
   ${kernels}/cpu/backend.c ${kernels}/cpu/flag.c ${kernels}/cpu/order.c)
 voroflip_add_kernels(voroflip
   stars/quick3 stars/quick2 stars/exact3 stars/exact2 stars/doubling3 stars/doubling2
-  stars/wrap stars/pack
+  stars/wrap2 stars/wrap3 stars/pack
   bins mesh points route tables tree)
 add_library(voroflip::voroflip ALIAS voroflip)
 target_include_directories(voroflip PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${kernels})

@@ -1,5 +1,6 @@
 /* From centres to the graph of Voronoi neighbours. */
 #include "laguerre/laguerre.h"
+#include "side.h"
 
 static void reserve_rows(vf_tracker *t, vf_star_args *a, int64_t count)
 {
@@ -24,13 +25,10 @@ static void run_first_pass(vf_tracker *t, vf_star_args *a)
                                                                                        held);
         return;
     }
-    if (t->config.dim == 3) {
-        vf_stars_by_bins3(t->device, a, held);
-        return;
-    }
     a->unwrapped = VF_RESERVE(t->device, &t->buffers.places, uint32_t, held.bound);
-    vf_wrap_stars(t->device, a, held);
-    vf_stars_by_bins2(t->device, a, vf_settle(&t->tallies, VF_UNWRAPPED));
+    (t->config.dim == 2 ? vf_wrap_stars2 : vf_wrap_stars3)(t->device, a, held);
+    const vf_range left = vf_settle(&t->tallies, VF_UNWRAPPED);
+    (t->config.dim == 2 ? vf_stars_by_bins2 : vf_stars_by_bins3)(t->device, a, left);
 }
 
 /* The stars of the points that this rank holds. */
@@ -102,6 +100,7 @@ void vf_build_cells(vf_tracker *t)
     do {
         vf_hold_points(t, now);
         vf_build_bins(t, now);
+        vf_branch(device); /* the bins are all that first choices need */
         vf_forget_reach(t);
         a = build_stars(t, graph);
     } while (vf_widen_bands(t, now, &reach));

@@ -1,5 +1,5 @@
 /* Runs a frame through the stages: directly, or on one GPU as a recorded CUDA graph. */
-#include "gpu.h"
+#include "side.h"
 #include "tracker.h"
 
 /* A recording that leaves most of its room unused for this long is made anew. */
@@ -17,20 +17,13 @@ void vf_clear_counts(vf_tracker *t)
     vf_fill(t->device, t->now->counts, 0, offsetof(vf_counts, nans));
 }
 
-/* Nothing reads the strands' droplets before the match, so a recording finds them while it links.
- * Returns true if the two must rejoin. */
-static bool name_strands(vf_tracker *t)
+/* Nothing reads the strands' droplets before the match, which rejoins the side. */
+static void name_strands(vf_tracker *t)
 {
-    vf_device *device = t->device;
-    const bool aside = device->recording && vf_running(device);
-    const vf_guards guards = device->guards; /* both branches must check them */
-    if (aside)
-        device->gpu->step_aside(device);
+    vf_branch(t->device);
+    vf_change_sides(t->device);
     vf_name_strands(t);
-    if (aside)
-        device->gpu->step_back(device);
-    device->guards = guards;
-    return aside;
+    vf_change_sides(t->device);
 }
 
 /* The method. `points` is NULL for a field, whose flags are in place. */
@@ -44,14 +37,13 @@ static void run_stages(vf_tracker *t, const vf_points *points)
         vf_find_droplets(t);
     }
     vf_number_droplets(t);
-    const bool must_rejoin = !points && name_strands(t);
+    if (!points)
+        name_strands(t);
     vf_end_stage(t, VF_STAGE_MEASURE);
     if (!vf_all_well(&t->ranks))
         return;
 
     vf_link_droplets(t);
-    if (must_rejoin)
-        t->device->gpu->rejoin(t->device);
     vf_end_stage(t, VF_STAGE_LINK);
     vf_match_droplets(t);
     vf_end_stage(t, VF_STAGE_MATCH);

@@ -1,11 +1,13 @@
 /* A GPU as a device: memory, its stream, clocks and recorded frames. */
-#include "gpu.h"
+#include "launch.cuh"
 
 #include <cstdio>
 #include <cstdlib>
+#include <cuda.h>
 
 struct vf_gpu_state {
     int ordinal, callers_ordinal;
+    bool starts_early; /* the kernels in use were compiled to wait for earlier ones */
     cudaStream_t input_stream, other_stream;
     cudaEvent_t input_ready, junction, marks[VF_MARKS];
 };
@@ -51,14 +53,52 @@ static void release(vf_device *device, void *memory)
     CHECK(cudaFree(memory));
 }
 
+void vf_gpu_launch(vf_device *device, const char *name, const void *kernel, int64_t threads,
+                   int block, void **arguments)
+{
+    const dim3 blocks((unsigned)((threads - 1) / block + 1));
+#if CUDART_VERSION >= 12030
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {
+        blocks, dim3(block), 0, stream_of(device), &early, device->gpu_state->starts_early};
+    vf_gpu_check(device, cudaLaunchKernelExC(&config, kernel, arguments), name);
+#else
+    vf_gpu_check(device, cudaLaunchKernel(kernel, blocks, block, arguments, 0, stream_of(device)),
+                 name);
+#endif
+}
+
+static __global__ void vf_kernel_write_words(uint32_t *to, const uint32_t *from, uint32_t word,
+                                             size_t count)
+{
+    vf_await_earlier_kernels();
+    const size_t index = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count)
+        to[index] = from ? from[index] : word;
+}
+
+/* In a recording, a kernel follows another some microseconds sooner than a copy or a fill does. */
+static bool write_by_kernel(vf_device *device, void *to, const void *from, int byte, size_t bytes)
+{
+    if (!device->recording || ((uintptr_t)to | (uintptr_t)from | bytes) % 4 != 0)
+        return false;
+    vf_launch(device, "a copy", vf_kernel_write_words, (int64_t)bytes / 4, 256, (uint32_t *)to,
+              (const uint32_t *)from, (uint8_t)byte * 0x01010101U, bytes / 4);
+    return true;
+}
+
 static void copy(vf_device *device, void *to, const void *from, size_t bytes)
 {
-    CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(device)));
+    if (!write_by_kernel(device, to, from, 0, bytes))
+        CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(device)));
 }
 
 static void fill(vf_device *device, void *to, int byte, size_t bytes)
 {
-    CHECK(cudaMemsetAsync(to, byte, bytes, stream_of(device)));
+    if (!write_by_kernel(device, to, nullptr, byte, bytes))
+        CHECK(cudaMemsetAsync(to, byte, bytes, stream_of(device)));
 }
 
 static void mark(vf_device *device, int which)
@@ -83,11 +123,25 @@ static void enter(vf_device *device)
     CHECK(cudaSetDevice(state->ordinal));
 }
 
+/* A thread that never chose a GPU reports GPU 0, and selecting that would start it. */
+static bool is_started(int ordinal)
+{
+    decltype(&cuDevicePrimaryCtxGetState) get_state = nullptr;
+    const char *const name = "cuDevicePrimaryCtxGetState";
+#if CUDART_VERSION >= 12050
+    (void)cudaGetDriverEntryPointByVersion(name, (void **)&get_state, 11000, cudaEnableDefault);
+#else
+    (void)cudaGetDriverEntryPoint(name, (void **)&get_state, cudaEnableDefault);
+#endif
+    unsigned flags;
+    int active = 0;
+    return get_state && get_state(ordinal, &flags, &active) == CUDA_SUCCESS && active;
+}
+
 static void leave(vf_device *device)
 {
-    /* GPU 0 is also what a thread reports that never chose one; selecting it would start it. */
     const vf_gpu_state *state = device->gpu_state;
-    if (state->callers_ordinal != state->ordinal && state->callers_ordinal != 0)
+    if (state->callers_ordinal != state->ordinal && is_started(state->callers_ordinal))
         CHECK(cudaSetDevice(state->callers_ordinal));
 }
 
@@ -162,10 +216,9 @@ static void swap_streams(vf_device *device)
     device->gpu_state->other_stream = current;
 }
 
-static void step_aside(vf_device *device)
+static void branch(vf_device *device)
 {
     follow(device, device->gpu_state->other_stream, stream_of(device));
-    swap_streams(device);
 }
 
 static void rejoin(vf_device *device)
@@ -211,7 +264,7 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
                                        vf_gpu_read, mark,        between};
     static const vf_gpu_calls calls = {
         close_gpu,       enter,         leave,  can_read, await_input, pin,          unpin,
-        begin_recording, end_recording, replay, forget,   step_aside,  swap_streams, rejoin};
+        begin_recording, end_recording, replay, forget,   branch,      swap_streams, rejoin};
     vf_gpu_state *state = (vf_gpu_state *)calloc(1, sizeof *state);
     if (!state) {
         device->status = vf_fail(VF_ERROR_MEMORY, "too little memory to open a GPU");
@@ -232,6 +285,9 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
     CHECK(cudaGetDeviceProperties(&properties, ordinal));
     if (device->status == VF_OK)
         snprintf(device->name, sizeof device->name, "%s", properties.name);
+    cudaFuncAttributes compiled = {};
+    CHECK(cudaFuncGetAttributes(&compiled, vf_kernel_write_words));
+    state->starts_early = compiled.ptxVersion >= 90 && !getenv("NO_PDL");
     device->teams = properties.multiProcessorCount * 16;
     device->team_size = 32;
     CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));

@@ -1,5 +1,7 @@
-/* Scans and sorts on the GPU, through CUB. */
-#include "gpu.h"
+/* Scans and sorts on the GPU: through CUB, unless they are so short that its launches would cost
+ * more than the work. */
+#include "lanes.h"
+#include "launch.cuh"
 
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
@@ -23,7 +25,8 @@ struct value_or_zero {
     vf_range range;
     __device__ uint32_t operator()(int64_t i) const
     {
-        return i < range.bound && (!range.count || i < *range.count) ? values[i] : 0;
+        const uint32_t value = i < range.bound ? values[i] : 0; /* does not wait for the count */
+        return value * (!range.count || i < *range.count);
     }
 };
 
@@ -61,11 +64,12 @@ struct sum_writer {
 constexpr int SCAN_THREADS = 1024, MOST_EACH = 5;
 
 __global__ void __launch_bounds__(SCAN_THREADS)
-    scan_in_one_block(value_or_zero input, sum_writer output)
+    vf_kernel_scan_in_one_block(value_or_zero input, sum_writer output)
 {
     using block_scan = cub::BlockScan<uint32_t, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ block_scan::TempStorage shared;
     uint32_t items[MOST_EACH];
+    vf_await_earlier_kernels();
     const int first = (int)threadIdx.x * MOST_EACH;
     for (int i = 0; i < MOST_EACH; i++)
         items[i] = input(first + i);
@@ -73,6 +77,60 @@ __global__ void __launch_bounds__(SCAN_THREADS)
     for (int i = 0; i < MOST_EACH; i++)
         if (first + i <= input.range.bound)
             output[first + i] = items[i];
+}
+
+/* A radix sort takes a dozen launches. A short list takes two: each item counts those before it,
+ * in its tile and then in the other tiles. */
+constexpr int TILE = 1024, MOST_TILES = 32, RANK_LANES = 16;
+
+template <bool across_tiles> __global__ void vf_kernel_rank(vf_sort_job job)
+{
+    vf_await_earlier_kernels();
+    const int count = (int)job.count, lane = vf_lane(RANK_LANES);
+    const int item = (int)(blockIdx.x * blockDim.x + threadIdx.x) / RANK_LANES;
+    if (item >= count)
+        return;
+    const uint64_t mask = ~0ULL >> (64 - job.bits), *keys = job.keys, key = keys[item];
+    const int own_tile = item & -TILE;
+    const auto precedes = [=](uint64_t other, bool is_earlier) {
+        return is_earlier ? (other & mask) <= (key & mask) : (other & mask) < (key & mask);
+    };
+    int rank = lane > 0 ? 0 : across_tiles ? item - own_tile : own_tile;
+    if (across_tiles) {
+        for (int tile = lane * TILE; tile < count; tile += RANK_LANES * TILE) {
+            int end = tile; /* of those that precede */
+            for (int step = tile == own_tile ? 0 : TILE; step > 0; step /= 2)
+                if (end + step <= min(tile + TILE, count) &&
+                    precedes(keys[end + step - 1], tile < own_tile))
+                    end += step;
+            rank += end - tile;
+        }
+    } else {
+#pragma unroll 8
+        for (int other = own_tile + lane; other < min(own_tile + TILE, count); other += RANK_LANES)
+            rank += precedes(keys[other], other < item);
+    }
+    VF_COMBINE_LANES(RANK_LANES, rank, VF_SUM)
+    if (lane == 0) {
+        job.sorted_keys[rank] = key;
+        job.sorted_values[rank] = job.values[item];
+    }
+}
+
+void sort_by_ranks(vf_device *device, const vf_sort_job &job)
+{
+    vf_sort_job within = job, across = job;
+    if (job.count > TILE) {
+        const size_t bytes = job.count * (sizeof *job.keys + sizeof *job.values);
+        within.sorted_keys = across.keys =
+            (uint64_t *)vf_reserve_bytes(device, &device->scratch, bytes);
+        within.sorted_values = across.values = (uint32_t *)(across.keys + job.count);
+    }
+    if (!vf_running(device))
+        return;
+    vf_launch(device, "a sort", vf_kernel_rank<false>, job.count * RANK_LANES, 256, within);
+    if (job.count > TILE)
+        vf_launch(device, "a sort", vf_kernel_rank<true>, job.count * RANK_LANES, 256, across);
 }
 
 /* Asks a CUB call for the scratch it needs, then runs it. */
@@ -91,11 +149,10 @@ void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *
 {
     const sum_writer output = {values, values + range.bound, total};
     if (range.bound < SCAN_THREADS * MOST_EACH) {
-        if (vf_running(device)) {
-            scan_in_one_block<<<1, SCAN_THREADS, 0, (cudaStream_t)device->stream>>>({values, range},
-                                                                                    output);
-            vf_gpu_check(device, cudaGetLastError(), "a scan");
-        }
+        const int block = SCAN_THREADS;
+        if (vf_running(device))
+            vf_launch(device, "a scan", vf_kernel_scan_in_one_block, block, block,
+                      value_or_zero{values, range}, output);
         return;
     }
     const auto input = thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0),
@@ -109,6 +166,8 @@ void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *
 
 void vf_gpu_sort(vf_device *device, const vf_sort_job *job)
 {
+    if (job->count <= TILE * MOST_TILES && job->bits > 0)
+        return sort_by_ranks(device, *job);
     run(device, "a sort", [&](void *scratch, size_t &bytes) {
         return cub::DeviceRadixSort::SortPairs(
             scratch, bytes, job->keys, job->sorted_keys, job->values, job->sorted_values,

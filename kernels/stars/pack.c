@@ -33,7 +33,7 @@ VF_INLINE void pack_rows(const vf_star_args *a, int64_t slot)
     size_t from = (size_t)slot * a->stride;
     if (length > a->stride)
         from = a->spill + a->rows[from];
-    for (uint32_t i = 0; i < length; i++) {
+    for (uint32_t i = (uint32_t)vf_lane(VF_ROW_LANES); i < length; i += VF_ROW_LANES) {
         const uint64_t link = a->rows[from + i];
         a->links[begin + i] =
             a->indices ? vf_link((uint32_t)a->indices[vf_link_droplet(link)], (uint32_t)link)
@@ -41,7 +41,7 @@ VF_INLINE void pack_rows(const vf_star_args *a, int64_t slot)
         if (a->areas)
             a->link_areas[begin + i] = a->areas[from + i];
     }
-    if (a->indices && a->stars[slot].twin != VF_NONE)
+    if (a->indices && vf_lane(VF_ROW_LANES) == 0 && a->stars[slot].twin != VF_NONE)
         a->stars[slot].twin = (uint32_t)a->indices[a->stars[slot].twin];
 }
-VF_KERNEL(pack_rows, vf_star_args, VF_LIGHT)
+VF_KERNEL_IN_LANES(pack_rows, vf_star_args, VF_LIGHT, VF_ROW_LANES)

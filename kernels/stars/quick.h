@@ -268,7 +268,7 @@ VF_INLINE bool is_in_outer_bins(const vf_search *search, const double at[3])
 VF_INLINE void star_by_bins(const vf_star_args *a, int64_t index)
 {
     const vf_bins *bins = &a->search.bins;
-    const uint32_t own = DIM == 2 && !VF_WEIGHTED ? a->unwrapped[index] : (uint32_t)index;
+    const uint32_t own = VF_WEIGHTED ? (uint32_t)index : a->unwrapped[index];
     double at[3];
     vf_load_point(bins->cloud.at, DIM, own, at);
     const bool on_rim = is_in_outer_bins(&a->search, at);

@@ -1,4 +1,5 @@
 /* Pairs the droplets of Past and Now, and carries tracks on. */
+#include "side.h"
 #include "tracker.h"
 
 vf_droplets vf_droplets_of(const vf_state *state)
@@ -98,7 +99,13 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
 {
     vf_device *device = t->device;
     vf_state *past = t->past, *now = t->now;
+    const bool needs_tree = t->tallies.room[VF_HARD_NOW] || t->tallies.room[VF_HARD_PAST];
+    if (!needs_tree)
+        vf_change_sides(device);
     pair_first_choices(t, a);
+    if (!needs_tree)
+        vf_change_sides(device);
+    vf_rejoin(device);
     const vf_flow_outcome flow =
         a->seeks_doubts && !device->recording ? vf_follow_flow(t, a) : VF_NEAREST_STANDS;
     if (flow != VF_NEAREST_STANDS)

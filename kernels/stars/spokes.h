@@ -1,0 +1,198 @@
+/* The points near a cell's own, as floats in fast memory, and spheres through them.
+ *
+ * A spoke is the way to a point, in units of the radius searched. Each of its coordinates is off by
+ * one rounding of a float. */
+#ifndef VF_SPOKES_H
+#define VF_SPOKES_H
+
+#include "queue.h"
+
+/* Threads that work on one cell. In 3D one thread's spokes would not fit fast memory. */
+enum { LANES = VF_ON_GPU(DIM == 2 ? 1 : LANES3), CELLS = VF_WARP / LANES };
+
+/* Spokes are tried a batch at a time, and the last is filled up with some of no length. */
+enum {
+    BATCH = LANES > 1 ? LANES : VF_VECTOR_FLOATS,
+    SPOKE_ROOM = DIM == 2 ? VF_GPU_OR_CPU(44, 64) : 128
+};
+
+typedef struct {
+    float at[3];
+    uint32_t point;
+} spoke;
+
+/* Those of a warp's cells are interleaved, so that no two threads wait for one bank. */
+typedef struct {
+    float at[DIM][(SPOKE_ROOM + 1) * CELLS + VF_WARP - CELLS];
+    uint32_t points[(SPOKE_ROOM + 1) * CELLS + VF_WARP - CELLS];
+} spoke_store;
+
+VF_INLINE int cell_in_warp(void)
+{
+    return vf_lane(VF_WARP) / LANES;
+}
+
+VF_INLINE int stored_at(int which)
+{
+    return (which & -LANES) * CELLS + cell_in_warp() * LANES + (which & (LANES - 1));
+}
+
+VF_INLINE spoke load_spoke(const spoke_store *store, int at)
+{
+    spoke s = {{0, 0, 0}, store->points[at]};
+    VF_EACH_AXIS (k, DIM)
+        s.at[k] = store->at[k][at];
+    return s;
+}
+
+VF_INLINE void store_spoke(spoke_store *store, int at, spoke s)
+{
+    store->points[at] = s.point;
+    VF_EACH_AXIS (k, DIM)
+        store->at[k][at] = s.at[k];
+}
+
+VF_INLINE int padded_count(int count)
+{
+    return (count + BATCH - 1) & -BATCH;
+}
+
+VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint32_t shift,
+                          const double scale[3], spoke_store *store, int *count)
+{
+    VF_BY_FOURS
+    for (uint32_t first = stretch.begin; vf_any_goes_on(LANES, first < stretch.end);
+         first += LANES) {
+        const uint32_t point = first + (uint32_t)vf_lane(LANES);
+        const bool exists = LANES == 1 || point < stretch.end;
+        double other[3], square = 0;
+        spoke found = {{0, 0, 0}, point};
+        load_own_point(s->points, exists ? point : own, other);
+        VF_EACH_AXIS (k, DIM) {
+            const double gap = scale[k] * (shift == VF_NO_SHIFT ? other[k] - s->own[k]
+                                                                : shifted_gap(s->space, s->own[k],
+                                                                              other[k], shift, k));
+            square = fma(gap, gap, square);
+            found.at[k] = (float)gap;
+        }
+        const bool wanted = exists & (square < 1) & (point != own || shift != VF_NO_SHIFT);
+        const int which = vf_append(LANES, count, wanted);
+        /* A store costs a CPU less than a branch that it cannot predict. */
+        if (VF_GPU_OR_CPU(wanted, true))
+            store_spoke(store, stored_at(VF_MIN(which, SPOKE_ROOM)), found);
+    }
+}
+
+/* Stores the spokes to all points within `radius`. Returns their number, or 0 if they are too many.
+ */
+VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, double radius,
+                          bool busy, spoke_store *store)
+{
+    const double low[3] = {-radius, -radius, -radius}, high[3] = {radius, radius, radius};
+    double scale[3] = {0, 0, 0};
+    vf_images images = vf_images_near(s->space, DIM, s->own, radius);
+    VF_EACH_AXIS (k, DIM) {
+        scale[k] = s->space->spacing[k] * (1 / radius);
+        busy &= images.first[k] >= -MOST_PERIODS && images.last[k] <= MOST_PERIODS;
+    }
+    int count = 0, seen = 0;
+    for (; vf_any_goes_on(LANES, busy); busy = busy && vf_next_image(&images, DIM)) {
+        const vf_view view = vf_view_from(s->space, DIM, s->own, images.now);
+        vf_ball ball = vf_box_in_bins(s->space, DIM, bins, &view, low, high);
+        vf_stretch next = {0, 0};
+        const bool shifted = vf_any_goes_on(LANES, busy && view.shift != VF_NO_SHIFT);
+        for (bool more = busy && vf_next_in_bins(bins, DIM, &ball, &next);
+             vf_any_goes_on(LANES, more);) {
+            vf_stretch stretch = next;
+            seen += more ? 1 + (int)VF_MIN(next.end - next.begin, (uint32_t)MOST_POINTS_SEEN) : 0;
+            busy &= seen <= MOST_POINTS_SEEN;
+            stretch.end = more && busy ? stretch.end : stretch.begin;
+            more = more && busy && vf_next_in_bins(bins, DIM, &ball, &next);
+            if (shifted)
+                add_spokes(s, stretch, own, view.shift, scale, store, &count);
+            else /* the same, compiled without the seams */
+                add_spokes(s, stretch, own, VF_NO_SHIFT, scale, store, &count);
+        }
+    }
+    count = count > SPOKE_ROOM || seen > MOST_POINTS_SEEN ? 0 : count;
+    const spoke nothing = {{0, 0, 0}, 0};
+    for (int which = count + vf_lane(LANES); which < padded_count(count); which += LANES)
+        store_spoke(store, stored_at(which), nothing);
+    vf_meet(LANES);
+    return count;
+}
+
+/* A spoke keeps no shift, but tells it: what is left of the way after the point's own. */
+VF_INLINE plane_name name_of_spoke(const site *s, double radius, spoke to)
+{
+    plane_name name = {to.point, VF_NO_SHIFT};
+    if (s->space->rounding == 0)
+        return name;
+    double left[3];
+    load_own_point(s->points, to.point, left);
+    VF_EACH_AXIS (k, DIM)
+        left[k] = to.at[k] * (radius * s->space->per_spacing[k]) - (left[k] - s->own[k]);
+    int periods[3] = {0, 0, 0};
+    VF_EACH_AXIS (k, DIM)
+        periods[k] = (int)rint(vf_in_periods(s->space, DIM, left, k));
+    name.code = vf_pack_shift(periods);
+    return name;
+}
+
+VF_INLINE float rough_dot(const float a[3], const float b[3])
+{
+    const float flat = fmaf(a[0], b[0], a[1] * b[1]);
+    return DIM == 2 ? flat : fmaf(a[2], b[2], flat);
+}
+
+VF_INLINE void rough_cross(const float a[3], const float b[3], float product[3])
+{
+    VF_EACH_AXIS (k, 3)
+        product[k] = fmaf(a[(k + 1) % 3], b[(k + 2) % 3], -a[(k + 2) % 3] * b[(k + 1) % 3]);
+}
+
+/* A sphere through the cell's point, whose centre is `at` / 2w. */
+typedef struct {
+    float at[3], w;
+    float doubt; /* bounds the error of `power` */
+} sphere;
+
+/* Positive outside the sphere. */
+VF_INLINE float power(const sphere *s, const float at[3])
+{
+    return fmaf(s->w, rough_dot(at, at), -rough_dot(s->at, at));
+}
+
+/* The sphere through the ends of DIM spokes, which are positively oriented.
+ *
+ * A power has DIM + 1 terms, none greater than the product of the spokes' lengths. Together they
+ * suffer 31 roundings in 2D and 65 in 3D, of which `w` has under a sixth and `at` under half. */
+VF_INLINE sphere sphere_through(const spoke ends[3])
+{
+    float across[3][3] = {
+        {ends[1].at[1], -ends[1].at[0], 0}, {-ends[0].at[1], ends[0].at[0], 0}, {0, 0, 0}};
+    sphere s = {{0, 0, 0}, 0, 0};
+    float squares = 1;
+    VF_EACH_AXIS (i, DIM) {
+        const float square = rough_dot(ends[i].at, ends[i].at);
+        squares *= square;
+        if (DIM == 3)
+            rough_cross(ends[(i + 1) % 3].at, ends[(i + 2) % 3].at, across[i]);
+        VF_EACH_AXIS (k, DIM)
+            s.at[k] = fmaf(square, across[i][k], s.at[k]);
+    }
+    s.w = rough_dot(ends[0].at, across[0]);
+    s.doubt = 36 * (DIM - 1) * 0x1p-24F * vf_rough_root(squares);
+    return s;
+}
+
+/* No less than the square of the sphere's diameter. Infinite where floats may have underflowed. */
+VF_INLINE float most_diameter2(const sphere *s)
+{
+    const float least_w = s->w - s->doubt;
+    const float quotient =
+        vf_rough_quotient(fmaf(s->doubt, s->w, rough_dot(s->at, s->at)), least_w * least_w);
+    return least_w > 0x1p-40F ? quotient * (1 + 0x1p-10F) : INFINITY;
+}
+
+#endif
