@@ -67,6 +67,8 @@ static double between(vf_device *device, int earlier, int later)
     return 1e3 * (device->marks[later] - device->marks[earlier]);
 }
 
+/* A thread begins with the same share of each launch, whose data its cache still holds, and then
+ * helps with the others. */
 void vf_cpu_run(const vf_device *device, vf_cpu_task *task, const void *args, int64_t count,
                 int64_t grain)
 {
@@ -75,9 +77,23 @@ void vf_cpu_run(const vf_device *device, vf_cpu_task *task, const void *args, in
         return;
     }
     const int64_t lot = VF_MAX(grain, count / (16LL * device->threads));
-#pragma omp parallel for schedule(dynamic) num_threads(device->threads)
-    for (int64_t begin = 0; begin < count; begin += lot)
-        task(args, begin, VF_MIN(begin + lot, count));
+    const int shares = device->threads;
+    const int64_t lots = (count - 1) / lot + 1;
+    struct VF_ALIGNED(CACHE_LINE) {
+        int64_t lot;
+    } next[shares];
+    for (int share = 0; share < shares; share++)
+        next[share].lot = lots * share / shares;
+#pragma omp parallel num_threads(shares)
+    for (int turn = 0; turn < shares; turn++) {
+        const int share = (omp_get_thread_num() + turn) % shares;
+        for (;;) {
+            const int64_t at = __atomic_fetch_add(&next[share].lot, 1, __ATOMIC_RELAXED);
+            if (at >= lots * (share + 1) / shares)
+                break;
+            task(args, at * lot, VF_MIN((at + 1) * lot, count));
+        }
+    }
 }
 
 void vf_cpu_open(vf_device *device, int threads)
