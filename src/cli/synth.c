@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 64 << 20, MOST_FRAMES = 1000000000 };
+enum { PIECE_BYTES = 16 << 20, MOST_FRAMES = 1000000000 };
 
 typedef struct {
     cli_synth_input input;
@@ -97,15 +97,17 @@ static vf_status read_options(const cli_arguments *arguments, synth_job *job)
     return plan_layout(job);
 }
 
-static vf_status write_frames(const synth_job *job, const synth_file *file, void *piece,
+static vf_status write_frames(const synth_job *job, synth_file *file, char *pieces,
                               int64_t piece_rows)
 {
-    int64_t first, count, all_rows;
+    const size_t piece_bytes = (size_t)piece_rows * synth_row_bytes(&job->layout);
+    int64_t first, count, all_rows, turn = 0;
     cli_synth_share(&job->input, vf_exchange_alone(), &first, &all_rows);
     cli_synth_share(&job->input, file->output->exchange, &first, &count);
     for (int64_t frame = 0; frame < job->frames; frame++)
         for (int64_t row = first, end; row < first + count; row = end) {
             end = row + piece_rows < first + count ? row + piece_rows : first + count;
+            void *piece = pieces + turn++ % VF_WRITE_BUFFERS * piece_bytes;
             TRY(job->foam ? vf_foam_render(job->foam, frame, row, end - row, piece, VF_MEMORY_HOST)
                           : vf_cloud_render(job->context, &job->input.cloud, frame, row, end - row,
                                             piece, NULL, VF_MEMORY_HOST));
@@ -118,13 +120,15 @@ static vf_status write_array(const synth_job *job, const vf_output *output)
 {
     const size_t row_bytes = synth_row_bytes(&job->layout);
     const size_t piece_rows = (PIECE_BYTES + row_bytes - 1) / row_bytes;
-    void *piece = malloc(piece_rows * row_bytes);
+    char *pieces = malloc(VF_WRITE_BUFFERS * piece_rows * row_bytes);
     synth_file file;
     vf_status status = synth_file_open(output, &job->layout, &file);
     if (status == VF_OK)
-        status = piece ? write_frames(job, &file, piece, (int64_t)piece_rows) : vf_out_of_memory();
-    free(piece);
-    return synth_file_close(&file, vf_agree(output->exchange, status));
+        status =
+            pieces ? write_frames(job, &file, pieces, (int64_t)piece_rows) : vf_out_of_memory();
+    status = synth_file_close(&file, status);
+    free(pieces);
+    return vf_agree(output->exchange, status);
 }
 
 /* The lists come first, since they are quick and may be refused. No output stays unless all do. */

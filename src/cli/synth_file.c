@@ -6,11 +6,9 @@
 #include "io/try.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 enum { NPY_PREFIX = 10, NPY_HEADER = 128 };
 
@@ -55,7 +53,7 @@ static vf_status write_npy_header(synth_file *file)
     memset(header + used, ' ', sizeof header - used);
     header[NPY_HEADER - 1] = '\n';
     file->offset = NPY_HEADER;
-    return vf_write_at(file->descriptor, header, NPY_HEADER, 0) ? VF_OK : cannot_write(file);
+    return vf_write_at(file->queue.descriptor, header, NPY_HEADER, 0) ? VF_OK : cannot_write(file);
 }
 
 static bool mark_dim(const synth_file *file, hid_t dataset)
@@ -93,9 +91,7 @@ static vf_status lay_out_hdf5(synth_file *file)
 static vf_status open_on_this_rank(synth_file *file)
 {
     TRY(check_room(file));
-    file->descriptor = open(file->output->temporary, O_WRONLY | O_CLOEXEC);
-    if (file->descriptor < 0)
-        return cannot_write(file);
+    TRY(vf_write_queue_open(file->output->temporary, file->output->path, &file->queue));
     if (file->output->exchange->rank != 0)
         return VF_OK;
     return file->layout.npy ? write_npy_header(file) : lay_out_hdf5(file);
@@ -103,23 +99,19 @@ static vf_status open_on_this_rank(synth_file *file)
 
 vf_status synth_file_open(const vf_output *output, const synth_layout *layout, synth_file *file)
 {
-    *file = (synth_file){.output = output, .layout = *layout, .descriptor = -1};
+    *file = (synth_file){.output = output, .layout = *layout, .queue.descriptor = -1};
     TRY(vf_agree(output->exchange, open_on_this_rank(file)));
     return vf_share_bytes(output->exchange, &file->offset, sizeof file->offset);
 }
 
-vf_status synth_file_write(const synth_file *file, int64_t first_row, int64_t rows,
-                           const void *values)
+vf_status synth_file_write(synth_file *file, int64_t first_row, int64_t rows, const void *values)
 {
     const size_t row_bytes = synth_row_bytes(&file->layout);
-    return vf_write_at(file->descriptor, values, (size_t)rows * row_bytes,
-                       file->offset + first_row * (int64_t)row_bytes)
-               ? VF_OK
-               : cannot_write(file);
+    return vf_write_queue_add(&file->queue, values, (size_t)rows * row_bytes,
+                              file->offset + first_row * (int64_t)row_bytes);
 }
 
-vf_status synth_file_close(const synth_file *file, vf_status status)
+vf_status synth_file_close(synth_file *file, vf_status status)
 {
-    const bool closed = file->descriptor < 0 || close(file->descriptor) == 0;
-    return status != VF_OK || closed ? status : cannot_write(file);
+    return vf_write_queue_close(&file->queue, status);
 }

@@ -3,6 +3,7 @@
 #define VF_CLI_SYNTH_FILE_H
 
 #include "io/output.h"
+#include "io/write_queue.h"
 
 #include <hdf5.h>
 
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     const vf_output *output;
     synth_layout layout;
-    int descriptor;
+    vf_write_queue queue;
     int64_t offset; /* of the values */
 } synth_file;
 
@@ -28,11 +29,11 @@ size_t synth_row_bytes(const synth_layout *layout);
  *  Collective. */
 vf_status synth_file_open(const vf_output *output, const synth_layout *layout, synth_file *file);
 
-/** Writes runs along the last axis, counted through all frames. Not collective. */
-vf_status synth_file_write(const synth_file *file, int64_t first_row, int64_t rows,
-                           const void *values);
+/** Writes runs along the last axis, counted through all frames. They stay in use as
+ *  vf_write_queue_add says. Not collective. */
+vf_status synth_file_write(synth_file *file, int64_t first_row, int64_t rows, const void *values);
 
 /** Returns `status`, unless that is VF_OK and closing fails. Not collective. */
-vf_status synth_file_close(const synth_file *file, vf_status status);
+vf_status synth_file_close(synth_file *file, vf_status status);
 
 #endif

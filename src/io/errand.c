@@ -21,10 +21,15 @@ void vf_errand_start(vf_errand *errand, vf_status (*work)(void *), void *state, 
         run(errand);
 }
 
-vf_status vf_errand_wait(vf_errand *errand)
+void vf_errand_end(vf_errand *errand)
 {
     if (errand->running)
         pthread_join(errand->thread, NULL);
     errand->running = false;
+}
+
+vf_status vf_errand_wait(vf_errand *errand)
+{
+    vf_errand_end(errand);
     return errand->status == VF_OK ? VF_OK : vf_fail(errand->status, "%s", errand->message);
 }

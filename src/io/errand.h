@@ -24,4 +24,7 @@ void vf_errand_start(vf_errand *errand, vf_status (*work)(void *), void *state, 
 /** Waits for the work, and returns its status, as often as it is asked. A zeroed errand is done. */
 vf_status vf_errand_wait(vf_errand *errand);
 
+/** Waits for the work, and leaves this thread's message as it is. */
+void vf_errand_end(vf_errand *errand);
+
 #endif

@@ -1,29 +1,14 @@
 /* Writes values into a run file that has been laid out. */
 #include "io/run_file.h"
 
-#include "io/output.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
-
-static void note(vf_run_file *file, bool written)
-{
-    if (!written && file->status == VF_OK)
-        file->status = vf_fail(VF_ERROR_IO, "cannot write %s: %s", file->path, strerror(errno));
-}
-
 vf_status vf_run_file_open(const vf_exchange *exchange, const char *path,
                            const vf_run_table tables[VF_RUN_TABLES], const vf_run_layout *layout,
                            vf_run_file *file)
 {
-    *file = (vf_run_file){.exchange = exchange, .path = path, .tables = tables, .layout = layout};
+    *file = (vf_run_file){.exchange = exchange, .tables = tables, .layout = layout};
     if (exchange->size > 1)
         return vf_shared_file_open(exchange, path, &file->shared);
-    file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    note(file, file->descriptor >= 0);
-    return file->status;
+    return vf_write_queue_open(path, path, &file->queue);
 }
 
 void vf_run_file_write(vf_run_file *file, int table, int column, const vf_row_range *ranges,
@@ -35,10 +20,8 @@ void vf_run_file_write(vf_run_file *file, int table, int column, const vf_row_ra
     for (int i = 0; i < count && file->status == VF_OK; i++) {
         const size_t bytes = (size_t)ranges[i].count * size;
         const int64_t at = offset + ranges[i].first * (int64_t)size;
-        if (file->shared)
-            file->status = vf_shared_file_write(file->shared, next, bytes, at);
-        else
-            note(file, vf_write_at(file->descriptor, next, bytes, at));
+        file->status = file->shared ? vf_shared_file_write(file->shared, next, bytes, at)
+                                    : vf_write_queue_add(&file->queue, next, bytes, at);
         next += bytes;
     }
 }
@@ -51,7 +34,7 @@ vf_status vf_run_file_close(vf_run_file *file, vf_status status)
         status = vf_shared_file_close(file->shared);
         file->status = file->status == VF_OK ? status : file->status;
     } else {
-        note(file, close(file->descriptor) == 0);
+        file->status = vf_write_queue_close(&file->queue, file->status);
     }
     return vf_agree(file->exchange, file->status);
 }

@@ -5,6 +5,7 @@
 #define VF_IO_RUN_FILE_H
 
 #include "io/run_layout.h"
+#include "io/write_queue.h"
 #include "shared_file.h"
 
 typedef struct {
@@ -13,20 +14,20 @@ typedef struct {
 
 typedef struct {
     const vf_exchange *exchange;
-    const char *path;
     const vf_run_table *tables;
     const vf_run_layout *layout;
     vf_status status;
     vf_shared_file *shared; /* on several ranks */
-    int descriptor;         /* on one */
+    vf_write_queue queue;   /* on one */
 } vf_run_file;
 
-/** Borrows its arguments. The file needs no closing if this fails. */
+/** Borrows its arguments. The file must not move, and needs no closing if this fails. */
 vf_status vf_run_file_open(const vf_exchange *exchange, const char *path,
                            const vf_run_table tables[VF_RUN_TABLES], const vf_run_layout *layout,
                            vf_run_file *file);
 
-/** Writes this rank's packed values of one column to its rows. */
+/** Writes this rank's packed values of one column to its rows. Each range stays in use as
+ *  vf_write_queue_add says. */
 void vf_run_file_write(vf_run_file *file, int table, int column, const vf_row_range *ranges,
                        int count, const void *values);
 

@@ -1,7 +1,6 @@
 /* Copies the files of an unfinished run into one. */
 #include "io/run_join.h"
 
-#include "io/errand.h"
 #include "io/run_file.h"
 #include "io/run_reader.h"
 #include "io/source.h"
@@ -9,34 +8,37 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     COPY_ROWS = 1 << 19, /* that a rank holds of one column */
-    FLUSH_BYTES = 8 << 20
+    BUFFER_BYTES = COPY_ROWS * sizeof(int64_t) + 4096
 };
 
-/* Has the disk take what is copied so far, so that the last flush finds little left. */
-static vf_status start_flush(void *run_file)
-{
-    const int file = open(((const vf_run_file *)run_file)->path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        (void)sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
-        close(file);
-    }
-    return VF_OK;
-}
+typedef struct {
+    const vf_run *run;
+    vf_run_file file;
+    char *buffers;
+    size_t turn;
+} copier;
 
-static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_run_file *file,
-                           void *values)
+static vf_status copy_rows(copier *self, int table, vf_row_range rows)
 {
+    vf_run_file *file = &self->file;
     const vf_exchange *exchange = file->exchange;
     vf_row_range mine = {0};
     vf_even_slab(rows.count, exchange->rank, exchange->size, &mine.first, &mine.count);
     mine.first += rows.first;
     vf_status status = VF_OK;
-    for (int column = 0; status == VF_OK && column < run->tables[table].column_count; column++) {
-        status = vf_run_read(run, table, column, mine.first, mine.count, values);
+    for (int column = 0;
+         status == VF_OK && file->status == VF_OK && column < file->tables[table].column_count;
+         column++) {
+        char *values = self->buffers + self->turn * BUFFER_BYTES;
+        if (file->queue.direct > 0)
+            values += (file->layout->offsets[table][column] +
+                       mine.first * vf_type_size(file->tables[table].columns[column].type)) &
+                      4095;
+        self->turn = file->shared ? 0 : (self->turn + 1) % VF_WRITE_BUFFERS;
+        status = vf_run_read(self->run, table, column, mine.first, mine.count, values);
         if (status == VF_OK)
             vf_run_file_write(file, table, column, &mine, 1, values);
     }
@@ -44,23 +46,16 @@ static vf_status copy_rows(const vf_run *run, int table, vf_row_range rows, vf_r
 }
 
 /* Piece by piece, so that each is opened once. */
-static vf_status copy_pieces(const vf_run *run, vf_run_file *file, void *values, vf_errand *flush)
+static vf_status copy_pieces(copier *self)
 {
-    const int64_t step = (int64_t)COPY_ROWS * file->exchange->size;
-    int64_t unflushed = 0;
-    for (int64_t piece = 0; piece < run->chain->count; piece++) {
-        const vf_chain_link begin = run->chain->links[piece], end = run->chain->links[piece + 1];
+    const vf_run_chain *chain = self->run->chain;
+    const int64_t step = (int64_t)COPY_ROWS * self->file.exchange->size;
+    for (int64_t piece = 0; piece < chain->count; piece++) {
+        const vf_chain_link begin = chain->links[piece], end = chain->links[piece + 1];
         for (int table = 0; table < VF_RUN_TABLES; table++)
-            for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step) {
-                const vf_row_range rows = {at, vf_least(step, end.first_rows[table] - at)};
-                TRY(copy_rows(run, table, rows, file, values));
-                unflushed += rows.count * vf_run_row_bytes(&run->tables[table]);
-                if (unflushed < FLUSH_BYTES || file->exchange->size > 1)
-                    continue;
-                unflushed = 0;
-                (void)vf_errand_wait(flush);
-                vf_errand_start(flush, start_flush, file, true);
-            }
+            for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step)
+                TRY(copy_rows(self, table,
+                              (vf_row_range){at, vf_least(step, end.first_rows[table] - at)}));
     }
     return VF_OK;
 }
@@ -69,17 +64,19 @@ static vf_status copy_run(const vf_exchange *exchange, const vf_run *run,
                           const vf_run_header *header, const char *path)
 {
     vf_run_layout layout;
-    vf_run_file file;
+    copier self = {.run = run};
     TRY(vf_run_lay_out(exchange, path, header, run->tables, &layout));
-    TRY(vf_run_file_open(exchange, path, run->tables, &layout, &file));
-    void *values = calloc(COPY_ROWS, sizeof(int64_t));
-    vf_status status = vf_agree(exchange, values ? VF_OK : vf_out_of_memory());
-    vf_errand flush = {0};
+    TRY(vf_run_file_open(exchange, path, run->tables, &layout, &self.file));
+    if (getenv("VF_DIRECT"))
+        self.file.queue.direct = open(path, O_WRONLY | O_DIRECT);
+    self.buffers = aligned_alloc(4096, (size_t)VF_WRITE_BUFFERS * BUFFER_BYTES);
+    vf_status status = vf_agree(exchange, self.buffers ? VF_OK : vf_out_of_memory());
+    VF_TICK("prejoin");
     if (status == VF_OK)
-        status = copy_pieces(run, &file, values, &flush);
-    (void)vf_errand_wait(&flush);
-    free(values);
-    return vf_run_file_close(&file, status);
+        status = copy_pieces(&self);
+    status = vf_run_file_close(&self.file, status);
+    free(self.buffers);
+    return status;
 }
 
 vf_status vf_run_join(const vf_exchange *exchange, const char *folder, int64_t frames,
