@@ -59,21 +59,3 @@ VF_INLINE void blend_edges(const vf_picture *picture, int64_t edge)
     vf_paint(picture, pixel, vec_scale(sum, 1 / (float)rays));
 }
 VF_KERNEL(blend_edges, vf_picture, VF_LIGHT)
-#undef VF_REGISTERS
-#define VF_REGISTERS 48
-VF_KERNEL_AS(cast_rays48, cast_rays, vf_picture, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 64
-VF_KERNEL_AS(cast_rays64, cast_rays, vf_picture, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 104
-VF_KERNEL_AS(cast_rays104, cast_rays, vf_picture, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 48
-VF_KERNEL_AS(cast_edge_rays48, cast_edge_rays, vf_picture, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 64
-VF_KERNEL_AS(cast_edge_rays64, cast_edge_rays, vf_picture, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 104
-VF_KERNEL_AS(cast_edge_rays104, cast_edge_rays, vf_picture, VF_HEAVY)

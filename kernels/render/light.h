@@ -39,7 +39,7 @@ VF_INLINE float vf_openness(const vf_picture *picture, vf_vec at, vf_vec normal)
     for (int i = 0; i < VF_STAR; i++)
         vf_set_place(&places, i,
                      vec_along(vec_along(cell, normal, out[i]), picture->lens.key, toward_key[i]));
-    vf_blend_all(&medium->cover, &places, VF_STAR, 0, filled);
+    vf_blend_all(&medium->cover, &places, VF_STAR, filled);
     const float whole = 1.0F / (float)VF_CODE_MOST;
     const float open = vf_clampf(1.08F - (0.65F * filled[0] + 0.35F * filled[1]) * whole, 0, 1);
     const float shadow = ((filled[2] + filled[3]) + (filled[4] + filled[5])) * whole;

@@ -85,12 +85,6 @@ VF_DECLARE_KERNEL(cast_rays, vf_picture)
 VF_DECLARE_KERNEL(find_edges, vf_picture)
 VF_DECLARE_KERNEL(cast_edge_rays, vf_picture)
 VF_DECLARE_KERNEL(blend_edges, vf_picture)
-VF_DECLARE_KERNEL(cast_rays48, vf_picture)
-VF_DECLARE_KERNEL(cast_rays64, vf_picture)
-VF_DECLARE_KERNEL(cast_rays104, vf_picture)
-VF_DECLARE_KERNEL(cast_edge_rays48, vf_picture)
-VF_DECLARE_KERNEL(cast_edge_rays64, vf_picture)
-VF_DECLARE_KERNEL(cast_edge_rays104, vf_picture)
 VF_DECLARE_KERNEL(paint_flat, vf_picture)
 
 #endif

@@ -47,12 +47,12 @@ VF_INLINE vf_vec vf_place(const vf_places *places, int i)
     return vec(places->x[i], places->y[i], places->z[i]);
 }
 
-/* Returns the site before `at`. `steps` is 0, or how many its part of the way on is rounded to. */
-VF_INLINE int vf_split(float at, int32_t size, float steps, float *part)
+/* Returns the site before `at`. */
+VF_INLINE int vf_split(float at, int32_t size, float *part)
 {
     const float within = vf_clampf(at - 0.5F, 0, (float)(size - 1));
     const int site = (int)within;
-    *part = steps > 0 ? rintf((within - (float)site) * steps) / steps : within - (float)site;
+    *part = within - (float)site;
     return site;
 }
 
@@ -63,17 +63,16 @@ VF_INLINE float vf_blend_pair(uint32_t pair, float part)
 }
 
 /* Only the loop that fetches is scalar. */
-VF_INLINE void vf_blend_all(const vf_voxels *voxels, const vf_places *at, int count, float steps,
-                            float *codes)
+VF_INLINE void vf_blend_all(const vf_voxels *voxels, const vf_places *at, int count, float *codes)
 {
     int x[VF_MOST_PLACES], y[VF_MOST_PLACES], z[VF_MOST_PLACES];
     uint32_t pairs[4][VF_MOST_PLACES];
     vf_places part;
     VF_LANES
     for (int i = 0; i < count; i++) {
-        x[i] = vf_split(at->x[i], voxels->size[0], steps, &part.x[i]);
-        y[i] = vf_split(at->y[i], voxels->size[1], steps, &part.y[i]);
-        z[i] = vf_split(at->z[i], voxels->size[2], steps, &part.z[i]);
+        x[i] = vf_split(at->x[i], voxels->size[0], &part.x[i]);
+        y[i] = vf_split(at->y[i], voxels->size[1], &part.y[i]);
+        z[i] = vf_split(at->z[i], voxels->size[2], &part.z[i]);
     }
     for (int i = 0; i < count; i++) {
         const uint16_t *corner = vf_voxel_row(voxels, y[i], z[i]) + x[i];
@@ -99,27 +98,24 @@ VF_INLINE float vf_blend(const vf_voxels *voxels, vf_vec at)
     vf_places place;
     float code;
     vf_set_place(&place, 0, at);
-    vf_blend_all(voxels, &place, 1, 0, &code);
+    vf_blend_all(voxels, &place, 1, &code);
     return code;
 }
 
-/* A texture unit keeps 8 bits of each weight. VF_TEXTURE_FRACTIONS makes C code do the same where
- * there is a texture, to show what that changes. */
+/* A texture unit keeps 8 bits of each weight. */
 VF_INLINE void vf_trilinear(const vf_sampler *sampler, const vf_places *at, int count,
                             bool textured, float *codes)
 {
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
     VF_LANES
     for (int i = 0; i < count && textured; i++)
         codes[i] = (float)VF_CODE_MOST *
                    tex3D<float>(sampler->texture.object, at->x[i], at->y[i], at->z[i]);
     if (!textured)
-        vf_blend_all(&sampler->voxels, at, count, 0, codes);
-#elif defined(VF_TEXTURE_FRACTIONS)
-    vf_blend_all(&sampler->voxels, at, count, textured && sampler->texture.object ? 256 : 0, codes);
+        vf_blend_all(&sampler->voxels, at, count, codes);
 #else
     (void)textured;
-    vf_blend_all(&sampler->voxels, at, count, 0, codes);
+    vf_blend_all(&sampler->voxels, at, count, codes);
 #endif
 }
 

@@ -41,10 +41,12 @@ VF_INLINE uint16_t code_of(const vf_store_args *a, double value)
     return (uint16_t)(VF_UNEQUAL_TO_ITSELF(code) ? VF_CODE_LOW | solid_bit : whole);
 }
 
+enum { STORE_LANES = VF_ON_GPU(4) };
+
 #define STORE_TYPE(tag, stored, compared, convert, is_nan)                                         \
     case tag:                                                                                      \
         VF_VECTOR_LOOP(simdlen(8))                                                                 \
-        for (int i = 0; i < count; i++) {                                                          \
+        for (int i = vf_lane(STORE_LANES); i < count; i += STORE_LANES) {                          \
             const stored value = ((const stored *)a->from.data)[first + i];                        \
             codes[i] =                                                                             \
                 code_of(a, (tag) == VF_FLOAT16 ? from_half((uint32_t)value) : (double)value);      \
@@ -62,11 +64,11 @@ VF_INLINE void store_voxels(const vf_store_args *a, int64_t index)
     }
     if (!a->fluid)
         return;
-    for (int i = 0; i < count; i++)
+    for (int i = vf_lane(STORE_LANES); i < count; i += STORE_LANES)
         if (!a->fluid[at.row * a->to.size[0] + at.x + i])
             codes[i] = code_of(a, NAN);
 }
-VF_KERNEL(store_voxels, vf_store_args, VF_LIGHT)
+VF_KERNEL_IN_LANES(store_voxels, vf_store_args, VF_LIGHT, STORE_LANES)
 
 VF_INLINE span_codes read_span(const uint16_t *codes, bool is_aligned)
 {

@@ -1,15 +1,17 @@
 /* Joins the vertices of each cell into faces, from the flags alone. A thread takes the cells whose
  * first corners share a word. In 2D a cell's two rows in each layer are the same one. */
-#define VF_REGISTERS 64
+#define VF_REGISTERS 96
 #include "launch.h"
 #include "notes.h"
 
-enum { CORNERS = 8, ROWS = 4 };
+enum { CORNERS = 8, ROWS = 4, MOST_NOTES = 896 };
 
 /* Where the next face goes. Nothing is written while faces are only counted. */
 typedef struct {
     uint32_t next;
     bool lists;
+    uint32_t first_noted; /* on a GPU, the face of the first of the notes */
+    vf_face_note *notes;
 } face_cursor;
 
 /* A word of cells, and the words that hold their corners. Odd corners of the last are in `next`. */
@@ -44,18 +46,18 @@ VF_INLINE face_cursor add_cell(const vf_surface_args *a, vf_face_note note, uint
     VF_ROLLED
     for (uint32_t face = 0; to.lists && face < faces; face++) {
         note.face = face & 7;
-        if (VF_BATCH == 1)
-            *vf_note_of(a, to.next + face) = note;
-        else
+        if (VF_BATCH > 1)
             vf_write_face(a, note, to.next + face);
+        else if (to.next + face - to.first_noted < MOST_NOTES)
+            to.notes[to.next + face - to.first_noted] = note;
     }
     to.next += faces;
     return to;
 }
 
 /* For a cell that may hold several bodies, each of which gets its own faces. */
-VF_OUTLINE face_cursor join_bodies_at(const vf_surface_args *a, vf_word_place at, vf_face_note note,
-                                      face_cursor to)
+VF_OUTLINE uint32_t join_bodies_at(const vf_surface_args *a, vf_word_place at, vf_face_note note,
+                                   face_cursor to)
 {
     const vf_held_sites *held = &a->held;
     uint64_t bodies[CORNERS];
@@ -76,13 +78,13 @@ VF_OUTLINE face_cursor join_bodies_at(const vf_surface_args *a, vf_word_place at
         to = add_cell(a, note, pattern, to);
         left &= ~pattern;
     }
-    return to;
+    return to.next;
 }
 
 VF_INLINE face_cursor join_each_body(const vf_surface_args *a, const cell_word *cells, int bit,
                                      face_cursor to)
 {
-    to.next = join_bodies_at(a, cells->at, note_cell(&a->held, cells, bit), to).next;
+    to.next = join_bodies_at(a, cells->at, note_cell(&a->held, cells, bit), to);
     return to;
 }
 
@@ -318,21 +320,44 @@ VF_INLINE uint32_t join_cells(const vf_surface_args *a, int64_t index, face_curs
 
 VF_INLINE void count_mesh_faces(const vf_surface_args *a, int64_t index)
 {
-    const face_cursor none = {0, false};
+    const face_cursor none = {0, false, 0, NULL};
     a->first_face[index] = join_cells(a, index, none);
 }
 VF_KERNEL(count_mesh_faces, vf_surface_args, VF_HEAVY)
 
-VF_INLINE void list_mesh_faces(const vf_surface_args *a, int64_t index)
+/* Words differ widely in their faces, and a GPU is slow to write to scattered places. So the thread
+ * of a word only leaves notes, and the warp then makes their faces in turn. */
+VF_INLINE void list_in_warp(const vf_surface_args *a, int64_t index, uint32_t first, uint32_t end)
 {
-    const face_cursor first = {a->first_face[index], true};
-    if (first.next != a->first_face[index + 1])
-        join_cells(a, index, first);
+    enum { THREADS = VF_ON_GPU(VF_BLOCK(VF_HEAVY)) };
+    VF_SHARED vf_face_note notes[THREADS / VF_WARP][MOST_NOTES];
+    face_cursor to = {first, true, VF_FROM_LANE(VF_WARP, first, 0),
+                      notes[vf_lane(THREADS) / VF_WARP]};
+    const uint32_t warp_end = VF_FROM_LANE(VF_WARP, end, VF_WARP - 1);
+    for (; to.first_noted < warp_end; to.first_noted += MOST_NOTES) {
+        const uint32_t count = VF_MIN(warp_end - to.first_noted, (uint32_t)MOST_NOTES);
+        if (VF_MAX(first, to.first_noted) < VF_MIN(end, to.first_noted + count))
+            join_cells(a, index, to);
+        vf_meet(VF_WARP);
+        for (uint32_t i = (uint32_t)vf_lane(VF_WARP); i < count; i += VF_WARP)
+            vf_write_face(a, to.notes[i], to.first_noted + i);
+        vf_meet(VF_WARP);
+    }
 }
-VF_KERNEL(list_mesh_faces, vf_surface_args, VF_HEAVY)
+
+VF_INLINE void list_mesh_faces(const vf_surface_args *a, int64_t index, bool is_own)
+{
+    const face_cursor to = {a->first_face[index + !is_own], true, 0, NULL};
+    const uint32_t end = a->first_face[index + 1];
+    if (VF_BATCH == 1)
+        list_in_warp(a, index, to.next, end);
+    else if (to.next != end)
+        join_cells(a, index, to);
+}
+VF_KERNEL_IN_WARPS(list_mesh_faces, list_mesh_faces, vf_surface_args, VF_HEAVY)
 #undef VF_REGISTERS
-#define VF_REGISTERS 96
-VF_KERNEL_AS(list_mesh_faces2, list_mesh_faces, vf_surface_args, VF_HEAVY)
+#define VF_REGISTERS 80
+VF_KERNEL_IN_WARPS(list_mesh_faces2, list_mesh_faces, vf_surface_args, VF_HEAVY)
 #undef VF_REGISTERS
-#define VF_REGISTERS 96
-VF_KERNEL_AS(count_mesh_faces2, count_mesh_faces, vf_surface_args, VF_HEAVY)
+#define VF_REGISTERS 72
+VF_KERNEL_IN_WARPS(list_mesh_faces3, list_mesh_faces, vf_surface_args, VF_HEAVY)

@@ -6,18 +6,17 @@
 #define VF_SURFACE_MARCHING_H
 
 #include "bodies.h"
+#include "lanes.h"
 #include "route.h"
 
 /* A CPU gathers work into batches, which it does as vectors and without branches. On a GPU a batch
  * is one item, in registers. */
 #ifdef __CUDACC__
 #define VF_BATCH 1
-#define VF_WARP 32
 #define VF_BATCHED VF_INLINE
 #define VF_INDEPENDENT
 #else
 #define VF_BATCH 64
-#define VF_WARP 1
 #define VF_BATCHED VF_OUTLINE
 #ifdef __clang__
 #define VF_INDEPENDENT
@@ -145,16 +144,12 @@ VF_DECLARE_KERNEL(list_surface_words, vf_surface_args)
 VF_DECLARE_KERNEL(place_entries, vf_surface_args)
 VF_DECLARE_KERNEL(mark_vertex_lots, vf_surface_args)
 VF_DECLARE_KERNEL(place_vertices, vf_surface_args)
-/* faces.c: two for each word of cells, round a scan; and then, on a GPU, for each face. */
+/* faces.c: two for each word of cells, round a scan. */
 VF_DECLARE_KERNEL(count_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(list_mesh_faces, vf_surface_args)
-VF_DECLARE_KERNEL(finish_mesh_faces, vf_surface_args)
-/* measures.c: VF_WARP for each `faces_at_once`; for each measure received. */
-VF_DECLARE_KERNEL(place_vertices2, vf_surface_args)
-VF_DECLARE_KERNEL(place_vertices3, vf_surface_args)
+/* measures.c: for each `faces_at_once`; for each measure received. */
 VF_DECLARE_KERNEL(list_mesh_faces2, vf_surface_args)
-VF_DECLARE_KERNEL(count_mesh_faces2, vf_surface_args)
-VF_DECLARE_KERNEL(finish_mesh_faces2, vf_surface_args)
+VF_DECLARE_KERNEL(list_mesh_faces3, vf_surface_args)
 VF_DECLARE_KERNEL(measure_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(add_received_measures, vf_surface_args)
 

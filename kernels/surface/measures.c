@@ -9,25 +9,21 @@ enum { NO_DROPLET = -2 };
  * returns whether this is it. */
 VF_INLINE bool pool_stretch(int32_t droplet, vf_measures *sums)
 {
-#ifdef __CUDACC__
-    const int lane = (int)(threadIdx.x % VF_WARP);
-    const bool is_first = __shfl_up_sync(~0U, droplet, 1) != droplet || lane == 0;
-    const int left = __ffs((int)((__ballot_sync(~0U, is_first) >> 1 | 1U << 31) >> lane));
+    const int lane = vf_lane(VF_WARP);
+    const int32_t before = VF_FROM_LANE(VF_WARP, droplet, lane - 1);
+    const bool is_first = lane == 0 || before != droplet;
+    const uint32_t lasts = vf_votes(VF_WARP, is_first) >> 1 | 1U << (VF_WARP - 1);
+    const int after = vf_lowest_bit(lasts >> lane);
     uint64_t *parts[] = {&sums->area.low, &sums->area.high, &sums->volume.low, &sums->volume.high};
-    for (int step = 1; vf_any_in_warp(step < left); step *= 2) {
+    for (int step = 1; vf_any_in_warp(step <= after); step *= 2) {
         VF_UNROLL
         for (int i = 0; i < 4; i++) {
-            const uint64_t later = __shfl_down_sync(~0U, *parts[i], step);
-            if (step < left)
+            const uint64_t later = VF_FROM_LANE(VF_WARP, *parts[i], lane + step);
+            if (step <= after)
                 *parts[i] += later;
         }
     }
     return is_first;
-#else
-    (void)droplet;
-    (void)sums;
-    return true;
-#endif
 }
 
 VF_INLINE void add_term(vf_wide_sum *sum, int64_t term)
@@ -50,10 +46,7 @@ VF_INLINE void add_to_droplet(const vf_surface_args *a, int32_t droplet, vf_meas
     if (droplet == NO_DROPLET || !pool_stretch(droplet, &sums))
         return;
     const uint32_t at = droplet < 0 ? a->unowned : vf_position(&a->directory, (uint32_t)droplet);
-    if (a->trial == 1)
-        vf_atomic_add64(&a->measures[at].volume.high, sums.volume.high);
-    else
-        add_measures(&a->measures[at], sums);
+    add_measures(&a->measures[at], sums);
 }
 
 VF_INLINE size_t held_vertex(const vf_surface_args *a, bool is_split, int32_t in_mesh)
@@ -116,7 +109,7 @@ VF_INLINE void measure_face(const vf_surface_args *a, int dim, bool is_split, co
  * sums of several, and spares most atomics. The threads of a warp take faces in turn. */
 VF_INLINE void measure_faces(const vf_surface_args *a, int dim, bool is_split, int64_t index)
 {
-    const uint32_t first = (uint32_t)(index / VF_WARP * a->faces_at_once);
+    const uint32_t first = (uint32_t)(index * a->faces_at_once);
     const uint32_t end = (uint32_t)VF_MIN(first + a->faces_at_once, a->face_count);
     const vf_measures none = {{0, 0}, {0, 0}};
     int32_t kept[VF_BATCH];
@@ -127,7 +120,7 @@ VF_INLINE void measure_faces(const vf_surface_args *a, int dim, bool is_split, i
     }
     VF_ROLLED
     for (uint32_t round = first; round < end; round += VF_WARP) {
-        const uint32_t own = round + (uint32_t)index % VF_WARP;
+        const uint32_t own = round + (uint32_t)vf_lane(VF_WARP);
         const int32_t *face = a->faces + (size_t)VF_MIN(own, end - 1) * (size_t)dim;
         const int32_t droplet = a->droplets[held_vertex(a, is_split, face[0])];
         double area, volume;
@@ -154,7 +147,7 @@ VF_INLINE void measure_mesh_faces(const vf_surface_args *a, int64_t index)
     else
         measure_faces(a, 3, false, index);
 }
-VF_KERNEL(measure_mesh_faces, vf_surface_args, VF_BATCH == 1 ? VF_HEAVY : VF_WORKER)
+VF_KERNEL_IN_LANES(measure_mesh_faces, vf_surface_args, VF_ON_GPU(VF_HEAVY), VF_WARP)
 
 VF_INLINE void add_received_measures(const vf_surface_args *a, int64_t index)
 {

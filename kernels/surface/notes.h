@@ -1,7 +1,4 @@
-/* A face as a note of its cell, and the numbers of its vertices.
- *
- * Words differ widely in their faces, and a GPU is slow to write from scattered places. So there
- * the thread of a word only leaves notes, and a thread for each face does the rest. */
+/* A face as a note of its cell, and the numbers of its vertices. */
 #ifndef VF_SURFACE_NOTES_H
 #define VF_SURFACE_NOTES_H
 
@@ -14,13 +11,6 @@ typedef struct VF_ALIGNED(8) {
     unsigned ends_word : 1, ends_row : 1, ends_layer : 1;
     unsigned askew : 5; /* it lies across a sheared seam */
 } vf_face_note;
-
-/* The notes of a warp lie where its faces will. */
-VF_INLINE vf_face_note *vf_note_of(const vf_surface_args *a, uint32_t face)
-{
-    const uint32_t lane = face % VF_WARP;
-    return (vf_face_note *)(a->faces + (size_t)(face - lane) * (size_t)a->held.lattice.dim) + lane;
-}
 
 VF_INLINE vf_word_place vf_place_cells(const vf_surface_args *a, uint32_t index)
 {

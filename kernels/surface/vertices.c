@@ -388,9 +388,3 @@ VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
     store_batch(a, &batch, vertex, 1);
 }
 VF_KERNEL(place_vertices, vf_surface_args, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 48
-VF_KERNEL_AS(place_vertices2, place_vertices, vf_surface_args, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 96
-VF_KERNEL_AS(place_vertices3, place_vertices, vf_surface_args, VF_HEAVY)

@@ -22,7 +22,7 @@ static void scatter(vf_gridder *g)
     a->window.sums = VF_RESERVE(device, &g->buffers.sums, uint64_t, sums);
     vf_fill(device, a->window.sums, 0, (size_t)sums * sizeof(uint64_t));
     vf_lap(&g->watch, "clear");
-    a->lane_bits = getenv("VF_LANES") ? atoi(getenv("VF_LANES")) : 2;
+    a->lane_bits = getenv("VF_LANES") ? atoi(getenv("VF_LANES")) : a->reach[0] > 1 ? 2 : 0;
     vf_scatter_particles(device, a, vf_up_to(a->count << a->lane_bits));
     vf_lap(&g->watch, "scatter");
     vf_fold_grid_rows(device, a, vf_up_to(window_rows(a)));

@@ -72,12 +72,6 @@ void vf_renderer_destroy(vf_renderer *renderer)
     free(renderer);
 }
 
-#define TRIAL(k)                                                                                   \
-    (!getenv("VF_TRIAL")          ? k                                                              \
-     : *getenv("VF_TRIAL") == '1' ? k##48                                                          \
-     : *getenv("VF_TRIAL") == '2' ? k##64                                                          \
-                                  : k##104)
-
 static void refine(vf_renderer *renderer, int64_t edges)
 {
     enum { RAYS_AT_ONCE = 1 << 22 };
@@ -89,7 +83,7 @@ static void refine(vf_renderer *renderer, int64_t edges)
     for (int64_t first = 0; first < edges; first += most) {
         const int64_t count = VF_MIN(edges - first, most);
         picture.edges = renderer->picture.edges + first;
-        TRIAL(vf_cast_edge_rays)(device, &picture, vf_up_to(count * rays));
+        vf_cast_edge_rays(device, &picture, vf_up_to(count * rays));
         vf_blend_edges(device, &picture, vf_up_to(count));
     }
 }
@@ -99,7 +93,7 @@ static void cast(vf_renderer *renderer, vf_range pixels)
     vf_device *device = &renderer->context->device;
     vf_picture *picture = &renderer->picture;
     picture->antialias = renderer->config.antialias;
-    TRIAL(vf_cast_rays)(device, picture, pixels);
+    vf_cast_rays(device, picture, pixels);
     vf_clock_stage(renderer, VF_RENDER_CAST);
     if (picture->antialias == 1)
         return;

@@ -112,9 +112,7 @@ static void make_vertices(vf_surfacer *s, vf_surface *surface)
         a->lot_entries =
             VF_RESERVE(device, &s->buffers.lot_entries, uint32_t, count / VF_VERTEX_LOT);
         vf_mark_vertex_lots(device, a, entries);
-        (a->trial == 1   ? vf_place_vertices2
-         : a->trial == 2 ? vf_place_vertices3
-                         : vf_place_vertices)(device, a, vf_up_to(count));
+        vf_place_vertices(device, a, vf_up_to(count));
     } else {
         vf_place_entries(device, a,
                          vf_up_to((entries.bound + VF_ENTRIES_AT_ONCE - 1) / VF_ENTRIES_AT_ONCE));
@@ -134,15 +132,14 @@ static void make_faces(vf_surfacer *s, vf_surface *surface)
     const vf_range words =
         vf_up_to((held->layers - a->first_cell_layer) * a->cell_rows * held->lattice.row_words);
     a->first_face = VF_RESERVE(device, &s->buffers.first_face, uint32_t, words.bound);
-    (a->trial == 1 ? vf_count_mesh_faces2 : vf_count_mesh_faces)(device, a, words);
+    vf_count_mesh_faces(device, a, words);
     surface->face_count = a->face_count = scan_count(s, a->first_face, words, "faces");
     number(s, surface->face_count, &surface->first_face, &surface->total_faces);
     vf_lap(&s->watch, "count");
     a->faces = VF_RESERVE(device, &s->buffers.faces, int32_t, a->face_count * surface->dim);
-    (a->trial == 1 ? vf_list_mesh_faces2 : vf_list_mesh_faces)(device, a, words);
-    if (device->is_gpu || VF_BATCH == 1)
-        (a->trial == 1 ? vf_finish_mesh_faces2 : vf_finish_mesh_faces)(device, a,
-                                                                       vf_up_to(a->face_count));
+    (a->trial == 1   ? vf_list_mesh_faces2
+     : a->trial == 2 ? vf_list_mesh_faces3
+                     : vf_list_mesh_faces)(device, a, words);
     vf_lap(&s->watch, "faces");
 }
 

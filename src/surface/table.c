@@ -30,9 +30,9 @@ static const vf_measures *measure(vf_surfacer *s)
     a->unowned = (uint32_t)own + a->directory.ghost_count;
     a->measures = VF_RESERVE(device, &s->buffers.measures, vf_measures, a->unowned);
     vf_fill(device, a->measures, 0, ((size_t)a->unowned + 1) * size);
-    a->faces_at_once = device->is_gpu ? (a->trial == 2 ? 128 : 512) : 4096;
+    a->faces_at_once = device->is_gpu ? 512 : 4096;
     const int64_t teams = (a->face_count + a->faces_at_once - 1) / a->faces_at_once;
-    vf_measure_mesh_faces(device, a, vf_up_to(teams * device->team_size));
+    vf_measure_mesh_faces(device, a, vf_up_to(teams));
     if (vf_is_split(t)) {
         a->received = vf_send(&t->router, &ghosts->route, a->measures ? a->measures + own : NULL,
                               size, &s->buffers.received);
