@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     COPY_ROWS = 1 << 19, /* that a rank holds of one column */
@@ -51,6 +52,13 @@ static vf_status copy_pieces(copier *self)
     const vf_run_chain *chain = self->run->chain;
     const int64_t step = (int64_t)COPY_ROWS * self->file.exchange->size;
     for (int64_t piece = 0; piece < chain->count; piece++) {
+        if (piece > 0 && getenv("VF_DROP")) { /* temporary */
+            char path[PATH_MAX];
+            TRY(vf_part_path(chain->folder, piece - 1, path));
+            const int file = open(path, O_RDONLY);
+            posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+            close(file);
+        }
         const vf_chain_link begin = chain->links[piece], end = chain->links[piece + 1];
         for (int table = 0; table < VF_RUN_TABLES; table++)
             for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step)

@@ -93,10 +93,13 @@ static vf_status fill_draft(const vf_run_writer *writer, const vf_held_part *par
 static vf_status deliver(void *opaque)
 {
     const vf_run_writer *writer = opaque;
+    VF_TICK("_begun");
     if (writer->sent.rows)
         TRY(fill_draft(writer, writer->sent.rows));
     VF_TICK("_filled");
-    return vf_run_parts_name_draft(&writer->parts);
+    const vf_status status = vf_run_parts_name_draft(&writer->parts);
+    VF_TICK("_named");
+    return status;
 }
 
 static vf_status await_delivery(vf_run_writer *writer)
