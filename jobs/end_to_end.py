@@ -3,10 +3,10 @@
     python3 jobs/end_to_end.py build/voroflip FOLDER [--device gpu] [--side 16384] [--frames 16]
 
 By default the frames are those of the case `big`, 1 GiB each. The plain read is one `dd` on each
-core. The plain write is one `dd` that ends, as a run does, with a flush. A series of a quarter of the
-frames is timed too, and the line through both gives the fixed cost and that of each further frame.
---cold drops the input from the page cache before each read. --export also times the links as CSV,
-with pandas and Polars.
+core. The plain write is one `dd` that ends, as a run does, with a flush. A series of a quarter of
+the frames is timed too, and the line through both gives the fixed cost and that of each further
+frame. --cold drops the input from the page cache before each read. --export also times the links as
+CSV, with pandas and Polars.
 """
 
 import argparse
