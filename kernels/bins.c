@@ -26,11 +26,16 @@ VF_KERNEL(count_bins, vf_search_args, VF_LIGHT)
 VF_INLINE void fill_bins(const vf_search_args *a, int64_t slot)
 {
     const vf_bins *bins = &a->search.bins;
-    double at[3];
-    vf_load_point(a->search.points, a->search.space.dim, (size_t)slot, at);
-    const uint32_t place = bins->starts[bin_of(&a->search, at)] + a->places[slot];
-
-    bins->cloud.slots[place] = (uint32_t)slot;
+    uint32_t place = a->places[slot];
+    if (a->window.begin == 0) {
+        double at[3];
+        vf_load_point(a->search.points, a->search.space.dim, (size_t)slot, at);
+        place += bins->starts[bin_of(&a->search, at)];
+        if (a->window.end < VF_NONE)
+            a->places[slot] = place;
+    }
+    if (place >= a->window.begin && place < a->window.end)
+        bins->cloud.slots[place] = (uint32_t)slot;
 }
 VF_KERNEL(fill_bins, vf_search_args, VF_LIGHT)
 

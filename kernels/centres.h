@@ -17,13 +17,27 @@ VF_INLINE uint32_t vf_whole_cluster(const vf_label_args *a, uint32_t cluster, vf
     return ~a->seams.first[root] == cluster ? a->seams.marks[root] : (uint32_t)VF_ABSORBED;
 }
 
+/* Long division is rare, and kept out of the instruction cache's way. */
+VF_OUTLINE int64_t vf_floor_of_quotient(vf_int128 sum, int64_t n)
+{
+    return (int64_t)((sum < 0 ? sum - (n - 1) : sum) / n);
+}
+
+/* Keeps 62 bits, the last of which tells whether anything was left over. */
+VF_OUTLINE double vf_long_quotient(int64_t whole, int64_t rest, int64_t n)
+{
+    const int places = 61 - vf_highest_bit((uint64_t)whole);
+    const vf_int128 scaled = (vf_int128)rest << places;
+    return ldexp((double)(whole << places | (int64_t)(scaled / n) | (scaled % n != 0)), -places);
+}
+
 VF_INLINE int64_t vf_site_below_centre(const vf_moments *m, int axis)
 {
     const vf_int128 sum = m->term[vf_first_moment(axis)];
     const int64_t n = (int64_t)m->term[VF_N];
-    if (sum >= 0 && sum <= INT64_MAX)
-        return (int64_t)sum / n;
-    return (int64_t)((sum < 0 ? sum - (n - 1) : sum) / n);
+    if (sum <= INT64_MIN / 2 || sum > INT64_MAX)
+        return vf_floor_of_quotient(sum, n);
+    return ((int64_t)sum - (sum < 0 ? n - 1 : 0)) / n;
 }
 
 /* whole + rest / n, rounded once. */
@@ -31,10 +45,7 @@ VF_INLINE double vf_rounded_once(int64_t whole, int64_t rest, int64_t n)
 {
     if ((vf_int128)whole * n + rest < (vf_int128)1 << 53)
         return (double)(whole * n + rest) / (double)n;
-    /* Keeps 62 bits, the last of which tells whether anything was left over. */
-    const int places = 61 - vf_highest_bit((uint64_t)whole);
-    const vf_int128 scaled = (vf_int128)rest << places;
-    return ldexp((double)(whole << places | (int64_t)(scaled / n) | (scaled % n != 0)), -places);
+    return vf_long_quotient(whole, rest, n);
 }
 
 /* Puts the centre into the field. Returns in `shift` how far outside it lay, and leaves

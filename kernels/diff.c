@@ -66,7 +66,7 @@ VF_INLINE bool is_gone(uint64_t link)
     return vf_link_droplet(link) & VF_PAST_BIT;
 }
 
-enum { COUNT_LANES = VF_ON_GPU(4) };
+enum { COUNT_LANES = VF_ON_GPU(2) };
 
 VF_INLINE void count_entries(const vf_event_args *a, int64_t own)
 {

@@ -69,7 +69,8 @@ typedef struct {
 
     uint64_t *masked; /* the flags */
     const uint64_t *fluid;
-    uint32_t *first_contact; /* for each word */
+    uint32_t words, lot_words; /* with the halo; and those that one warp lists */
+    uint32_t *first_contact;   /* for each word */
     uint64_t *contacts;
     uint32_t *parents, *cluster_at_root; /* for each strand */
     uint32_t *other_strands;             /* than the roots */
@@ -125,7 +126,9 @@ VF_INLINE void vf_join_strands(const vf_label_args *args, uint32_t a, vf_image b
         vf_unite(args->parents, a, b.node);
 }
 
-/* label.c: four for each word, then for each contact and each strand. */
+enum { VF_MOST_LOT_WORDS = 256 };
+
+/* label.c: three for each word, then for each lot of words, each contact and each strand. */
 VF_DECLARE_KERNEL(apply_mask, vf_label_args)
 VF_DECLARE_KERNEL(count_strands, vf_label_args)
 VF_DECLARE_KERNEL(count_labelled_strands, vf_label_args)

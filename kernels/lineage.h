@@ -35,6 +35,7 @@ typedef struct {
     vf_letter *letters;
     uint32_t room;
     vf_sort_job sort;
+    uint64_t *pair_sites;   /* at the first of each pair's sorted letters */
     uint64_t *most_overlap; /* for each own droplet: the sites shared << 32 | ~ the other */
 
     uint32_t *hubs; /* for each own droplet, or VF_NONE */

@@ -86,9 +86,9 @@ VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
 {
     if (index >= a->counts->tally[VF_STRANDS] - a->counts->tally[VF_CLUSTERS])
         return;
-    const uint32_t strand = a->other_strands[index], cluster = vf_cluster_of(a, strand);
+    const uint32_t strand = a->other_strands[index];
     vf_moments moments;
-    const uint32_t marks = sum_strand(a, strand, &moments);
+    const uint32_t marks = sum_strand(a, strand, &moments), cluster = vf_cluster_of(a, strand);
     vf_add_sums(&a->sums, cluster, &moments);
     if (marks)
         vf_atomic_or(&a->marks[cluster], marks);

@@ -116,15 +116,20 @@ VF_INLINE void key_overlaps(const vf_lineage_args *a, int64_t i)
 }
 VF_KERNEL(key_overlaps, vf_lineage_args, VF_LIGHT)
 
-/* Of equal overlaps, the lowest index wins. */
-VF_INLINE void sum_overlaps(const vf_lineage_args *a, int64_t first)
+/* A thread sums a pair's letters up to the end of a lot, and adds that at the pair's first letter.
+ * The last sum there is the largest. Of equal overlaps, the lowest index wins. */
+VF_INLINE void sum_overlaps(const vf_lineage_args *a, int64_t i)
 {
-    const uint64_t *keys = a->sort.sorted_keys, pair = keys[first];
-    if (first > 0 && keys[first - 1] == pair)
+    enum { LOT = 32 };
+    const uint64_t *keys = a->sort.sorted_keys, pair = keys[i];
+    const bool is_first = i == 0 || keys[i - 1] != pair;
+    if (!is_first && i % LOT != 0)
         return;
-    uint64_t sites = 0;
-    for (int64_t i = first; i < a->sort.count && keys[i] == pair; i++)
-        sites += a->sort.sorted_values[i];
+    uint64_t *total = &a->pair_sites[is_first ? i : vf_count_below(keys, i, pair)], sites = 0;
+    do
+        sites += a->sort.sorted_values[i++];
+    while (i % LOT != 0 && i < a->sort.count && keys[i] == pair);
+    sites += vf_atomic_add64(total, sites);
     vf_atomic_max64(&a->most_overlap[pair >> 32],
                     vf_link((uint32_t)VF_MIN(sites, VF_NONE), ~(uint32_t)pair));
 }

@@ -239,6 +239,7 @@ typedef struct {
     vf_counts *counts;
     /* Each slot's place in its bin. For the tree, the ranks along each axis, or NULL. */
     uint32_t *places;
+    vf_stretch window; /* the places that fill_bins fills; the last ends at VF_NONE */
     vf_sort_job sort;
     int axis, rank_bits, curve_bits;
     uint32_t first_node;

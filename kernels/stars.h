@@ -11,7 +11,10 @@
 #include "lanes.h"
 #include "radii.h"
 
-enum { VF_ROW_LANES = VF_ON_GPU(8) }; /* that go along a row of links together */
+enum { VF_ROW_LANES = VF_ON_GPU(4) }; /* that go along a row of links together */
+
+/* Threads of a GPU that wrap one cell. In 3D one thread's spokes would not fit fast memory. */
+#define VF_WRAP_LANES(dim) ((dim) == 2 ? 1 : 8)
 
 /* Bits that are set at fluid sites, for the layers round a rank's slab. */
 typedef struct {
@@ -68,6 +71,8 @@ typedef struct {
     /* Places in the tree: for the second pass, for the last, and handed back by that. */
     uint32_t *hard, *leftovers, *unfinished;
     uint32_t *unwrapped; /* places in the bins, for the first pass */
+    vf_range held;
+    int turns; /* cells that each group of lanes wraps */
     bool skip_second_pass;
     char *scratch; /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
@@ -89,7 +94,8 @@ enum { VF_EXACT_LIMBS = 84, VF_EXACT_NUMBERS = 28, VF_EXACT_BYTES_PER_VERTEX = 1
     ((size_t)VF_RECKONERS * VF_EXACT_NUMBERS * 4 * (VF_EXACT_LIMBS + 8) +                          \
      (size_t)(room)*VF_EXACT_BYTES_PER_VERTEX)
 
-/* stars/: for each place in the bins, each hard star, and each member of each team. */
+/* stars/: in whole warps; for each place in the bins, each hard star, and each member of each team.
+ */
 VF_DECLARE_KERNEL(wrap_stars2, vf_star_args)
 VF_DECLARE_KERNEL(wrap_stars3, vf_star_args)
 VF_DECLARE_KERNEL(stars_by_bins2, vf_star_args)

@@ -76,12 +76,15 @@ VF_INLINE void include(vf_node *node, const double low[3], const double high[3],
     node->first_slot = VF_MIN(node->first_slot, slot);
 }
 
+enum { LANES = VF_ON_GPU(4) };
+
 VF_INLINE void fill_leaves(const vf_search_args *a, int64_t leaf)
 {
     const vf_tree *tree = &a->search.tree;
     const vf_stretch stretch = vf_leaf_stretch(tree, tree->leaves + (uint32_t)leaf);
     vf_node node = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, VF_NONE};
-    for (uint32_t place = stretch.begin; place < stretch.end; place++) {
+    for (uint32_t place = stretch.begin + (uint32_t)vf_lane(LANES); place < stretch.end;
+         place += LANES) {
         const uint32_t point = a->sort.sorted_values[place],
                        slot = a->search.bins.cloud.slots[point];
         double at[3];
@@ -90,9 +93,15 @@ VF_INLINE void fill_leaves(const vf_search_args *a, int64_t leaf)
         tree->cloud.slots[place] = slot;
         include(&node, at, at, slot);
     }
-    tree->nodes[tree->leaves + leaf] = node;
+    VF_EACH_AXIS (k, a->search.space.dim) {
+        VF_COMBINE_LANES(LANES, node.low[k], VF_MIN)
+        VF_COMBINE_LANES(LANES, node.high[k], VF_MAX)
+    }
+    VF_COMBINE_LANES(LANES, node.first_slot, VF_MIN)
+    if (vf_lane(LANES) == 0)
+        tree->nodes[tree->leaves + leaf] = node;
 }
-VF_KERNEL(fill_leaves, vf_search_args, VF_LIGHT)
+VF_KERNEL_IN_LANES(fill_leaves, vf_search_args, VF_LIGHT, LANES)
 
 VF_INLINE void join_children(const vf_search_args *a, int64_t index)
 {

@@ -62,6 +62,21 @@ static vf_bins plan_bins(const vf_state *state, int64_t total)
     return bins;
 }
 
+/* Points come in no order of place. A GPU scatters them much faster into a window that fits its
+ * cache, even though each window takes a pass over them. */
+static void fill_bins(vf_tracker *t, vf_search_args *args, vf_range held)
+{
+    enum { WINDOW = 3 << 20, MOST_WINDOWS = 16 };
+    const int64_t needed = 1 + held.bound / WINDOW;
+    const int64_t windows =
+        t->device->is_gpu && t->of_points && needed <= MOST_WINDOWS ? needed : 1;
+    for (int64_t window = 1; window <= windows; window++) {
+        args->window.begin = args->window.end;
+        args->window.end = window < windows ? (uint32_t)(held.bound * window / windows) : VF_NONE;
+        vf_fill_bins(t->device, args, held);
+    }
+}
+
 void vf_build_bins(vf_tracker *t, vf_state *state)
 {
     vf_device *device = t->device;
@@ -72,13 +87,13 @@ void vf_build_bins(vf_tracker *t, vf_state *state)
     bins->cloud.at = VF_RESERVE(device, &state->buffers.bin_points, double, dim *count);
     bins->cloud.slots = VF_RESERVE(device, &state->buffers.bin_slots, uint32_t, count);
     bins->starts = VF_RESERVE(device, &state->buffers.bin_starts, uint32_t, cells);
-    const vf_search_args args = {.search = state->search,
-                                 .counts = t->now->counts,
-                                 .places = VF_RESERVE(device, &t->buffers.places, uint32_t, count)};
+    vf_search_args args = {.search = state->search,
+                           .counts = t->now->counts,
+                           .places = VF_RESERVE(device, &t->buffers.places, uint32_t, count)};
     vf_fill(device, bins->starts, 0, (size_t)cells * sizeof *bins->starts);
     vf_count_bins(device, &args, state->held);
     vf_scan(device, bins->starts, vf_up_to(cells), NULL);
-    vf_fill_bins(device, &args, state->held);
+    fill_bins(t, &args, state->held);
     vf_copy_into_bins(device, &args, state->held);
     bins->crowded = vf_settle(&t->tallies, VF_CROWDED_BINS).bound > 0;
 }

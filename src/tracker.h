@@ -131,8 +131,9 @@ double vf_mean_spacing(const vf_state *state, int64_t count);
 void vf_build_bins(vf_tracker *t, vf_state *state);
 void vf_build_tree(vf_tracker *t, vf_state *state);
 
-/* link.c and hard_stars.c */
+/* link.c, stars.c and hard_stars.c */
 void vf_build_cells(vf_tracker *t);
+vf_star_args vf_build_stars(vf_tracker *t, vf_graph *graph);
 void vf_finish_hard_stars(vf_tracker *t, vf_star_args *args, vf_range hard);
 
 /* step.c */

@@ -25,8 +25,7 @@ struct value_or_zero {
     vf_range range;
     __device__ uint32_t operator()(int64_t i) const
     {
-        const uint32_t value = i < range.bound ? values[i] : 0; /* does not wait for the count */
-        return value * (!range.count || i < *range.count);
+        return i < range.bound && (!range.count || i < *range.count) ? values[i] : 0;
     }
 };
 
@@ -61,18 +60,22 @@ struct sum_writer {
 };
 
 /* A scan of the whole device takes two launches, which is most of what a short one costs. */
-constexpr int SCAN_THREADS = 1024, MOST_EACH = 5;
+constexpr int SCAN_THREADS = 1024, FEW_THREADS = 288, MOST_EACH = 5;
 
-__global__ void __launch_bounds__(SCAN_THREADS)
+template <int THREADS>
+__global__ void __launch_bounds__(THREADS)
     vf_kernel_scan_in_one_block(value_or_zero input, sum_writer output)
 {
-    using block_scan = cub::BlockScan<uint32_t, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
-    __shared__ block_scan::TempStorage shared;
+    using block_scan = cub::BlockScan<uint32_t, THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ typename block_scan::TempStorage shared;
     uint32_t items[MOST_EACH];
     vf_await_earlier_kernels();
     const int first = (int)threadIdx.x * MOST_EACH;
+    const int count = (int)vf_count_of(input.range);
+    for (int i = 0; i < MOST_EACH; i++) /* the loads do not wait for the count */
+        items[i] = first + i < input.range.bound ? input.values[first + i] : 0;
     for (int i = 0; i < MOST_EACH; i++)
-        items[i] = input(first + i);
+        items[i] *= first + i < count;
     block_scan(shared).ExclusiveScan(items, items, 0U, sticking_sum());
     for (int i = 0; i < MOST_EACH; i++)
         if (first + i <= input.range.bound)
@@ -81,7 +84,7 @@ __global__ void __launch_bounds__(SCAN_THREADS)
 
 /* A radix sort takes a dozen launches. A short list takes two: each item counts those before it,
  * in its tile and then in the other tiles. */
-constexpr int TILE = 1024, MOST_TILES = 32, RANK_LANES = 16;
+constexpr int TILE = 512, MOST_TILES = 40, RANK_LANES = 16;
 
 template <bool across_tiles> __global__ void vf_kernel_rank(vf_sort_job job)
 {
@@ -99,7 +102,9 @@ template <bool across_tiles> __global__ void vf_kernel_rank(vf_sort_job job)
     if (across_tiles) {
         for (int tile = lane * TILE; tile < count; tile += RANK_LANES * TILE) {
             int end = tile; /* of those that precede */
-            for (int step = tile == own_tile ? 0 : TILE; step > 0; step /= 2)
+            /* Lists are often nearly in order, and most tiles then lie wholly on one side. */
+            const bool begins_before = tile != own_tile && precedes(keys[tile], tile < own_tile);
+            for (int step = begins_before ? TILE : 0; step > 0; step /= 2)
                 if (end + step <= min(tile + TILE, count) &&
                     precedes(keys[end + step - 1], tile < own_tile))
                     end += step;
@@ -149,10 +154,13 @@ void vf_gpu_scan(vf_device *device, uint32_t *values, vf_range range, uint32_t *
 {
     const sum_writer output = {values, values + range.bound, total};
     if (range.bound < SCAN_THREADS * MOST_EACH) {
-        const int block = SCAN_THREADS;
+        const bool few = range.bound < FEW_THREADS * MOST_EACH;
+        const int block = few ? FEW_THREADS : SCAN_THREADS;
         if (vf_running(device))
-            vf_launch(device, "a scan", vf_kernel_scan_in_one_block, block, block,
-                      value_or_zero{values, range}, output);
+            vf_launch(device, "a scan",
+                      few ? vf_kernel_scan_in_one_block<FEW_THREADS>
+                          : vf_kernel_scan_in_one_block<SCAN_THREADS>,
+                      block, block, value_or_zero{values, range}, output);
         return;
     }
     const auto input = thrust::make_transform_iterator(thrust::counting_iterator<int64_t>(0),

@@ -72,8 +72,9 @@ VF_INLINE float power_at(const spoke_store *spokes, int at, const sphere *s)
     return power(s, to.at);
 }
 
-/* How far the ridge's sphere must swell to meet a spoke, with the index in the last bits. */
-VF_INLINE float swelling(const spoke_store *spokes, int at, int index, const ridge *r,
+/* How far the ridge's sphere must swell to meet a spoke, with `mark` in the last bits. That is not
+ * 0, so for a spoke that it never meets infinity turns into NaN, which no minimum takes. */
+VF_INLINE float swelling(const spoke_store *spokes, int at, int mark, const ridge *r,
                          const sphere *last)
 {
     const spoke to = load_spoke(spokes, at);
@@ -81,9 +82,11 @@ VF_INLINE float swelling(const spoke_store *spokes, int at, int index, const rid
     float gap = DIM == 2 ? power(last, to.at) : rough_dot(to.at, to.at);
     VF_EACH_AXIS (k, DIM == 2 ? 0 : 3)
         gap = fmaf(-r->centre[k], to.at[k], gap);
-    const float side = rough_dot(r->normal, to.at),
-                key = with_index(vf_rough_quotient(gap, side), index);
-    return side > 0x1p-20F ? key : INFINITY;
+    float side = -0x1p-20F; /* which rules out the ridge's own spokes */
+    VF_EACH_AXIS (k, DIM)
+        side = fmaf(r->normal[k], to.at[k], side);
+    return with_index(vf_rough_quotient(gap, VF_GPU_OR_CPU(__saturatef(side), VF_MAX(side, 0))),
+                      mark);
 }
 
 /* Returns the spoke that the ridge's sphere meets first as it swells, or -1. On the way it counts
@@ -95,12 +98,12 @@ VF_INLINE int try_spokes(const spoke_store *spokes, int count, const ridge *r, c
     float soonest = INFINITY, touches = 0;
     VF_VECTOR_LOOP(reduction(min : soonest) reduction(+ : touches))
     for (int i = 0; i < padded; i += LANES) {
-        const float ahead = swelling(spokes, first + i * CELLS, i, r, last);
+        const float ahead = swelling(spokes, first + i * CELLS, i + 1, r, last);
         soonest = VF_GPU_OR_CPU(fminf(ahead, soonest), VF_MIN(ahead, soonest));
         touches += power_at(spokes, first + i * CELLS, last) > last->doubt ? 0.0F : 1.0F;
     }
-    if (LANES > 1 && soonest < INFINITY)
-        soonest = with_index(soonest, index_in(soonest) + vf_lane(LANES));
+    if (soonest < INFINITY)
+        soonest = with_index(soonest, index_in(soonest) - 1 + vf_lane(LANES));
     VF_COMBINE_LANES(LANES, soonest, VF_MIN)
     VF_COMBINE_LANES(LANES, touches, VF_SUM)
     *touching = (int)touches - (padded - count);

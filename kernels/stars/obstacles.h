@@ -34,7 +34,7 @@ VF_INLINE bool row_holds(const vf_star_args *a, int64_t first, int64_t last, int
         last = VF_MIN(last, mask->size[0] - 1);
     }
     while (first <= last) {
-        const int64_t x = site_in_box(a, 0, first);
+        const uint32_t x = (uint32_t)site_in_box(a, 0, first);
         const int64_t count = VF_MIN(VF_MIN(64 - x % 64, mask->size[0] - x), last - first + 1);
         if (((fluid ? words[x / 64] : ~words[x / 64]) >> x % 64) << (64 - count))
             return true;
@@ -99,7 +99,7 @@ VF_INLINE void clip_patch(const patch *in, int axis, double bound, double sign, 
 {
     out->count = 0;
     for (int i = 0; i < in->count && out->count < DIM + 4; i++) {
-        const double *from = in->at[i], *to = in->at[(i + 1) % in->count];
+        const double *from = in->at[i], *to = in->at[i + 1 < in->count ? i + 1 : 0];
         const double here = sign * (from[axis] - bound), there = sign * (to[axis] - bound);
         if (here >= 0)
             memcpy(out->at[out->count++], from, sizeof *in->at);
@@ -145,7 +145,13 @@ VF_OUTLINE bool passes_fluid(const vf_star_args *a, patch whole)
         if (DIM == 3)
             slice_patch(&whole, 2, z, &layer);
         sites_of_patch(&layer, 1, &first[1], &last[1]);
-        for (int64_t y = first[1]; y <= last[1]; y++) {
+        int64_t left, right;
+        sites_of_patch(&layer, 0, &left, &right);
+        /* From both ends, as a long face that leads out of a solid is open at one. */
+        for (int64_t i = 0; layer.count > 0 && i <= last[1] - first[1]; i++) {
+            const int64_t y = i % 2 ? last[1] - i / 2 : first[1] + i / 2;
+            if (!row_holds(a, left - 1, right + 1, y, z, true))
+                continue;
             slice_patch(&layer, 1, y, &row);
             sites_of_patch(&row, 0, &first[0], &last[0]);
             if (row_holds(a, first[0], last[0], y, z, true))

@@ -7,13 +7,12 @@
 
 #include "queue.h"
 
-/* Threads that work on one cell. In 3D one thread's spokes would not fit fast memory. */
-enum { LANES = VF_ON_GPU(DIM == 2 ? 1 : LANES3), CELLS = VF_WARP / LANES };
+enum { LANES = VF_ON_GPU(VF_WRAP_LANES(DIM)), CELLS = VF_WARP / LANES };
 
 /* Spokes are tried a batch at a time, and the last is filled up with some of no length. */
 enum {
     BATCH = LANES > 1 ? LANES : VF_VECTOR_FLOATS,
-    SPOKE_ROOM = DIM == 2 ? VF_GPU_OR_CPU(44, 64) : 128
+    SPOKE_ROOM = DIM == 2 ? VF_GPU_OR_CPU(44, 64) : VF_GPU_OR_CPU(128, 120)
 };
 
 typedef struct {
@@ -22,10 +21,23 @@ typedef struct {
 } spoke;
 
 /* Those of a warp's cells are interleaved, so that no two threads wait for one bank. */
-typedef struct {
-    float at[DIM][(SPOKE_ROOM + 1) * CELLS + VF_WARP - CELLS];
-    uint32_t points[(SPOKE_ROOM + 1) * CELLS + VF_WARP - CELLS];
+enum { STORE_ROOM = SPOKE_ROOM * CELLS + VF_WARP };
+typedef struct VF_ALIGNED(32) {
+    float at[DIM * STORE_ROOM];
+    uint32_t points[STORE_ROOM];
 } spoke_store;
+
+/* A GPU loads a pair of floats at once, and a CPU the same coordinate of several spokes. */
+VF_INLINE int place_in_store(int at, int axis)
+{
+    return VF_GPU_OR_CPU(DIM == 2, false) ? 2 * at + axis : axis * STORE_ROOM + at;
+}
+
+/* The ball that was searched. */
+typedef struct {
+    double radius;
+    bool has_seams;
+} scope;
 
 VF_INLINE int cell_in_warp(void)
 {
@@ -41,7 +53,7 @@ VF_INLINE spoke load_spoke(const spoke_store *store, int at)
 {
     spoke s = {{0, 0, 0}, store->points[at]};
     VF_EACH_AXIS (k, DIM)
-        s.at[k] = store->at[k][at];
+        s.at[k] = store->at[place_in_store(at, k)];
     return s;
 }
 
@@ -49,7 +61,7 @@ VF_INLINE void store_spoke(spoke_store *store, int at, spoke s)
 {
     store->points[at] = s.point;
     VF_EACH_AXIS (k, DIM)
-        store->at[k][at] = s.at[k];
+        store->at[place_in_store(at, k)] = s.at[k];
 }
 
 VF_INLINE int padded_count(int count)
@@ -57,37 +69,49 @@ VF_INLINE int padded_count(int count)
     return (count + BATCH - 1) & -BATCH;
 }
 
+VF_INLINE float rough_dot(const float a[3], const float b[3])
+{
+    const float flat = fmaf(a[0], b[0], a[1] * b[1]);
+    return DIM == 2 ? flat : fmaf(a[2], b[2], flat);
+}
+
 VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint32_t shift,
                           const double scale[3], spoke_store *store, int *count)
 {
-    VF_BY_FOURS
+    enum { AT_ONCE = VF_ON_GPU(DIM == 2 ? 4 : 2) }; /* loads in flight */
+    VF_ROLLED
     for (uint32_t first = stretch.begin; vf_any_goes_on(LANES, first < stretch.end);
-         first += LANES) {
-        const uint32_t point = first + (uint32_t)vf_lane(LANES);
-        const bool exists = LANES == 1 || point < stretch.end;
-        double other[3], square = 0;
-        spoke found = {{0, 0, 0}, point};
-        load_own_point(s->points, exists ? point : own, other);
-        VF_EACH_AXIS (k, DIM) {
-            const double gap = scale[k] * (shift == VF_NO_SHIFT ? other[k] - s->own[k]
-                                                                : shifted_gap(s->space, s->own[k],
-                                                                              other[k], shift, k));
-            square = fma(gap, gap, square);
-            found.at[k] = (float)gap;
+         first += AT_ONCE * LANES) {
+        double others[AT_ONCE][3];
+        VF_UNROLL
+        for (int i = 0; i < AT_ONCE; i++) {
+            const uint32_t point = first + (uint32_t)(i * LANES + vf_lane(LANES));
+            load_own_point(s->points, point < stretch.end ? point : own, others[i]);
         }
-        const bool wanted = exists & (square < 1) & (point != own || shift != VF_NO_SHIFT);
-        const int which = vf_append(LANES, count, wanted);
-        /* A store costs a CPU less than a branch that it cannot predict. */
-        if (VF_GPU_OR_CPU(wanted, true))
-            store_spoke(store, stored_at(VF_MIN(which, SPOKE_ROOM)), found);
+        VF_UNROLL
+        for (int i = 0; i < AT_ONCE; i++) {
+            spoke found = {{0, 0, 0}, first + (uint32_t)(i * LANES + vf_lane(LANES))};
+            VF_EACH_AXIS (k, DIM)
+                found.at[k] = (float)(scale[k] * (shift == VF_NO_SHIFT
+                                                      ? others[i][k] - s->own[k]
+                                                      : shifted_gap(s->space, s->own[k],
+                                                                    others[i][k], shift, k)));
+            const bool wanted = (found.point < stretch.end) & (rough_dot(found.at, found.at) < 1) &
+                                (found.point != own || shift != VF_NO_SHIFT);
+            const int which = vf_append(LANES, count, wanted);
+            /* A store costs a CPU less than a branch that it cannot predict. */
+            if (VF_GPU_OR_CPU(wanted, true))
+                store_spoke(store, stored_at(VF_MIN(which, SPOKE_ROOM)), found);
+        }
     }
 }
 
-/* Stores the spokes to all points within `radius`. Returns their number, or 0 if they are too many.
+/* Stores the spokes to all points in the ball. Returns their number, or 0 if they are too many.
  */
-VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, double radius,
+VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, scope *within,
                           bool busy, spoke_store *store)
 {
+    const double radius = within->radius;
     const double low[3] = {-radius, -radius, -radius}, high[3] = {radius, radius, radius};
     double scale[3] = {0, 0, 0};
     vf_images images = vf_images_near(s->space, DIM, s->own, radius);
@@ -101,6 +125,7 @@ VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, doub
         vf_ball ball = vf_box_in_bins(s->space, DIM, bins, &view, low, high);
         vf_stretch next = {0, 0};
         const bool shifted = vf_any_goes_on(LANES, busy && view.shift != VF_NO_SHIFT);
+        within->has_seams |= shifted;
         for (bool more = busy && vf_next_in_bins(bins, DIM, &ball, &next);
              vf_any_goes_on(LANES, more);) {
             vf_stretch stretch = next;
@@ -123,26 +148,20 @@ VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, doub
 }
 
 /* A spoke keeps no shift, but tells it: what is left of the way after the point's own. */
-VF_INLINE plane_name name_of_spoke(const site *s, double radius, spoke to)
+VF_INLINE plane_name name_of_spoke(const site *s, scope ball, spoke to)
 {
     plane_name name = {to.point, VF_NO_SHIFT};
-    if (s->space->rounding == 0)
+    if (!ball.has_seams)
         return name;
     double left[3];
     load_own_point(s->points, to.point, left);
     VF_EACH_AXIS (k, DIM)
-        left[k] = to.at[k] * (radius * s->space->per_spacing[k]) - (left[k] - s->own[k]);
+        left[k] = to.at[k] * (ball.radius * s->space->per_spacing[k]) - (left[k] - s->own[k]);
     int periods[3] = {0, 0, 0};
     VF_EACH_AXIS (k, DIM)
         periods[k] = (int)rint(vf_in_periods(s->space, DIM, left, k));
     name.code = vf_pack_shift(periods);
     return name;
-}
-
-VF_INLINE float rough_dot(const float a[3], const float b[3])
-{
-    const float flat = fmaf(a[0], b[0], a[1] * b[1]);
-    return DIM == 2 ? flat : fmaf(a[2], b[2], flat);
 }
 
 VF_INLINE void rough_cross(const float a[3], const float b[3], float product[3])

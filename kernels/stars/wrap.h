@@ -5,9 +5,6 @@
 
 #define VF_EXACT 0
 #define VF_LONE_WARPS
-#ifndef LANES3
-#define LANES3 8
-#endif
 #include "../launch.h"
 #include "corners.h"
 
@@ -36,37 +33,37 @@ VF_INLINE bool looks_random(const site *s, uint32_t own, double spacing)
                           0.25 * spacing * spacing;
 }
 
-/* Wraps the cell of the point at `own`, unless the spacing is 0. Returns the radius searched. */
-VF_INLINE double wrap_point(const vf_search *search, uint32_t own, double spacing, int round,
-                            workspace *space, wrapping *done)
+/* Wraps the cell of the point at `own`, unless the spacing is 0. Returns what was searched. */
+VF_INLINE scope wrap_point(const vf_search *search, uint32_t own, double spacing, int round,
+                           workspace *space, wrapping *done)
 {
     site s = site_among(&search->space, search->bins.cloud.at);
     vf_load_point(s.points, DIM, own, s.own);
-    double searched = 0;
+    scope searched = {0, false};
     done->outcome = spacing > 0 ? TOO_WIDE : IN_DOUBT;
     VF_ROLLED
     for (; round < 2 && vf_any_in_warp(done->outcome == TOO_WIDE); round++) {
-        const double radius = radius_of_round(round) * spacing;
-        const bool busy = done->outcome == TOO_WIDE && is_clear_of_walls(&s, radius / 2);
+        scope ball = {radius_of_round(round) * spacing, false};
+        const bool busy = done->outcome == TOO_WIDE && is_clear_of_walls(&s, ball.radius / 2);
         vf_gather_warp();
-        const int count = find_spokes(&search->bins, &s, own, radius, busy, &space->spokes);
+        const int count = find_spokes(&search->bins, &s, own, &ball, busy, &space->spokes);
         vf_gather_warp();
         const wrapping tried = wrap(space, count);
         if (busy) {
             *done = tried;
-            searched = radius;
+            searched = ball;
         }
     }
     return searched;
 }
 
-VF_INLINE void copy_cell(const workspace *space, const wrapping *w, double radius, cell *c)
+VF_INLINE void copy_cell(const workspace *space, const wrapping *w, scope ball, cell *c)
 {
     c->plane_count = w->neighbours;
     c->vertex_count = w->corners;
     VF_ROLLED
     for (int f = 0; f < w->neighbours; f++)
-        c->planes[f] = name_of_spoke(&c->site, radius, load_spoke(&space->spokes, stored_at(f)));
+        c->planes[f] = name_of_spoke(&c->site, ball, load_spoke(&space->spokes, stored_at(f)));
     VF_ROLLED
     for (int v = 0; v < w->corners; v++) {
         const corner between = {{(plane_id)v, (plane_id)(v + 1 < w->corners ? v + 1 : 0)}};
@@ -77,19 +74,19 @@ VF_INLINE void copy_cell(const workspace *space, const wrapping *w, double radiu
 VF_INLINE uint64_t link_in_spoke(const spoke_store *spokes, int which)
 {
     uint32_t shift;
-    memcpy(&shift, &spokes->at[0][stored_at(which)], sizeof shift);
+    memcpy(&shift, &spokes->at[place_in_store(stored_at(which), 0)], sizeof shift);
     return vf_link(spokes->points[stored_at(which)], shift);
 }
 
 /* A row that is only links needs no cell. Each link takes the place of its spoke. */
 VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *spokes, int count,
-                           double radius, uint32_t slot)
+                           scope ball, uint32_t slot)
 {
     VF_BY_FOURS
     for (int f = 0; f < count; f++) {
-        const plane_name name = name_of_spoke(&c->site, radius, load_spoke(spokes, stored_at(f)));
+        const plane_name name = name_of_spoke(&c->site, ball, load_spoke(spokes, stored_at(f)));
         spokes->points[stored_at(f)] = c->slots[name.point];
-        memcpy(&spokes->at[0][stored_at(f)], &name.code, sizeof name.code);
+        memcpy(&spokes->at[place_in_store(stored_at(f), 0)], &name.code, sizeof name.code);
     }
     size_t at;
     if (!claim_row(a, slot, (uint32_t)count, &at))
@@ -98,19 +95,24 @@ VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *sp
     for (int f = 0; f < count; f++) {
         const uint64_t link = link_in_spoke(spokes, f);
         uint32_t rank = 0;
-        VF_BY_FOURS
+        VF_ROLLED
         for (int other = 0; other < count; other++)
             rank += link_in_spoke(spokes, other) < link;
         a->rows[at + rank] = link;
     }
 }
 
-VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index, bool exists)
+VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
 {
     VF_SHARED workspace space;
     const vf_search *search = &a->search;
     const vf_cloud *cloud = &search->bins.cloud;
-    const uint32_t own = (uint32_t)index, slot = cloud->slots[own];
+    const int turns = LANES == 1 ? 1 : a->turns;
+    const int64_t index = thread / LANES * turns + vf_lane(LANES), count = vf_count_of(a->held);
+    const bool exists = index < count && vf_lane(LANES) < turns;
+    if (!vf_any_in_warp(exists))
+        return;
+    const uint32_t own = (uint32_t)VF_MIN(index, count - 1), slot = cloud->slots[own];
     DECLARE_SMALL_CELL(c, a, cloud);
     vf_load_point(cloud->at, DIM, own, c.site.own);
     const double height = c.site.own[DIM - 1];
@@ -123,24 +125,23 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index, bool exists)
     /* Lanes wrap each other's cells in turn, and then each writes its own. */
     const bool only_links = LANES == 1 && !a->as_simplices && !a->volumes && !a->mask.fluid;
     wrapping mine = {IN_DOUBT, 0, 0, 0};
-    double radius = 0;
+    scope ball = {0, false};
     VF_ROLLED
-    for (int turn = 0; turn < LANES; turn++) {
+    for (int turn = 0; turn < turns; turn++) {
         wrapping done = {IN_DOUBT, 0, 0, 0};
-        const double searched =
-            wrap_point(search, VF_FROM_LANE(LANES, own, turn), VF_FROM_LANE(LANES, spacing, turn),
-                       round, &space, &done);
+        const scope searched = wrap_point(search, VF_FROM_LANE(LANES, own, turn),
+                                          VF_FROM_LANE(LANES, spacing, turn), round, &space, &done);
         if (turn != vf_lane(LANES))
             continue;
         mine = done;
-        radius = searched;
+        ball = searched;
         if (mine.outcome == WRAPPED && !only_links)
-            copy_cell(&space, &mine, radius, &c);
+            copy_cell(&space, &mine, ball, &c);
     }
     vf_gather_warp();
 
     bool written = mine.outcome == WRAPPED;
-    const double reach = radius * sqrtf(mine.reach2) * search->space.per_spacing[DIM - 1];
+    const double reach = ball.radius * sqrtf(mine.reach2) * search->space.per_spacing[DIM - 1];
     if (written && search->slab.split &&
         !vf_depend_on(&search->slab, a->counts, height - reach, height + reach)) {
         write_empty_star(a, slot, VF_NONE, 0);
@@ -148,7 +149,7 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t index, bool exists)
         const vf_star star = {VF_NONE, 0};
         a->stars[slot] = star;
         if (only_links) {
-            write_links(a, &c, &space.spokes, mine.neighbours, radius, slot);
+            write_links(a, &c, &space.spokes, mine.neighbours, ball, slot);
         } else {
             sort_faces(&c);
             written = write_row(a, &c, 0, slot);

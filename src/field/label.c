@@ -20,7 +20,11 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
     a->sites.heads = VF_RESERVE(device, &t->now->field.buffers.heads, uint64_t, strands.bound);
     a->parents = VF_RESERVE(device, &t->field.buffers.parents, uint32_t, strands.bound);
     a->contacts = VF_RESERVE(device, &t->field.buffers.contacts, uint64_t, contacts.bound);
-    vf_list_strands(device, a, words);
+    /* On a GPU, a small slab's lots are short enough to keep every warp busy. */
+    const int64_t rounds = 1 + words.bound / (4LL * device->teams * device->team_size);
+    a->words = (uint32_t)words.bound;
+    a->lot_words = (uint32_t)VF_MIN(rounds * device->team_size, VF_MOST_LOT_WORDS);
+    vf_list_strands(device, a, vf_up_to((words.bound + a->lot_words - 1) / a->lot_words));
     do {
         a->seams.room = t->tallies.room[VF_SEAM_EDGES];
         a->seams.edges = VF_RESERVE(device, &t->field.buffers.edges, vf_seam_edge, a->seams.room);

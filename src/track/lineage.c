@@ -77,6 +77,8 @@ static bool find_most_overlap(vf_tracker *t, bool past, bool with_drifts)
     a.sort = vf_plan_sort(device, &t->sorter, overlaps.bound, 32 + vf_bits_for(own->own.bound));
     vf_key_overlaps(device, &a, overlaps);
     vf_sort(device, &a.sort);
+    a.pair_sites = a.sort.keys; /* which are done with */
+    vf_fill(device, a.pair_sites, 0, (size_t)overlaps.bound * sizeof *a.pair_sites);
     vf_sum_overlaps(device, &a, overlaps);
     return overlaps.bound > 0;
 }
