@@ -262,6 +262,13 @@ vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask);
  *  Not collective; a failure is also returned on all ranks by vf_tracker_step. */
 vf_status vf_tracker_put(vf_tracker *tracker, const vf_field *rows);
 
+/** Writes the rows that vf_field would number so, with no gaps, to `values` in host memory. */
+typedef vf_status vf_row_reader(void *state, int64_t first_row, int64_t rows, void *values);
+
+/** As vf_tracker_put for all remaining rows, but not for labels. The context's threads call `read`
+ *  at the same time, each for as few rows as stay in its cache until it has compared them. */
+vf_status vf_tracker_pull(vf_tracker *tracker, vf_type type, vf_row_reader *read, void *state);
+
 /** Shears a field's periodic seams (Lees-Edwards) from the next frame on: the image beyond the
  *  upper end of y is offset by `xy` sites along x, and so on. Offsets are reduced to at most half a
  *  period, and must change by less than that from frame to frame. Every rank gives the same. Not

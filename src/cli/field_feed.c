@@ -58,6 +58,20 @@ static vf_status put_block(void *tracker, const cli_block *block)
     return (block->values ? vf_tracker_put : vf_tracker_put_mask)(tracker, &rows);
 }
 
+static vf_status read_rows(void *series, int64_t first_row, int64_t rows, void *values)
+{
+    return vf_series_read(series, first_row, rows, values);
+}
+
+static vf_status put_values(field_feed *self, vf_tracker *tracker)
+{
+    vf_series *series = &self->field.series;
+    if (self->config.labelled || self->field.phase.count || !vf_series_serves_threads(series) ||
+        getenv("VF_KB"))
+        return cli_field_scan(&self->field, CLI_READ_VALUES, put_block, tracker);
+    return vf_tracker_pull(tracker, series->source->type, read_rows, series);
+}
+
 static vf_status make_tracker(cli_feed *feed, vf_tracker **tracker)
 {
     field_feed *self = (field_feed *)feed;
@@ -104,7 +118,7 @@ static vf_status put_frame(field_feed *self, vf_tracker *tracker, int64_t positi
     TRY(cli_shear_offsets(&self->shear, &field->series, position, self->time, offsets));
     if (cli_may_be_sheared(&self->shear, &field->series))
         TRY(vf_tracker_shear(tracker, offsets[0], offsets[1], offsets[2]));
-    TRY(cli_field_scan(field, CLI_READ_VALUES, put_block, tracker));
+    TRY(put_values(self, tracker));
     vf_series_expect(&field->series, position + self->every, field->first_row, field->rows);
     return VF_OK;
 }

@@ -48,6 +48,7 @@ typedef struct {
     int64_t pieces;         /* of those, the ones that ranks share */
     size_t key_count;       /* of this rank's rows so far */
     vf_key_chunk host_chunk;
+    vf_buffer pulled; /* on the host: a few rows for each thread */
     vf_part_work parts;
     struct {
         vf_key_chunk chunk;

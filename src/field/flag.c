@@ -4,6 +4,7 @@
 #include "tracker.h"
 
 #include <inttypes.h>
+#include <omp.h>
 #include <stdio.h>
 
 static double half_from_order(int order)
@@ -94,7 +95,41 @@ int64_t vf_check_rows(vf_tracker *t, const vf_field *field, int64_t taken, const
     return device->status == VF_OK ? count : 0;
 }
 
-void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
+typedef struct {
+    vf_row_reader *read;
+    void *state;
+    int64_t rows; /* that a thread reads at a time */
+    size_t bytes; /* of each thread's buffer */
+    int threads;
+} row_source;
+
+/* The job's values are the threads' buffers. Messages belong to threads, so one is carried over. */
+static void flag_as_read(vf_tracker *t, const vf_flag_job *job, int64_t first_row,
+                         const row_source *source)
+{
+    vf_status failure = VF_OK;
+    char message[sizeof t->put_message];
+#pragma omp parallel for schedule(dynamic) num_threads(source->threads)
+    for (int64_t done = 0; done < job->rows; done += source->rows) {
+        if (__atomic_load_n(&failure, __ATOMIC_RELAXED) != VF_OK)
+            continue;
+        vf_flag_job piece = *job;
+        piece.values = (char *)t->field.pulled.data + (size_t)omp_get_thread_num() * source->bytes;
+        piece.rows = VF_MIN(source->rows, job->rows - done);
+        piece.flags += done * t->row_words;
+        const vf_status status =
+            source->read(source->state, first_row + done, piece.rows, (void *)piece.values);
+        if (status == VF_OK)
+            vf_cpu_flag(&(vf_device){.threads = 1}, &piece);
+        else if (__atomic_exchange_n(&failure, status, __ATOMIC_RELAXED) == VF_OK)
+            (void)snprintf(message, sizeof message, "%s", vf_error_message());
+    }
+    if (failure != VF_OK)
+        VF_DEVICE_FAIL(t->device, failure, "%s", message);
+}
+
+/* `source` is NULL if the field holds its values. */
+static void put_rows(vf_tracker *t, const vf_field *field, bool is_mask, const row_source *source)
 {
     vf_device *device = t->device;
     int64_t *taken = is_mask ? &t->field.mask.rows : &t->field.rows;
@@ -130,15 +165,22 @@ void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
                        .flags = (crossing ? t->field.pinned_bits : bits) + at,
                        .nans = nans[is_mask][on_host]};
     vf_device *flagger = on_host ? &t->context->host : device;
-    if (set_limit(&job, is_mask || t->config.labelled ? 0 : t->config.threshold))
-        flagger->backend->flag(flagger, &job);
-    else
+    if (!set_limit(&job, is_mask || t->config.labelled ? 0 : t->config.threshold))
         vf_fill(flagger, job.flags, 0, (size_t)count * row_bytes);
+    else if (source)
+        flag_as_read(t, &job, field->first_row, source);
+    else
+        flagger->backend->flag(flagger, &job);
     if (crossing)
         vf_copy(device, bits + at, job.flags, (size_t)count * row_bytes);
     if (t->config.labelled && !is_mask)
         vf_take_keys(t, crossing ? flagger : device, &job, *taken);
     *taken += count;
+}
+
+void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask)
+{
+    put_rows(t, field, is_mask, NULL);
 }
 
 vf_status vf_leave_for_frame(vf_tracker *t)
@@ -177,6 +219,37 @@ vf_status vf_tracker_put_mask(vf_tracker *tracker, const vf_field *mask)
     return put(tracker, mask, true);
 }
 
+static void pull_rows(vf_tracker *t, vf_type type, row_source *source)
+{
+    enum { PULLED_BYTES = 256 << 10, CACHE_LINE = 64 };
+    vf_device *host = &t->context->host;
+    const int64_t row_bytes = t->config.size[0] * (int64_t)vf_type_size(type);
+    vf_field rest = {.type = type,
+                     .first_row = t->first_layer * t->layer_rows + t->field.rows,
+                     .rows = slab_rows(t) - t->field.rows};
+    if (rest.rows == 0)
+        return;
+    source->rows = VF_MIN(VF_MAX(PULLED_BYTES / row_bytes, 1), rest.rows);
+    source->bytes = (size_t)((source->rows * row_bytes - 1) / CACHE_LINE + 1) * CACHE_LINE;
+    source->threads = (int)VF_MIN(host->threads, (rest.rows - 1) / source->rows + 1);
+    rest.data = vf_reserve_bytes(host, &t->field.pulled, (size_t)source->threads * source->bytes);
+    if (host->status == VF_OK)
+        put_rows(t, &rest, false, source);
+}
+
+vf_status vf_tracker_pull(vf_tracker *t, vf_type type, vf_row_reader *read, void *state)
+{
+    if (!t)
+        return vf_fail(VF_ERROR_INPUT, "rows need a tracker");
+    vf_device *device = vf_enter(t->context);
+    if (t->of_points || t->config.labelled || !read || vf_type_size(type) == 0)
+        VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
+                       "pulling rows needs a reader, a known type, and a field without labels");
+    else
+        pull_rows(t, type, &(row_source){.read = read, .state = state});
+    return vf_leave_for_frame(t);
+}
+
 void vf_require_all_rows(vf_tracker *t, int64_t taken, const char *what)
 {
     if (taken != slab_rows(t))
@@ -210,6 +283,7 @@ void vf_free_field(vf_tracker *t)
     vf_release_all(device, &t->field.buffers, sizeof t->field.buffers);
     vf_release_all(device, &t->field.parts.buffers, sizeof t->field.parts.buffers);
     vf_release_all(&t->context->host, &t->field.host_chunk, sizeof t->field.host_chunk);
+    vf_release(&t->context->host, &t->field.pulled);
     for (vf_state *state = t->states; state < t->states + 2; state++)
         vf_release_all(device, &state->field.buffers, sizeof state->field.buffers);
     if (device->is_gpu)

@@ -61,6 +61,12 @@ vf_status vf_series_seek(vf_series *series, int64_t frame, double *time);
 /** Reads rows of the current frame's crop, of type series->source->type. */
 vf_status vf_series_read(vf_series *series, int64_t first_row, int64_t rows, void *values);
 
+/** Whether several threads may do that at once in the current frame. */
+static inline bool vf_series_serves_threads(const vf_series *series)
+{
+    return series->source->is_plain && series->size[0] == series->whole[0];
+}
+
 /** Says that these rows of a later frame will be read next, so that the disk need not idle. */
 void vf_series_expect(vf_series *series, int64_t frame, int64_t first_row, int64_t rows);
 

@@ -9,7 +9,7 @@ from installing import HERE, ROOT, run
 
 HEADERS = [ROOT / "include/voroflip.h", ROOT / "include/voroflip_strided.h"]
 MODULE = ROOT / "fortran/voroflip.f90"
-ONLY_IN_C = {"vf_fail", "vf_swap", "vf_exchange"}
+ONLY_IN_C = {"vf_fail", "vf_tracker_pull", "vf_swap", "vf_exchange"}
 STRICT = ("-std=f2018", "-Wall", "-Wextra", "-Wno-compare-reals", "-pedantic", "-Werror")
 
 # Each language names the class of a member's elements.

@@ -196,10 +196,54 @@ static void layout_may_change_from_frame_to_frame(void **state)
     field_free(&sides);
 }
 
+typedef struct {
+    const array *source;
+    int64_t width, bad_row;
+} lender;
+
+static vf_status lend_rows(void *state, int64_t first_row, int64_t rows, void *values)
+{
+    const lender *from = state;
+    const array *source = from->source;
+    const size_t size = vf_type_size(source->type), row_bytes = from->width * size;
+    for (int64_t row = first_row; row < first_row + rows; row++) {
+        if (row == from->bad_row)
+            return vf_fail(VF_ERROR_IO, "this row is torn");
+        memcpy((char *)values + (row - first_row) * row_bytes,
+               source->memory + (source->offset + row * source->stride) * size, row_bytes);
+    }
+    return VF_OK;
+}
+
+/* The first rounds have enough rows for several threads. */
+static void rows_may_be_pulled(void **state)
+{
+    for (int round = 0; begin_round(round, 4 * TYPES); round++) {
+        const bool large = round < 2;
+        field sides = large ? field_make((vf_tracker_config){.dim = 2, .size = {521, 300}})
+                            : random_strip(round);
+        const int64_t width = sides.config.size[0], rows = sides.sites / width;
+        checked_run run = checked_field_run(&sides);
+        run.droplets_only = true;
+        array source = random_array(round % TYPES, (stored){0}, 0.5, false, &sides);
+        lender from = {&source, width, .bad_row = rows - 1};
+        require_error(vf_tracker_pull(run.tracker, source.type, lend_rows, &from), VF_ERROR_IO,
+                      "torn");
+        require_error(vf_tracker_step(run.tracker, NULL, NULL), VF_ERROR_IO, "torn");
+        from.bad_row = -1;
+        put_in_pieces(run.tracker, &source, random_between(0, rows / 4), vf_tracker_put);
+        require_ok(vf_tracker_pull(run.tracker, source.type, lend_rows, &from));
+        check_rows(&run, &sides, NULL);
+        free(source.memory);
+        checked_run_free(&run);
+        field_free(&sides);
+    }
+}
+
 int run_flag_tests(void)
 {
-    const struct CMUnitTest flag[] = {TEST(values_compare_exactly_as_stored),
-                                      TEST(a_mask_of_any_type_is_fluid_where_positive),
-                                      TEST(layout_may_change_from_frame_to_frame)};
+    const struct CMUnitTest flag[] = {
+        TEST(values_compare_exactly_as_stored), TEST(a_mask_of_any_type_is_fluid_where_positive),
+        TEST(layout_may_change_from_frame_to_frame), TEST(rows_may_be_pulled)};
     return cmocka_run_group_tests(flag, NULL, NULL);
 }
