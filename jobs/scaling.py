@@ -8,7 +8,6 @@ import argparse
 import csv
 import json
 import math
-import os
 import shlex
 import subprocess
 from pathlib import Path
@@ -36,7 +35,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("case", choices=FOAMS)
     parser.add_argument("--tool", required=True, help="the voroflip program")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2, 4, 8, 16])
-    parser.add_argument("--launcher", default="mpirun", help="gets -n RANKS (default: mpirun)")
+    parser.add_argument("--threads", type=int, default=1, help="of each rank (default: 1)")
+    parser.add_argument("--frames", type=int, default=5, help="that are timed (default: 5)")
+    parser.add_argument(
+        "--launcher", default="mpirun --bind-to none", help="gets -n RANKS (default: %(default)s)"
+    )
     parser.add_argument("--node-ranks", type=int, default=1, help="for {nodes} in the launcher")
     parser.add_argument("--device", default="cpu", choices=("cpu", "gpu"))
     parser.add_argument("--size", help="in place of the case's, as in 4096x4096")
@@ -56,8 +59,8 @@ def bench(arguments: argparse.Namespace, ranks: int, device: str, layers: int) -
     command = [*shlex.split(launcher), "-n", str(ranks), arguments.tool, "bench"]
     command += [arguments.case, "--json", "--device", device, "--spacing", str(spacing)]
     command += ["--size", "x".join([*widths, str(layers)])]
-    environment = {"OMP_NUM_THREADS": "1", **os.environ}
-    report: Row = json.loads(subprocess.check_output(command, env=environment))
+    command += ["--threads", str(arguments.threads), "--frames", str(arguments.frames)]
+    report: Row = json.loads(subprocess.check_output(command))
     return report
 
 
@@ -75,8 +78,7 @@ def measure(arguments: argparse.Namespace, ranks: int) -> Row:
 def project(arguments: argparse.Namespace, ranks: int, traffic: Row) -> Row:
     """One rank alone skips the sorting of what it sends, so this errs on the fast side."""
     slab = bench(arguments, 1, arguments.device, round(slab_layers(arguments, ranks)))
-    collectives = traffic["collectives"] + 2 * traffic["swaps"]  # NCCL agrees round each swap
-    microseconds = collectives * arguments.hop_us * math.log2(ranks)
+    microseconds = traffic["collectives"] * arguments.hop_us * math.log2(ranks)
     microseconds += traffic["swaps"] * arguments.swap_us
     microseconds += traffic["sent_bytes"] / arguments.link_gbs / 1e3
     return {

@@ -15,6 +15,7 @@ typedef struct {
     const vf_exchange *exchange;
     bench_traffic *traffic; /* the context's exchange */
     vf_context *context;
+    vf_context *drawing;  /* lets a CPU draw the foam on more threads than are timed */
     vf_foam *foam;        /* NULL for points */
     int64_t first, count; /* rows or points */
     int64_t parts;        /* in which a foam streams through `values`; 0 chooses */

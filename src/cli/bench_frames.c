@@ -156,8 +156,13 @@ static vf_status run_tracker(const bench_job *job, bool time_stages, int64_t ste
 vf_status bench_frames(const bench_job *job, bench_result *result)
 {
     timings whole = {0}, staged = {0};
-    TRY(run_tracker(job, false, job->frames, &whole));
-    TRY(run_tracker(job, true, STAGE_FRAMES, &staged));
+    /* Timing the stages slows a GPU's frames, so there it takes a run of its own. */
+    const bool on_gpu = vf_context_describe(job->context).device == VF_DEVICE_GPU;
+    TRY(run_tracker(job, !on_gpu, job->frames, &whole));
+    if (on_gpu)
+        TRY(run_tracker(job, true, STAGE_FRAMES, &staged));
+    else
+        staged = whole;
     *result = (bench_result){.droplets = whole.last.droplets,
                              .links = whole.last.links,
                              .events = whole.last.events,

@@ -38,7 +38,7 @@ static vf_status reserve(bench_job *job)
         return vf_resident_create(job->context, count * input->cloud.dim * sizeof(double),
                                   &job->values);
     }
-    TRY(vf_foam_create(job->context, &input->foam, &job->foam));
+    TRY(vf_foam_create(job->drawing ? job->drawing : job->context, &input->foam, &job->foam));
     plan_parts(job);
     const size_t sites = (size_t)(job->part_rows * input->foam.size[0]);
     return vf_resident_create(job->context, sites * sizeof(float), &job->values);
@@ -46,6 +46,9 @@ static vf_status reserve(bench_job *job)
 
 vf_status bench_open_input(bench_job *job)
 {
+    const vf_context_config on_cpu = {.device = VF_DEVICE_CPU, .exchange = job->exchange};
+    if (vf_context_describe(job->context).device == VF_DEVICE_CPU)
+        TRY(vf_context_create(&on_cpu, &job->drawing));
     TRY(vf_agree(job->exchange, reserve(job)));
     TRY(bench_render(job, 0));
     job->input_bytes = vf_context_describe(job->context).peak_bytes;
@@ -57,6 +60,7 @@ void bench_close_input(bench_job *job)
     vf_resident_destroy(job->context, &job->values);
     vf_resident_destroy(job->context, &job->ids);
     vf_foam_destroy(job->foam);
+    vf_context_destroy(job->drawing);
 }
 
 /* Agreeing also makes the ranks start the timed call together. */
