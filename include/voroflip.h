@@ -63,6 +63,10 @@ typedef struct {
     const int64_t *receive_offsets;
     vf_memory memory;
     void *stream; /* orders the transfer of GPU memory */
+    /** Optional work that needs neither buffer. An exchange may call it, with `argument` and on the
+     *  caller's thread, between starting its messages and waiting for them. It need not. */
+    void (*meanwhile)(void *argument);
+    void *argument;
 } vf_swap;
 
 /** How ranks talk. voroflip_mpi.h makes one from a communicator. Every call is collective and

@@ -11,6 +11,7 @@ VF_KERNEL(apply_mask, vf_label_args, VF_LIGHT)
 
 VF_INLINE void count_strands(const vf_label_args *a, int64_t index)
 {
+    index += a->first_word;
     const vf_lattice *lattice = &a->sites.lattice;
     const uint64_t bits = lattice->flags[index];
     vf_contact_sink sink = {NULL, 0, 0};

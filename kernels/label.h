@@ -80,6 +80,7 @@ typedef struct {
 
     int rank, previous_rank, next_rank; /* that have layers, or -1 */
     uint32_t layer_words;
+    uint32_t first_word; /* that count_strands takes */
     vf_piece *pieces;
     uint32_t *piece_ranks;
     const vf_piece *asked; /* the pieces whose droplets some rank needs to know */

@@ -94,11 +94,13 @@ VF_INLINE void list_distinct(const vf_route_args *a, int64_t i)
 }
 VF_KERNEL(list_distinct, vf_route_args, VF_LIGHT)
 
-VF_INLINE void find_asked(const vf_route_args *a, int64_t i)
+VF_INLINE void place_at_owners(const vf_route_args *a, int64_t i)
 {
-    a->numbers[i] = (uint32_t)a->keys[i] - a->directory.first;
+    const uint64_t index = *(const uint64_t *)source_item(a, i);
+    const uint32_t rank = vf_rank_for(a->splitters, a->ranks, index);
+    a->numbers[i] = (uint32_t)(index - (rank > 0 ? a->splitters[rank - 1] : 0));
 }
-VF_KERNEL(find_asked, vf_route_args, VF_LIGHT)
+VF_KERNEL(place_at_owners, vf_route_args, VF_LIGHT)
 
 VF_INLINE double height_of(const vf_route_args *a, int64_t point)
 {

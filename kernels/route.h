@@ -73,11 +73,11 @@ VF_DECLARE_KERNEL(invert_order, vf_route_args)
 VF_DECLARE_KERNEL(sample_keys, vf_route_args)
 
 /* For each index: lists it if another rank owns it. Then twice for each sorted one, round a scan:
- * drops repeats. Then for each index asked for: its position. */
+ * drops repeats. Then for each index to ask for: its position on its owner. */
 VF_DECLARE_KERNEL(list_remote, vf_route_args)
 VF_DECLARE_KERNEL(mark_distinct, vf_route_args)
 VF_DECLARE_KERNEL(list_distinct, vf_route_args)
-VF_DECLARE_KERNEL(find_asked, vf_route_args)
+VF_DECLARE_KERNEL(place_at_owners, vf_route_args)
 
 /* Twice for each point, round a scan: addresses a copy to each rank that is to hold it. Then for
  * each copy sent: notes the one that goes to the point's own slab. */

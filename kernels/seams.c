@@ -2,6 +2,14 @@
 #include "label.h"
 #include "launch.h"
 
+/* A bit of each run that ranks compare. Both find the same strands in a plane, so heads will do. */
+VF_INLINE uint64_t telling_runs(const vf_lattice *lattice, vf_word word)
+{
+    if (lattice->dim == 2 || lattice->starts)
+        return vf_starts_in(lattice, word.index);
+    return vf_heads(vf_strands_above(lattice, word.index, word.y), lattice->flags[word.index]);
+}
+
 VF_INLINE void list_shared_runs(const vf_label_args *a, int64_t index)
 {
     const bool in_halo = index >= a->layer_words;
@@ -10,7 +18,7 @@ VF_INLINE void list_shared_runs(const vf_label_args *a, int64_t index)
     const uint32_t column = (uint32_t)(index % a->layer_words);
     const uint32_t halo = a->halo_layer * a->layer_words;
     const vf_word word = vf_word_at(&a->sites.lattice, column + (in_halo ? halo : 0));
-    for (uint64_t runs = vf_starts_in(&a->sites.lattice, word.index); runs; runs &= runs - 1) {
+    for (uint64_t runs = telling_runs(&a->sites.lattice, word); runs; runs &= runs - 1) {
         const int bit = vf_lowest_bit(runs);
         const uint32_t strand = vf_strand_of(&a->sites.lattice, a->sites.first_strand, word, bit);
         const vf_seam_edge edge = {strand,

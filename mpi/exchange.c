@@ -95,6 +95,8 @@ static vf_status swap_host(mpi_state *state, const vf_swap *job)
     for (int64_t done = 0;; done += VF_MPI_PIECE_BYTES) {
         int posted = 0;
         int error = post_pieces(state, job, done, &posted);
+        if (!error && done == 0 && job->meanwhile)
+            job->meanwhile(job->argument);
         if (!error && posted > 0)
             error = MPI_Waitall(posted, state->requests, MPI_STATUSES_IGNORE);
         if (error || posted == 0)

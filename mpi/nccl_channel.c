@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Ranks meet before each NCCL call, so this bounds a transfer and not a wait for a slow rank. */
+/* Ranks meet before each swap, so this bounds a transfer and not a wait for a slow rank. */
 enum { DEADLINE_SECONDS = 120 };
 
 typedef struct {
@@ -30,6 +30,7 @@ struct vf_nccl_channel {
     const vf_exchange *host;
     nccl_calls nccl;
     ncclComm_t communicator; /* NULL after a failure */
+    cudaStream_t stream;     /* of its own, so that the caller's kernels run beside a transfer */
     int gpu;
 };
 
@@ -108,7 +109,7 @@ static vf_status await(const vf_nccl_channel *channel, ncclResult_t result,
     return vf_fail(VF_ERROR_EXCHANGE, "NCCL failed: %s", channel->nccl.describe(result));
 }
 
-/* Aborting waits for no other rank. It loses nothing, as every swap ends in an agreement. */
+/* Aborting waits for no other rank. It loses nothing, as ranks meet after their last swap. */
 static void disconnect(vf_nccl_channel *channel)
 {
     int callers_gpu = channel->gpu;
@@ -118,6 +119,8 @@ static void disconnect(vf_nccl_channel *channel)
     cudaSetDevice(channel->gpu);
     channel->nccl.abort(channel->communicator);
     channel->communicator = NULL;
+    if (channel->stream)
+        cudaStreamDestroy(channel->stream);
     cudaSetDevice(callers_gpu);
 }
 
@@ -159,7 +162,9 @@ static bool join(vf_nccl_channel *channel, ncclUniqueId id)
     cudaSetDevice(channel->gpu);
     const ncclResult_t result = channel->nccl.init_rank(&channel->communicator, channel->host->size,
                                                         id, channel->host->rank, &config);
-    const bool joined = channel->communicator && await(channel, result, NULL) == VF_OK;
+    const bool joined =
+        channel->communicator && await(channel, result, NULL) == VF_OK &&
+        cudaStreamCreateWithFlags(&channel->stream, cudaStreamNonBlocking) == cudaSuccess;
     cudaSetDevice(callers_gpu);
     return joined;
 }
@@ -221,10 +226,10 @@ static ncclResult_t post(const vf_nccl_channel *channel, const vf_swap *job)
             continue;
         if (outgoing > 0 && (result == ncclSuccess || result == ncclInProgress))
             result = nccl->send((const char *)job->send + from, outgoing, ncclUint8, peer,
-                                channel->communicator, job->stream);
+                                channel->communicator, channel->stream);
         if (incoming > 0 && (result == ncclSuccess || result == ncclInProgress))
             result = nccl->receive((char *)job->receive + into, incoming, ncclUint8, peer,
-                                   channel->communicator, job->stream);
+                                   channel->communicator, channel->stream);
     }
     const ncclResult_t ended = nccl->group_end();
     return result == ncclSuccess || result == ncclInProgress ? ended : result;
@@ -247,16 +252,15 @@ vf_status vf_nccl_swap(vf_nccl_channel *channel, const vf_swap *job)
 {
     if (!channel->communicator)
         return vf_fail(VF_ERROR_EXCHANGE, "NCCL failed earlier; make a new context");
-    vf_status status = vf_agree(channel->host, prepare(channel, job));
-    if (status != VF_OK)
-        return status;
-    cudaStream_t stream = job->stream;
-    status = await(channel, post(channel, job), &stream);
+    vf_status status = prepare(channel, job);
+    if (status == VF_OK)
+        status = await(channel, post(channel, job), NULL);
+    if (status == VF_OK && job->meanwhile)
+        job->meanwhile(job->argument);
+    if (status == VF_OK)
+        status = await(channel, ncclSuccess, &channel->stream);
     if (status != VF_OK)
         disconnect(channel); /* at once, so that peers see the error before their deadline */
-    status = vf_agree(channel->host, status);
-    if (status != VF_OK)
-        disconnect(channel);
     return status;
 }
 

@@ -12,7 +12,8 @@ typedef struct vf_nccl_channel vf_nccl_channel;
 vf_status vf_nccl_use_gpu(const vf_exchange *host, int gpu, vf_nccl_channel **channel,
                           bool *direct);
 
-/* Returns the same status on every rank. After a failure the channel carries nothing more. */
+/* The ranks must have agreed that all are well. A failure may show on some ranks alone, whose
+ * channels then carry nothing more. */
 vf_status vf_nccl_swap(vf_nccl_channel *channel, const vf_swap *job);
 
 void vf_nccl_close(vf_nccl_channel *channel);

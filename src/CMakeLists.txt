@@ -4,7 +4,7 @@ set(kernels ${PROJECT_SOURCE_DIR}/kernels)
 
 add_library(voroflip STATIC
   alone.c buffer.c context.c error.c ghosts.c hard_stars.c link.c mask_window.c names.c
-  points.c ranks.c routes.c search.c slabs.c space.c stars.c step.c strided.c swaps.c tables.c tally.c
+  picks.c points.c ranks.c routes.c search.c slabs.c space.c stars.c step.c strided.c swaps.c tables.c tally.c
   tracker.c triangulate.c
   ${kernels}/cpu/backend.c ${kernels}/cpu/flag.c ${kernels}/cpu/order.c)
 voroflip_add_kernels(voroflip

@@ -11,6 +11,7 @@ struct vf_context {
     void *staging;            /* page-locked, for large copies from a GPU */
     vf_tracker *triangulator; /* kept for its buffers */
     bool direct;              /* the exchange takes the device's memory */
+    bool direct_failed;       /* and has failed to, on this rank */
 };
 
 /* Clears the status of both devices and makes the GPU current. Returns the device. */

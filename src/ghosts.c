@@ -39,12 +39,14 @@ const uint32_t *vf_ask(vf_router *router, const uint64_t *ends, const uint64_t *
     vf_device *device = router->ranks->device;
     vf_route *route = &ghosts->route;
     vf_plan_by_key(router, indices, sizeof *indices, count, ends, route);
-    const vf_route_args args = {
-        .keys = vf_send(router, route, indices, sizeof *indices, &ghosts->buffers.received),
-        .numbers = VF_RESERVE(device, &ghosts->buffers.asked, uint32_t, route->received),
-        .directory = own_directory(router->ranks, ends)};
-    vf_find_asked(device, &args, vf_up_to(route->received));
-    return args.numbers;
+    const vf_route_args args = {.source = (const char *)indices,
+                                .stride = sizeof *indices,
+                                .splitters = router->buffers.splitters.data,
+                                .ranks = router->ranks->size,
+                                .numbers =
+                                    VF_RESERVE(device, &ghosts->buffers.marks, uint32_t, count)};
+    vf_place_at_owners(device, &args, vf_up_to(count));
+    return vf_send(router, route, args.numbers, sizeof *args.numbers, &ghosts->buffers.asked);
 }
 
 void vf_plan_ghosts(vf_router *router, const uint64_t *ends, const vf_mentions *lists,
@@ -74,7 +76,7 @@ void vf_fetch(vf_router *router, vf_ghosts *ghosts, vf_buffer *items, size_t siz
         return;
     const void *answers =
         vf_pick_items(router->ranks->device, items->data, size, ghosts->buffers.asked.data,
-                      ghosts->route.received, &ghosts->buffers.items);
+                      ghosts->route.received, vf_parcel_spare(router->ranks));
     vf_append_answers(router, &ghosts->route, answers, size, items, ghosts->directory.own);
 }
 

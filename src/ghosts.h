@@ -9,7 +9,7 @@ typedef struct {
     vf_directory directory;
     vf_route route;
     struct {
-        vf_buffer indices, asked, received, marks, items, offsets;
+        vf_buffer indices, asked, marks, items, offsets;
     } buffers;
 } vf_ghosts;
 
@@ -23,7 +23,8 @@ typedef struct {
 /* The droplets at the far ends of links. */
 #define VF_LINK_MENTIONS(links, count) ((vf_mentions){links, 4, sizeof(uint64_t), count})
 
-/* Makes ghosts of the droplets mentioned. ends[r] is the index after the last of rank r. */
+/* Makes ghosts of the droplets mentioned. ends[r] is the index after the last of rank r. If swaps
+ * are deferred, they must be finished before a fetch. */
 void vf_plan_ghosts(vf_router *router, const uint64_t *ends, const vf_mentions *lists,
                     int list_count, vf_ghosts *ghosts);
 

@@ -7,18 +7,15 @@ static void return_to_owners(vf_tracker *t)
     vf_router *router = &t->router;
     const vf_route *route = &t->now->spread;
     vf_graph *held = &t->held_graph, *own = &t->now->graph;
-    vf_buffer *stars = &t->buffers.rows; /* free, now that the rows are packed */
     vf_defer_swaps(&t->ranks);
-    vf_append_answers(router, route, held->stars.data, sizeof(vf_star), stars, 0);
+    vf_answer(router, route, held->stars.data, sizeof(vf_star), &own->stars);
+    if (t->config.measure_cells)
+        vf_answer(router, route, held->volumes.data, sizeof(double), &own->volumes);
     vf_answer_rows(router, route, (vf_rows){&held->offsets, &held->links, sizeof(uint64_t)},
                    (vf_rows){&own->offsets, &own->links, sizeof(uint64_t)});
-    vf_pick_items(t->device, stars->data, sizeof(vf_star), route->picks.data, route->items,
-                  &own->stars);
-    if (t->config.measure_cells) {
-        vf_answer(router, route, held->volumes.data, sizeof(double), &own->volumes);
+    if (t->config.measure_cells)
         vf_answer_rows(router, route, (vf_rows){&held->offsets, &held->areas, sizeof(double)},
                        (vf_rows){&own->offsets, &own->areas, sizeof(double)});
-    }
     if (t->device->status == VF_OK)
         vf_copy(t->device, &t->now->counts->tally[VF_LINK_ENDS],
                 (const uint32_t *)own->offsets.data + route->items, sizeof(uint32_t));

@@ -160,11 +160,12 @@ static int64_t sort_by_id(vf_tracker *t, vf_point_args *a, int64_t count)
         vf_split_evenly(t, &a->sort, now->id_splitters);
         vf_plan_by_key(&t->router, a->ids, sizeof *a->ids, count, now->id_splitters, &t->route);
         vf_defer_swaps(&t->ranks);
-        a->ids = vf_send(&t->router, &t->route, a->ids, sizeof *a->ids, &now->buffers.ids);
+        vf_send(&t->router, &t->route, a->ids, sizeof *a->ids, &now->buffers.ids);
         vf_send(&t->router, &t->route, a->centres, point_size, &now->buffers.centres);
         if (vf_is_weighted(t))
             vf_send(&t->router, &t->route, a->radii, sizeof *a->radii, &now->buffers.radii);
         vf_finish_swaps(&t->ranks);
+        a->ids = now->buffers.ids.data;
         count = t->route.received;
         sort_own_ids(t, a, count);
     }

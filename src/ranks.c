@@ -45,8 +45,7 @@ bool vf_all_well(vf_ranks *ranks)
     return ranks->device->status == VF_OK;
 }
 
-/* Ends a call that ended as `status`, and has told every rank whether any had failed before. */
-static bool conclude(vf_ranks *ranks, vf_status status, bool any_failed)
+bool vf_conclude(vf_ranks *ranks, vf_status status, bool any_failed)
 {
     if (status != VF_OK)
         ranks->device->status = status;
@@ -69,7 +68,7 @@ static const void *gather_notes(vf_ranks *ranks, const void *mine, size_t bytes)
         any_failed |= all[r * (bytes + 1) + bytes];
         memmove(all + r * bytes, all + r * (bytes + 1), bytes);
     }
-    return conclude(ranks, status, any_failed) ? all : NULL;
+    return vf_conclude(ranks, status, any_failed) ? all : NULL;
 }
 
 const void *vf_gather(vf_ranks *ranks, const void *mine, size_t bytes)
@@ -82,44 +81,48 @@ const void *vf_gather(vf_ranks *ranks, const void *mine, size_t bytes)
     return ranks->device->status == VF_OK ? all : NULL;
 }
 
+typedef struct {
+    int64_t count;
+    size_t room; /* the longest list, in bytes, that the rank has memory to gather */
+} list_note;
+
+/* Pads each list to `bytes`. No rank needs more memory, or can lack it, if those fit in `room`. */
+static const char *gather_padded(vf_ranks *ranks, const void *mine, size_t used, size_t bytes,
+                                 size_t room)
+{
+    if (bytes > room) {
+        vf_reserve_host(ranks, &ranks->padded, 2 * bytes);
+        vf_reserve_host(ranks, &ranks->gathered, 2 * bytes * (size_t)ranks->size);
+        if (!vf_all_well(ranks))
+            return NULL;
+    }
+    if (used > 0)
+        memcpy(ranks->padded.data, mine, used);
+    ranks->device->status = ranks->exchange->gather(ranks->exchange->state, ranks->padded.data,
+                                                    bytes, ranks->gathered.data);
+    return ranks->device->status == VF_OK ? ranks->gathered.data : NULL;
+}
+
 int64_t vf_gather_lists(vf_ranks *ranks, const void *mine, int64_t count, size_t size,
                         vf_buffer *all)
 {
-    const int64_t *gathered = vf_gather(ranks, &count, sizeof count);
-    int64_t *counts = ranks->heard, longest = 0, total = 0;
-    for (int r = 0; gathered && r < ranks->size; r++) {
-        counts[r] = gathered[r];
-        longest = VF_MAX(longest, counts[r]);
-        total += counts[r];
+    size_t room = VF_MIN(ranks->padded.bytes, ranks->gathered.bytes / (size_t)ranks->size);
+    const list_note own = {count, room}, *notes = vf_gather(ranks, &own, sizeof own);
+    int64_t longest = 0, total = 0;
+    for (int r = 0; notes && r < ranks->size; r++) {
+        room = VF_MIN(room, notes[r].room);
+        longest = VF_MAX(longest, notes[r].count);
+        total += notes[r].count;
     }
+    const size_t bytes = (size_t)longest * size;
+    const char *lists =
+        total > 0 ? gather_padded(ranks, mine, (size_t)count * size, bytes, room) : NULL;
     char *list = vf_reserve_host(ranks, all, (size_t)total * size);
-    char *padded = vf_reserve_host(ranks, &ranks->padded, (size_t)longest * size);
-    if (padded && count > 0)
-        memcpy(padded, mine, (size_t)count * size);
-    const char *lists = total > 0 ? vf_gather(ranks, padded, (size_t)longest * size) : NULL;
-    for (int r = 0; lists && list && r < ranks->size; r++) {
-        memcpy(list, lists + (size_t)(r * longest) * size, (size_t)counts[r] * size);
-        list += (size_t)counts[r] * size;
+    if (!lists || !list)
+        return 0;
+    for (int r = 0; r < ranks->size; r++) {
+        memcpy(list, lists + (size_t)r * bytes, (size_t)notes[r].count * size);
+        list += (size_t)notes[r].count * size;
     }
-    return lists ? total : 0;
-}
-
-void vf_announce(vf_ranks *ranks, const int64_t *send_offsets, int64_t *receive_offsets)
-{
-    vf_device *device = ranks->device;
-    const int64_t failure = -1;
-    for (int r = 0; r < ranks->size; r++)
-        ranks->told[r] = device->status == VF_OK ? send_offsets[r + 1] - send_offsets[r] : failure;
-    const vf_status status =
-        ranks->exchange->transpose(ranks->exchange->state, ranks->told, ranks->heard);
-    bool any_failed = false;
-    for (int r = 0; r < ranks->size; r++)
-        any_failed |= ranks->heard[r] == failure;
-    const bool well = conclude(ranks, status, any_failed);
-    receive_offsets[0] = 0;
-    for (int r = 0; r < ranks->size; r++)
-        receive_offsets[r + 1] = receive_offsets[r] + (well ? ranks->heard[r] : 0);
-    if (receive_offsets[ranks->size] > INT32_MAX)
-        VF_DEVICE_FAIL(device, VF_ERROR_INPUT,
-                       "one rank would receive over 2^31 items; use more ranks");
+    return total;
 }

@@ -28,14 +28,15 @@ void *vf_reserve_host(vf_ranks *ranks, vf_buffer *buffer, size_t bytes);
 /* Returns true if no rank has failed. */
 bool vf_all_well(vf_ranks *ranks);
 
+/* Ends a call of the exchange that returned `status`, and has told every rank whether any had
+ * failed before. Returns true if all is well. */
+bool vf_conclude(vf_ranks *ranks, vf_status status, bool any_failed);
+
 /* `bytes` from each rank, in host memory that the next gather reuses. NULL after a failure. */
 const void *vf_gather(vf_ranks *ranks, const void *mine, size_t bytes);
 
 /* Every rank's items, one after another, in `all`. Returns their number. */
 int64_t vf_gather_lists(vf_ranks *ranks, const void *mine, int64_t count, size_t size,
                         vf_buffer *all);
-
-/* Fills in the offsets at which the items that others address to this rank will arrive. */
-void vf_announce(vf_ranks *ranks, const int64_t *send_offsets, int64_t *receive_offsets);
 
 #endif

@@ -38,38 +38,6 @@ void vf_route_free(vf_device *device, vf_route *route)
     free(route->receive_offsets);
 }
 
-const void *vf_upload(vf_device *device, vf_buffer *buffer, const void *data, size_t bytes)
-{
-    void *copy = vf_reserve_bytes(device, buffer, bytes + 1);
-    vf_transfer(device, copy, data, bytes);
-    return copy;
-}
-
-void *vf_pick_items(vf_device *device, const void *items, size_t size, const uint32_t *picks,
-                    int64_t count, vf_buffer *out)
-{
-    const vf_gather_args args = {.from = items,
-                                 .picks = picks,
-                                 .to = vf_reserve_bytes(device, out, ((size_t)count + 1) * size),
-                                 .words = (uint32_t)(size / 4)};
-    vf_gather_items(device, &args, vf_up_to(count));
-    return args.to;
-}
-
-void vf_pick_rows(vf_device *device, vf_rows rows, const uint32_t *picks, int64_t count,
-                  vf_rows out)
-{
-    vf_gather_args args = {.from = rows.items->data,
-                           .picks = picks,
-                           .words = (uint32_t)(rows.size / 4),
-                           .from_offsets = rows.offsets->data,
-                           .to_offsets = VF_RESERVE(device, out.offsets, uint32_t, count)};
-    vf_measure_rows(device, &args, vf_up_to(count));
-    const size_t items = vf_scan_total(device, args.to_offsets, vf_up_to(count));
-    args.to = vf_reserve_bytes(device, out.items, (items + 1) * rows.size);
-    vf_gather_rows(device, &args, vf_up_to(count));
-}
-
 vf_sort_job vf_addresses(vf_router *router, int64_t count)
 {
     const vf_ranks *ranks = router->ranks;
@@ -90,8 +58,8 @@ void vf_plan_route(vf_router *router, const vf_sort_job *addresses, vf_route *ro
     route->sent = route->send_offsets[ranks->size];
     vf_copy(device, VF_RESERVE(device, &route->order, uint32_t, route->sent),
             addresses->sorted_values, (size_t)route->sent * sizeof(uint32_t));
-    vf_announce(ranks, route->send_offsets, route->receive_offsets);
-    route->received = route->receive_offsets[ranks->size];
+    route->received = -1;
+    vf_announce(ranks, route->send_offsets, route->receive_offsets, &route->received);
 }
 
 void vf_plan_by_key(vf_router *router, const void *keys, size_t stride, int64_t count,
@@ -102,8 +70,8 @@ void vf_plan_by_key(vf_router *router, const void *keys, size_t stride, int64_t 
     const vf_route_args args = {.sort = vf_addresses(router, count),
                                 .source = keys,
                                 .stride = stride,
-                                .splitters = vf_upload(device, &router->buffers.small, splitters,
-                                                       (size_t)ranks * sizeof(uint64_t)),
+                                .splitters = vf_upload(device, &router->buffers.splitters,
+                                                       splitters, (size_t)ranks * sizeof(uint64_t)),
                                 .ranks = ranks,
                                 .numbers = VF_RESERVE(device, &route->picks, uint32_t, count)};
     vf_address_by_key(device, &args, vf_up_to(count));
@@ -115,38 +83,32 @@ void vf_plan_by_key(vf_router *router, const void *keys, size_t stride, int64_t 
 void *vf_send(vf_router *router, const vf_route *route, const void *items, size_t size,
               vf_buffer *received)
 {
-    vf_device *device = router->ranks->device;
-    const void *packed =
-        vf_pick_items(device, items, size, route->order.data, route->sent, &router->buffers.packed);
+    vf_ranks *ranks = router->ranks;
+    const void *packed = vf_pick_items(ranks->device, items, size, route->order.data, route->sent,
+                                       vf_parcel_spare(ranks));
     /* `received` may be where the items came from, and grows only now. */
-    void *to = vf_reserve_bytes(device, received, ((size_t)route->received + 1) * size);
-    vf_swap_items(router->ranks, packed, route->send_offsets, to, route->receive_offsets, size);
-    return to;
-}
-
-/* Room for `more` bytes after the first `kept`. Returns where they go. */
-static void *make_room(vf_device *device, vf_buffer *buffer, size_t kept, size_t more)
-{
-    char *data = vf_extend_bytes(device, buffer, kept, kept + more + 1);
-    return device->status == VF_OK ? data + kept : NULL;
+    if (route->received >= 0)
+        vf_reserve_bytes(ranks->device, received, ((size_t)route->received + 1) * size);
+    vf_swap_parcel(ranks, (vf_parcel){packed, route->send_offsets, route->receive_offsets, size,
+                                      .into = received});
+    return received->data;
 }
 
 void vf_append_answers(vf_router *router, const vf_route *route, const void *answers, size_t size,
                        vf_buffer *out, int64_t kept)
 {
-    void *to =
-        make_room(router->ranks->device, out, (size_t)kept * size, (size_t)route->sent * size);
-    vf_swap_items(router->ranks, answers, route->receive_offsets, to, route->send_offsets, size);
+    vf_swap_parcel(router->ranks, (vf_parcel){answers, route->receive_offsets, route->send_offsets,
+                                              size, .into = out, .kept = (size_t)kept * size});
 }
 
 void *vf_answer(vf_router *router, const vf_route *route, const void *answers, size_t size,
                 vf_buffer *out)
 {
-    vf_buffer *replies = &router->buffers.replies;
-    vf_append_answers(router, route, answers, size, replies, 0);
-    vf_finish_swaps(router->ranks);
-    return vf_pick_items(router->ranks->device, replies->data, size, route->picks.data,
-                         route->items, out);
+    vf_swap_parcel(router->ranks,
+                   (vf_parcel){answers, route->receive_offsets, route->send_offsets, size,
+                               .into = vf_parcel_spare(router->ranks), .picks = route->picks.data,
+                               .pick_count = route->items, .out = out});
+    return out->data;
 }
 
 /* Where each rank's rows begin, counted in items from the first rank's. */
@@ -162,7 +124,7 @@ static void item_offsets(vf_router *router, const uint32_t *offsets, const int64
     const uint32_t *picks = vf_upload(device, &router->buffers.small, values, sizeof values);
     vf_download(
         device, values,
-        vf_pick_items(device, offsets, sizeof *values, picks, count, &router->buffers.packed),
+        vf_pick_items(device, offsets, sizeof *values, picks, count, &router->buffers.starts),
         sizeof values);
     for (int r = 0; r < count; r++)
         items[r] = values[r] - values[0];
@@ -177,25 +139,27 @@ void vf_append_row_answers(vf_router *router, const vf_route *route, vf_rows ans
         .to_offsets = VF_RESERVE(device, &router->buffers.lengths, uint32_t, route->received)};
     vf_measure_rows(device, &args, vf_up_to(route->received));
 
+    int64_t *const *items = router->row_offsets;
+    item_offsets(router, answers.offsets->data, route->receive_offsets, items[0]);
+
     /* The kept rows enter the scan as one long row before the new ones. */
     const uint32_t kept_items = kept > 0 ? vf_read_end(device, out.offsets->data, kept) : 0;
     vf_buffer *sums = &router->buffers.offsets;
     vf_transfer(device, VF_RESERVE(device, sums, uint32_t, route->sent + 2), &kept_items,
                 sizeof kept_items);
+    vf_defer_swaps(router->ranks);
     vf_append_answers(router, route, args.to_offsets, sizeof(uint32_t), sums, 1);
+    vf_announce(router->ranks, items[0], items[1], NULL);
+    vf_swap_parcel(router->ranks, (vf_parcel){answers.items->data, items[0], items[1], out.size,
+                                              .into = out.items, .kept = kept_items * out.size});
     vf_finish_swaps(router->ranks);
-    vf_scan(device, sums->data, vf_up_to(route->sent + 1), NULL);
-    const size_t bytes = ((size_t)route->sent + 1) * sizeof(uint32_t);
-    uint32_t *offsets = make_room(device, out.offsets, (size_t)kept * sizeof(uint32_t), bytes);
-    if (offsets)
-        vf_copy(device, offsets, (const uint32_t *)sums->data + 1, bytes);
 
-    const size_t items = vf_read_end(device, offsets, route->sent);
-    void *to = make_room(device, out.items, kept_items * out.size, (items - kept_items) * out.size);
-    item_offsets(router, answers.offsets->data, route->receive_offsets, router->row_offsets[0]);
-    item_offsets(router, offsets, route->send_offsets, router->row_offsets[1]);
-    vf_swap_items(router->ranks, answers.items->data, router->row_offsets[0], to,
-                  router->row_offsets[1], out.size);
+    vf_scan(device, sums->data, vf_up_to(route->sent + 1), NULL);
+    const size_t before = (size_t)kept * sizeof(uint32_t);
+    const size_t bytes = ((size_t)route->sent + 1) * sizeof(uint32_t);
+    char *offsets = vf_extend_bytes(device, out.offsets, before, before + bytes);
+    if (device->status == VF_OK)
+        vf_copy(device, offsets + before, (const uint32_t *)sums->data + 1, bytes);
 }
 
 void vf_answer_rows(vf_router *router, const vf_route *route, vf_rows answers, vf_rows out)

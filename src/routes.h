@@ -3,6 +3,7 @@
 #ifndef VF_ROUTES_H
 #define VF_ROUTES_H
 
+#include "picks.h"
 #include "ranks.h"
 #include "route.h"
 
@@ -11,24 +12,18 @@ typedef struct {
     vf_sorter *sorter;
     int64_t *row_offsets[2]; /* size + 1 each */
     struct {
-        vf_buffer packed, small, lengths, offsets, replies, reply_offsets;
+        vf_buffer small, splitters, starts, lengths, offsets, replies, reply_offsets;
     } buffers;
 } vf_router;
 
 /* Items arrive in the order of the ranks that sent them, and from each in its own order. */
 typedef struct {
     int64_t *send_offsets, *receive_offsets; /* for each rank and one more */
-    int64_t sent, received;
-    vf_buffer order; /* the item behind each one sent */
-    vf_buffer picks; /* for each item, the copy sent whose answer counts */
+    int64_t sent, received; /* what is received is known once something sent has arrived */
+    vf_buffer order;        /* the item behind each one sent */
+    vf_buffer picks;        /* for each item, the copy sent whose answer counts */
     int64_t items;
 } vf_route;
-
-/* Rows of items in compressed sparse form. */
-typedef struct {
-    vf_buffer *offsets, *items;
-    size_t size;
-} vf_rows;
 
 bool vf_router_init(vf_router *router, vf_ranks *ranks, vf_sorter *sorter);
 void vf_router_free(vf_router *router);
@@ -42,12 +37,14 @@ void vf_plan_route(vf_router *router, const vf_sort_job *addresses, vf_route *ro
 void vf_plan_by_key(vf_router *router, const void *keys, size_t stride, int64_t count,
                     const uint64_t *splitters, vf_route *route);
 
+/* These two return the buffer's data. While swaps are deferred, it may yet move, unless this is a
+ * send along a route that has been used. */
 void *vf_send(vf_router *router, const vf_route *route, const void *items, size_t size,
               vf_buffer *received);
-/* Takes an answer for each item received, and gives one for each item that the route began with.
- * This, and every call for rows, finishes any deferred swaps. */
+/* Takes an answer for each item received, and gives one for each item that the route began with. */
 void *vf_answer(vf_router *router, const vf_route *route, const void *answers, size_t size,
                 vf_buffer *out);
+/* Every call for rows finishes any deferred swaps. */
 void vf_answer_rows(vf_router *router, const vf_route *route, vf_rows answers, vf_rows out);
 
 /* Answers in the order sent, placed after the first `kept` items or rows of `out`. */
@@ -55,12 +52,5 @@ void vf_append_answers(vf_router *router, const vf_route *route, const void *ans
                        vf_buffer *out, int64_t kept);
 void vf_append_row_answers(vf_router *router, const vf_route *route, vf_rows answers, vf_rows out,
                            int64_t kept);
-
-/* Not collective. */
-void *vf_pick_items(vf_device *device, const void *items, size_t size, const uint32_t *picks,
-                    int64_t count, vf_buffer *out);
-void vf_pick_rows(vf_device *device, vf_rows rows, const uint32_t *picks, int64_t count,
-                  vf_rows out);
-const void *vf_upload(vf_device *device, vf_buffer *buffer, const void *data, size_t bytes);
 
 #endif

@@ -1,17 +1,24 @@
 /* Deals points out to the ranks whose slabs they lie in or near. */
-#include "tracker.h"
+#include "slabs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
+typedef struct {
+    int64_t droplets;
+    double band; /* for vf_plan_slabs, which so needs no gather of its own */
+} rank_note;
+
 void vf_number_droplets(vf_tracker *t)
 {
     vf_state *now = t->now;
-    const int64_t *counts = vf_gather(&t->ranks, &now->own.bound, sizeof now->own.bound);
+    const rank_note mine = {now->own.bound, t->band};
+    const rank_note *all = vf_gather(&t->ranks, &mine, sizeof mine);
     now->first = now->total = 0;
     for (int r = 0; r < t->ranks.size; r++) {
         now->first = r == t->ranks.rank ? now->total : now->first;
-        now->total += counts ? counts[r] : 0;
+        now->total += all ? all[r].droplets : 0;
+        now->slabs[r].band = all ? all[r].band : 0;
         now->ends[r] = (uint64_t)now->total;
     }
     if (now->total > INT32_MAX)
@@ -89,22 +96,16 @@ static void find_slab_ends(vf_tracker *t, double *ends)
         ends[r] = t->of_points ? vf_from_ordered_bits(splitters[r]) : (double)t->layer_ends[r];
 }
 
-/* Tells all ranks of this one's band. Returns whether any rank's has changed. */
-static bool share_bands(vf_tracker *t, vf_state *state, double band)
+/* Returns whether the band has changed. One that goes round the box has no bound. */
+static bool set_band(const vf_tracker *t, vf_state *state, int rank, double band)
 {
-    const vf_slab *own = &state->slabs[t->ranks.rank];
+    vf_slab *slab = &state->slabs[rank];
     const int last = t->config.dim - 1;
-    const double period = state->search.space.cell[last][last];
-    if (period > 0 && own->high - own->low + 2 * band >= period)
-        band = INFINITY;
-    const double *bands = vf_gather(&t->ranks, &band, sizeof band);
-    bool changed = false;
-    for (int r = 0; bands && r < t->ranks.size; r++) {
-        changed |= state->slabs[r].band != bands[r];
-        state->slabs[r].band = bands[r];
-    }
-    state->search.slab = *own;
-    return changed;
+    const double period = state->search.space.cell[last][last], before = slab->band;
+    slab->band = period > 0 && slab->high - slab->low + 2 * band >= period ? INFINITY : band;
+    if (rank == t->ranks.rank)
+        state->search.slab = *slab;
+    return slab->band != before;
 }
 
 /* The mean distance between droplets, in units of the last axis. */
@@ -114,12 +115,18 @@ static double layer_spacing(const vf_tracker *t, const vf_state *state)
            state->search.space.per_spacing[t->config.dim - 1];
 }
 
+static void deal_again(vf_tracker *t, vf_state *state)
+{
+    vf_hold_points(t, state);
+    vf_build_bins(t, state);
+}
+
 /* A frame that failed may have stopped halfway through widening Past's bands. */
 static void deal_past_again(vf_tracker *t)
 {
-    share_bands(t, t->past, 0);
-    vf_hold_points(t, t->past);
-    vf_build_bins(t, t->past);
+    for (int r = 0; r < t->ranks.size; r++)
+        set_band(t, t->past, r, 0);
+    deal_again(t, t->past);
 }
 
 void vf_plan_slabs(vf_tracker *t)
@@ -136,15 +143,16 @@ void vf_plan_slabs(vf_tracker *t)
     const double high = period > 0 ? space->high[last] : nextafter(now->high[last], INFINITY);
     double ends[ranks];
     find_slab_ends(t, ends);
-    for (int r = 0; r < ranks; r++)
-        now->slabs[r] = (vf_slab){.low = r > 0 ? now->slabs[r - 1].high : low,
-                                  .high = r < ranks - 1 ? fmax(low, fmin(ends[r], high)) : high,
-                                  .floor = low - period,
-                                  .ceiling = high + period,
-                                  .split = true};
-    const vf_slab *own = &now->slabs[t->ranks.rank];
-    const double guess = t->has_results ? t->band : 3 * layer_spacing(t, now);
-    share_bands(t, now, own->low < own->high ? guess : 0);
+    for (int r = 0; r < ranks; r++) {
+        vf_slab *slab = &now->slabs[r];
+        const double guess = t->has_results ? slab->band : 3 * layer_spacing(t, now);
+        *slab = (vf_slab){.low = r > 0 ? slab[-1].high : low,
+                          .high = r < ranks - 1 ? fmax(low, fmin(ends[r], high)) : high,
+                          .floor = low - period,
+                          .ceiling = high + period,
+                          .split = true};
+        set_band(t, now, r, slab->low < slab->high ? guess : 0);
+    }
 }
 
 /* The most slabs that a band can reach across, with room for rounding. */
@@ -184,9 +192,10 @@ void vf_hold_points(vf_tracker *t, vf_state *state)
     vf_number_points(device, &args, state->own);
     vf_defer_swaps(&t->ranks);
     vf_send(&t->router, route, args.keys, sizeof *args.keys, &state->buffers.held_indices);
-    state->search.points = vf_send(&t->router, route, state->buffers.centres.data, args.stride,
-                                   &state->buffers.held_points);
+    vf_send(&t->router, route, state->buffers.centres.data, args.stride,
+            &state->buffers.held_points);
     vf_finish_swaps(&t->ranks);
+    state->search.points = state->buffers.held_points.data;
     state->held = vf_up_to(route->received);
 }
 
@@ -196,17 +205,37 @@ void vf_forget_reach(vf_tracker *t)
         vf_fill(t->device, &t->now->counts->reach, 0, sizeof t->now->counts->reach);
 }
 
+double vf_band_needed(vf_tracker *t, const vf_state *state, double *reach)
+{
+    uint64_t bits;
+    vf_download(t->device, &bits, &t->now->counts->reach, sizeof bits);
+    *reach = bits ? vf_from_ordered_bits(bits) : 0;
+    /* A cell that lacks its neighbours reaches much too far, so the band grows in steps. */
+    const double band = state->search.slab.band;
+    return *reach > band ? fmin(*reach, fmax(3 * band, 3 * layer_spacing(t, state))) : band;
+}
+
 bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach)
 {
     *reach = 0;
     if (!vf_is_split(t))
         return false;
-    uint64_t bits;
-    vf_download(t->device, &bits, &t->now->counts->reach, sizeof bits);
-    *reach = bits ? vf_from_ordered_bits(bits) : 0;
-    /* A cell that lacks its neighbours reaches much too far, so the band grows in steps. */
-    double band = state->search.slab.band;
-    if (*reach > band)
-        band = fmin(*reach, fmax(3 * band, 3 * layer_spacing(t, state)));
-    return share_bands(t, state, band);
+    const double band = vf_band_needed(t, state, reach);
+    const double *all = vf_gather(&t->ranks, &band, sizeof band);
+    bool changed = false;
+    for (int r = 0; all && r < t->ranks.size; r++)
+        changed |= set_band(t, state, r, all[r]);
+    return changed;
+}
+
+bool vf_hold_with_bands(vf_tracker *t, const double bands[2])
+{
+    const double *all = vf_gather(&t->ranks, bands, 2 * sizeof *bands);
+    bool changed[2] = {false, false};
+    for (int i = 0; all && i < 2 * t->ranks.size; i++)
+        changed[i % 2] |= set_band(t, &t->states[i % 2], i / 2, all[i]);
+    for (int s = 0; s < 2; s++)
+        if (changed[s])
+            deal_again(t, &t->states[s]);
+    return changed[0] || changed[1];
 }

@@ -45,7 +45,7 @@ typedef struct {
     uint64_t *pinned_bits;
     uint64_t host_nans;
     vf_label_args clusters; /* of Now */
-    int64_t pieces;         /* of those, the ones that ranks share */
+    int64_t pieces;         /* of those, the pieces on seams that they have absorbed */
     size_t key_count;       /* of this rank's rows so far */
     vf_key_chunk host_chunk;
     vf_buffer pulled; /* on the host: a few rows for each thread */
@@ -92,6 +92,8 @@ void vf_choose_as_configured(const vf_tracker *t, vf_label_args *args);
 int64_t vf_words_with_halo(const vf_tracker *t);
 /* Puts the first layer of the next rank after this rank's last. Collective. */
 void vf_exchange_layer(vf_tracker *t, const vf_label_args *args, uint64_t *bits);
+/* Does that for the flags while it counts the slab's own strands. Collective. */
+void vf_count_strands_and_fetch_halo(vf_tracker *t, const vf_label_args *args, vf_range words);
 /* Sends `sent` values to the previous rank, and takes `received` from the next. Collective. */
 void vf_pass_back(vf_tracker *t, const vf_label_args *args, const uint64_t *from, int64_t sent,
                   uint64_t *to, int64_t received);

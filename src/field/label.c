@@ -12,6 +12,8 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
     a->first_contact = VF_RESERVE(device, &t->field.buffers.first_contact, uint32_t, words.bound);
     if (a->labelled)
         vf_count_labelled_strands(device, a, words);
+    else if (vf_is_split(t))
+        vf_count_strands_and_fetch_halo(t, a, words);
     else
         vf_count_strands(device, a, words);
     const vf_range strands = vf_scan_into(&t->tallies, a->sites.first_strand, words, VF_STRANDS);
@@ -100,7 +102,7 @@ void vf_keep_droplets(vf_tracker *t, vf_label_args *a, vf_range clusters)
 
 void vf_find_clusters(vf_tracker *t, vf_label_args *a)
 {
-    if (vf_is_split(t))
+    if (a->labelled && vf_is_split(t))
         vf_exchange_layer(t, a, a->masked);
     if (a->labelled)
         vf_index_keys(t, a);

@@ -15,25 +15,23 @@ static void *reply(vf_tracker *t, void *answers, size_t size, vf_buffer *out)
     return vf_is_split(t) ? vf_answer(&t->router, &t->route, answers, size, out) : answers;
 }
 
-/* Returns how many parts this rank is sent. */
-static int64_t plan_meeting(vf_tracker *t, const vf_part *parts, int64_t count)
+static void plan_meeting(vf_tracker *t, const vf_part *parts, int64_t count)
 {
-    if (!vf_is_split(t))
-        return count;
     uint64_t splitters[t->ranks.size];
     for (int r = 0; r < t->ranks.size; r++)
         splitters[r] = UINT64_MAX / (uint64_t)t->ranks.size * (uint64_t)(r + 1);
     vf_plan_by_key(&t->router, parts ? &parts->key : NULL, sizeof *parts, count, splitters,
                    &t->route);
-    return t->route.received;
 }
 
 static void total_labels(vf_tracker *t, vf_part_args *p)
 {
     vf_device *device = t->device;
     vf_part_work *work = &t->field.parts;
-    const vf_range met = vf_up_to(plan_meeting(t, p->parts, work->own.bound));
+    if (vf_is_split(t))
+        plan_meeting(t, p->parts, work->own.bound);
     p->parts = forward(t, p->parts, sizeof *p->parts, &work->buffers.parts);
+    const vf_range met = vf_up_to(vf_is_split(t) ? t->route.received : work->own.bound);
     p->sort = vf_plan_sort(device, &t->sorter, met.bound, 64);
     p->leaders = VF_RESERVE(device, &work->buffers.leaders, uint32_t, met.bound);
     vf_key_parts(device, p, met);

@@ -67,6 +67,18 @@ static vf_piece *download_pieces(vf_tracker *t, const vf_piece *pieces, int64_t 
     return copy;
 }
 
+typedef struct {
+    vf_tracker *t;
+    const vf_piece *on_device, *sorted;
+    int64_t count;
+} own_pieces;
+
+static void sort_own_pieces(void *opaque)
+{
+    own_pieces *own = opaque;
+    own->sorted = download_pieces(own->t, own->on_device, own->count, &own->t->host.lists[0]);
+}
+
 /* Pairs this rank's runs with its neighbours'. */
 static int64_t make_joints(vf_tracker *t, const vf_label_args *a, int64_t edges, vf_buffer *out)
 {
@@ -74,11 +86,14 @@ static int64_t make_joints(vf_tracker *t, const vf_label_args *a, int64_t edges,
         .sort = vf_addresses(&t->router, edges), .ranks = t->ranks.size, .numbers = a->piece_ranks};
     vf_address_as_given(t->device, &addresses, vf_up_to(edges));
     vf_plan_route(&t->router, &addresses.sort, &t->route);
-    const vf_piece *received =
-        vf_send(&t->router, &t->route, a->pieces, sizeof(vf_piece), &t->field.buffers.other_pieces);
+    vf_buffer *received = &t->field.buffers.other_pieces;
+    own_pieces mine = {t, .on_device = a->pieces, .count = edges};
+    vf_defer_swaps(&t->ranks);
+    vf_send(&t->router, &t->route, a->pieces, sizeof(vf_piece), received);
+    vf_finish_swaps_during(&t->ranks, sort_own_pieces, &mine);
     const int64_t count = t->route.received;
-    const vf_piece *own = download_pieces(t, a->pieces, edges, &t->host.lists[0]);
-    const vf_piece *other = download_pieces(t, received, count, &t->host.lists[1]);
+    const vf_piece *own = mine.sorted;
+    const vf_piece *other = download_pieces(t, received->data, count, &t->host.lists[1]);
     joint *joints = vf_reserve_host(&t->ranks, out, (size_t)count * sizeof *joints);
     if (!own || !other || !joints)
         return 0;
@@ -165,14 +180,13 @@ static int64_t add_far_joints(vf_tracker *t, int64_t count, vf_buffer *list)
 }
 
 /* Gives each set's marks to its first piece that has sites, and absorbs the others. Each gets the
- * key of that piece, and the set's sums in its own frame. Returns how many of the pieces are this
- * rank's, and moves those to the front. */
-static int64_t total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_set *set)
+ * key of that piece, and the set's sums in its own frame. `site` keeps its own key. */
+static void total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_set *set)
 {
     vf_piece *totals =
         vf_reserve_host(&t->ranks, &t->host.lists[2], (size_t)set->count * sizeof *totals);
     if (!totals)
-        return 0;
+        return;
     for (int64_t i = 0; i < set->count; i++)
         totals[i] = (vf_piece){.key = UINT64_MAX};
     for (uint32_t i = 0; i < set->count; i++) {
@@ -185,22 +199,54 @@ static int64_t total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_
         if (piece->moments.term[VF_N] > 0)
             total->key = VF_MIN(total->key, piece->key);
     }
-    int64_t own = 0;
     for (uint32_t i = 0; i < set->count; i++) {
-        vf_piece piece = set->pieces[i];
-        if (piece.key >> 32 != (uint64_t)t->ranks.rank)
-            continue;
+        vf_piece *piece = &set->pieces[i];
         const vf_image root = vf_find_shifted(&set->forest, (vf_image){.node = i});
         const vf_piece *total = &totals[root.node];
         const int32_t back[3] = {-root.shift[0], -root.shift[1], -root.shift[2]};
-        piece.moments = total->moments;
-        vf_shift_moments(&piece.moments, t->config.dim, back, tiling);
-        piece.marks =
-            total->key == piece.key ? total->marks : VF_ABSORBED | (total->marks & VF_PERCOLATES);
-        piece.key = total->key;
-        set->pieces[own++] = piece;
+        piece->moments = total->moments;
+        vf_shift_moments(&piece->moments, t->config.dim, back, tiling);
+        piece->marks =
+            total->key == piece->key ? total->marks : VF_ABSORBED | (total->marks & VF_PERCOLATES);
+        piece->site = piece->key;
+        piece->key = total->key;
     }
-    return own;
+}
+
+/* Lists the pieces, of any rank, that this rank's have absorbed. It will tell them their droplets.
+ */
+static void list_absorbed(vf_tracker *t, vf_label_args *a, const piece_set *set)
+{
+    vf_piece *list = t->host.lists[2].data; /* the totals are done with */
+    int64_t count = 0;
+    for (int64_t i = 0; t->device->status == VF_OK && i < set->count; i++) {
+        const vf_piece *piece = &set->pieces[i];
+        if ((piece->marks & VF_ABSORBED) && piece->key >> 32 == (uint64_t)t->ranks.rank)
+            list[count++] = *piece;
+    }
+    t->field.pieces = count;
+    a->asked =
+        vf_upload(t->device, &t->field.buffers.other_pieces, list, (size_t)count * sizeof *list);
+}
+
+/* Absorbed pieces come first, in the order in which their droplets will arrive. */
+static int by_arrival(const void *first, const void *second)
+{
+    const vf_piece *a = first, *b = second;
+    const uint64_t from_a = a->marks & VF_ABSORBED ? a->key >> 32 : UINT64_MAX;
+    const uint64_t from_b = b->marks & VF_ABSORBED ? b->key >> 32 : UINT64_MAX;
+    return from_a != from_b ? COMPARE(from_a, from_b) : COMPARE(a->site, b->site);
+}
+
+static void apply_own_pieces(vf_tracker *t, const vf_label_args *a, const piece_set *set)
+{
+    int64_t own = 0;
+    for (int64_t i = 0; t->device->status == VF_OK && i < set->count; i++)
+        if (set->pieces[i].site >> 32 == (uint64_t)t->ranks.rank)
+            set->pieces[own++] = set->pieces[i];
+    own = sort_distinct(set->pieces, own, sizeof(vf_piece), by_arrival);
+    vf_transfer(t->device, a->pieces, set->pieces, (size_t)own * sizeof(vf_piece));
+    vf_apply_pieces(t->device, a, vf_up_to(own));
 }
 
 void vf_merge_pieces(vf_tracker *t, vf_label_args *a, int64_t edges)
@@ -216,10 +262,9 @@ void vf_merge_pieces(vf_tracker *t, vf_label_args *a, int64_t edges)
     count = sort_distinct(joints->data, count, sizeof(joint), by_pieces);
     count = add_far_joints(t, count, joints);
     const piece_set set = join_pieces(t, t->host.lists[3].data, count);
-    const int64_t own = t->field.pieces = total_pieces(t, &a->sites.tiling, &set);
-
-    vf_transfer(device, a->pieces, set.pieces, (size_t)own * sizeof(vf_piece));
-    vf_apply_pieces(device, a, vf_up_to(own));
+    total_pieces(t, &a->sites.tiling, &set);
+    list_absorbed(t, a, &set);
+    apply_own_pieces(t, a, &set);
 }
 
 void vf_name_shared_pieces(vf_tracker *t, vf_label_args *a)
@@ -229,13 +274,12 @@ void vf_name_shared_pieces(vf_tracker *t, vf_label_args *a)
     uint64_t splitters[t->ranks.size];
     for (int r = 0; r < t->ranks.size; r++)
         splitters[r] = (uint64_t)(r + 1) << 32;
-    vf_plan_by_key(&t->router, a->pieces ? &a->pieces->key : NULL, sizeof *a->pieces,
-                   t->field.pieces, splitters, route);
-    a->asked =
-        vf_send(&t->router, route, a->pieces, sizeof *a->pieces, &t->field.buffers.other_pieces);
-    a->answers = VF_RESERVE(device, &t->field.buffers.piece_ranks, uint32_t, route->received);
-    vf_answer_for_pieces(device, a, vf_up_to(route->received));
-    a->answers =
-        vf_answer(&t->router, route, a->answers, sizeof *a->answers, &t->field.buffers.piece_ranks);
-    vf_name_pieces(device, a, vf_up_to(t->field.pieces));
+    const int64_t count = t->field.pieces;
+    vf_buffer *droplets = &t->field.buffers.piece_ranks;
+    vf_plan_by_key(&t->router, a->asked ? &a->asked->site : NULL, sizeof *a->asked, count,
+                   splitters, route);
+    a->answers = VF_RESERVE(device, droplets, uint32_t, count);
+    vf_answer_for_pieces(device, a, vf_up_to(count));
+    a->answers = vf_send(&t->router, route, a->answers, sizeof *a->answers, droplets);
+    vf_name_pieces(device, a, vf_up_to(route->received));
 }

@@ -92,3 +92,25 @@ void vf_exchange_layer(vf_tracker *t, const vf_label_args *a, uint64_t *bits)
     vf_fill(t->device, end, 0, gap * sizeof *end);
     vf_pass_back(t, a, bits, a->layer_words, end ? end + gap : NULL, a->layer_words);
 }
+
+typedef struct {
+    vf_device *device;
+    vf_label_args args;
+} counting;
+
+/* A word's strands and contacts depend on no later layer. */
+static void count_own_strands(void *opaque)
+{
+    const counting *job = opaque;
+    vf_count_strands(job->device, &job->args, vf_up_to(job->args.sites.own_words));
+}
+
+void vf_count_strands_and_fetch_halo(vf_tracker *t, const vf_label_args *a, vf_range words)
+{
+    counting job = {t->device, *a};
+    vf_defer_swaps(&t->ranks);
+    vf_exchange_layer(t, a, a->masked);
+    vf_finish_swaps_during(&t->ranks, count_own_strands, &job);
+    job.args.first_word = a->sites.own_words;
+    vf_count_strands(t->device, &job.args, vf_up_to(words.bound - a->sites.own_words));
+}

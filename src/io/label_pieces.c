@@ -112,7 +112,7 @@ static vf_status send_to_first(label_round *round, int64_t *bytes)
     round->received = malloc((size_t)*bytes + 1);
     TRY(vf_agree(exchange, round->received ? VF_OK : vf_out_of_memory()));
     return exchange->swap(exchange->state, &(vf_swap){round->packed, send_offsets, round->received,
-                                                      receive_offsets, VF_MEMORY_HOST, NULL});
+                                                      receive_offsets, .memory = VF_MEMORY_HOST});
 }
 
 static vf_status take_pieces(const char *pieces, int64_t bytes, vf_piece_taker *take, void *state)

@@ -39,8 +39,10 @@ static void plan_past_ghosts(vf_tracker *t, vf_mentions partners)
 static void fetch_chosen(vf_tracker *t, bool with_sizes)
 {
     const vf_mentions of_now = chosen_by(t->past);
+    vf_defer_swaps(&t->ranks);
     plan_past_ghosts(t, chosen_by(t->now));
     vf_plan_ghosts(&t->router, t->now->ends, &of_now, 1, &t->now->ghosts);
+    vf_finish_swaps(&t->ranks);
     vf_defer_swaps(&t->ranks);
     for (vf_state *state = t->states; state < t->states + 2; state++) {
         vf_fetch(&t->router, &state->ghosts, &state->buffers.choices, sizeof(vf_choice));
@@ -124,7 +126,8 @@ static void pair_frames(vf_tracker *t, vf_pair_args *a)
     vf_face(t, a, false);
     if (!device->recording || vf_settle(&t->tallies, VF_LONE).bound > 0)
         vf_scan(device, a->new_before, now->own, &now->counts->new_tracks);
-    if (!vf_is_split(t))
+    /* Lineage that could be traced, and was not, has found every droplet matched on every rank. */
+    if (!vf_is_split(t) || (!t->of_points && flow != VF_FLOW_UNKNOWN && !traced))
         return;
     const uint32_t mine = vf_read_count(device, &now->counts->new_tracks);
     const uint32_t *all = vf_gather(&t->ranks, &mine, sizeof mine);

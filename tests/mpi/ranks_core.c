@@ -211,13 +211,19 @@ static void a_frame_that_fails_at_any_swap_leaves_no_trace(void **state)
     require_ok(pair_for_points(&shaky, 2));
     cloud_resize(&points, 200);
     require_ok(pair_points(&shaky, &points));
-    for (int round = 0; more_rounds(round, 24); round++) {
+    for (int round = 0; more_rounds(round, 60); round++) {
         points.box.low[1] += 64;
         points.box.high[1] += 64;
         for (int64_t row = 0; row < points.count; row++)
             cloud_point(&points, row)[1] += 64;
         swaps_until_failure = round + 1;
-        require_error(pair_points(&shaky, &points), VF_ERROR_EXCHANGE, "lost");
+        const vf_status status = pair_points(&shaky, &points);
+        if (swaps_until_failure > 0) {
+            require_ok(status);
+            require(round >= 8, "the frame made only %d swaps", round);
+            break;
+        }
+        check_error(status, VF_ERROR_EXCHANGE, "lost", __FILE__, __LINE__);
         require_ok(pair_points(&shaky, &points));
     }
     paired_run_close(&shaky);

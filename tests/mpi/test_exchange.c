@@ -33,6 +33,11 @@ static void gather_keeps_rank_order(void **state)
     }
 }
 
+static void count_call(void *calls)
+{
+    ++*(int *)calls;
+}
+
 static void swap_delivers_what_transpose_announced(void **state)
 {
     const int size = world->size, rank = world->rank;
@@ -52,7 +57,15 @@ static void swap_delivers_what_transpose_announced(void **state)
         for (int peer = 0; peer < size; peer++)
             for (int64_t i = 0; i < outgoing[peer]; i++)
                 send[from[peer] + i] = byte_of(rank, peer, i);
-        require_ok(world->swap(world->state, &(vf_swap){send, from, receive, into, 0, NULL}));
+        int calls = 0;
+        const vf_swap job = {send,
+                             from,
+                             receive,
+                             into,
+                             .meanwhile = round % 2 ? count_call : NULL,
+                             .argument = &calls};
+        require_ok(world->swap(world->state, &job));
+        assert_int_equal(calls, round % 2);
         for (int peer = 0; peer < size; peer++)
             for (int64_t i = 0; i < incoming[peer]; i++)
                 assert_int_equal(receive[into[peer] + i], byte_of(peer, rank, i));

@@ -112,5 +112,5 @@ vf_status vf_bring_to_first(const vf_exchange *exchange, int from, const void *d
         received[r] = receives && r > from ? size : 0;
     }
     return exchange->swap(exchange->state,
-                          &(vf_swap){data, sent, *brought, received, VF_MEMORY_HOST, NULL});
+                          &(vf_swap){data, sent, *brought, received, .memory = VF_MEMORY_HOST});
 }
