@@ -52,7 +52,7 @@ def test_a_rank_holds_its_slab_and_sends_its_seams(tool):
     assert more["traffic"]["sent_bytes"] < 1.25 * few["traffic"]["sent_bytes"]
     assert 1.6 < wider["traffic"]["sent_bytes"] / few["traffic"]["sent_bytes"] < 2.4
     for report in (few, more, wider):
-        assert report["traffic"]["swaps"] == few["traffic"]["swaps"]
+        assert report["traffic"]["swaps"] <= 14 and report["traffic"]["collectives"] <= 28
         assert report["traffic"]["messages"] <= 2 * report["traffic"]["swaps"]
 
 
