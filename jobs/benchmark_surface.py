@@ -1,8 +1,8 @@
 """Times surfaces beside VTK's flying edges: benchmark_surface.py TOOL [THREADS [CASE...]]
 
-Needs numpy and vtk. Both make shared vertices, normals and triangles from the same float32 foam in
-memory; voroflip also gives each vertex its droplet. Prints milliseconds, as the median of three
-calls after the first, in the best of three rounds.
+Needs numpy and vtk. Both make shared vertices, normals and triangles from the same frames of a
+float32 foam in memory; voroflip also gives each vertex its droplet. Prints milliseconds, as the
+median of three frames after the first, in the best of three rounds.
 """
 
 import itertools
@@ -27,7 +27,8 @@ CASES = ("64x64x64/16", "160x160x160/12", "256x256x256/32", "512x512x512/128", "
 
 
 def time_flying_edges(path: Path) -> list[float]:
-    field = np.load(path)[0]
+    frames = np.load(path, mmap_mode="r")
+    field = np.empty(frames.shape[1:], frames.dtype)
     image = vtkImageData()
     image.SetDimensions(*(*field.shape[::-1], 1)[:3])
     image.GetPointData().SetScalars(numpy_to_vtk(field.ravel()))
@@ -36,7 +37,8 @@ def time_flying_edges(path: Path) -> list[float]:
     edges.SetValue(0, 0.0)
     edges.ComputeScalarsOff()
     times = []
-    for _ in range(1 + REPEATS):
+    for frame in frames:
+        field[...] = frame
         edges.Modified()
         start = time.perf_counter()
         edges.Update()
@@ -48,7 +50,7 @@ def compare(tool: str, threads: int, case: str, folder: Path) -> None:
     size, spacing = case.split("/")
     foam = ["--size", size, "--spacing", spacing, "--threads", str(threads)]
     path = folder / "foam.npy"
-    synth = [tool, "synth", *foam, "--frames", "1", "-o", str(path), "--overwrite"]
+    synth = [tool, "synth", *foam, "--frames", str(1 + REPEATS), "-o", str(path), "--overwrite"]
     subprocess.run(synth, check=True, capture_output=True)
     bench = [tool, "bench", "surface", *foam, "--device", "cpu", "--frames", str(REPEATS), "--json"]
     rounds = []

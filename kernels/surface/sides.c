@@ -87,7 +87,7 @@ VF_INLINE void mark_surface_words(const vf_surface_args *a, int64_t index)
     }
     a->entry_of[word] = any != 0;
 }
-VF_KERNEL(mark_surface_words, vf_surface_args, VF_LIGHT)
+VF_KERNEL(mark_surface_words, vf_surface_args, VF_HEAVY)
 
 VF_INLINE void list_surface_words(const vf_surface_args *a, int64_t index)
 {
@@ -107,4 +107,4 @@ VF_INLINE void list_surface_words(const vf_surface_args *a, int64_t index)
     a->entries[entry] = found;
     a->entry_vertices[entry] = count;
 }
-VF_KERNEL(list_surface_words, vf_surface_args, VF_LIGHT)
+VF_KERNEL(list_surface_words, vf_surface_args, VF_HEAVY)
