@@ -187,8 +187,7 @@ static void *end_recording(vf_device *device)
     cudaGraphExec_t recording = nullptr;
     CHECK(cudaStreamEndCapture(stream_of(device), &graph));
     if (vf_running(device))
-        CHECK(cudaGraphInstantiateWithFlags(
-            &recording, graph, getenv("PRIO") ? cudaGraphInstantiateFlagUseNodePriority : 0));
+        CHECK(cudaGraphInstantiateWithFlags(&recording, graph, 0));
     if (graph)
         CHECK(cudaGraphDestroy(graph));
     return recording;
@@ -293,8 +292,7 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
     device->team_size = 32;
     CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));
     CHECK(cudaEventCreateWithFlags(&state->input_ready, cudaEventDisableTiming));
-    CHECK(cudaStreamCreateWithPriority(&state->other_stream, cudaStreamNonBlocking,
-                                       getenv("PRIO") ? -1 : 0));
+    CHECK(cudaStreamCreateWithFlags(&state->other_stream, cudaStreamNonBlocking));
     CHECK(cudaEventCreateWithFlags(&state->junction, cudaEventDisableTiming));
     for (cudaEvent_t &event : state->marks)
         CHECK(cudaEventCreate(&event));

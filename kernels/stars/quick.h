@@ -213,7 +213,7 @@ VF_INLINE outcome cut_by_shells(const vf_star_args *a, bool by_tree, cell *c, ui
         far = bring_far_vertices_forward(c, (float)(done * done));
         /* Near an open hull it is no use to go on, and the other threads would have to wait. */
         if (done > 3 * c->site.extent || ((on_rim || (a->search.space.is_open && done > near)) &&
-                                          c->radius > 1.25 * vf_max(near, done / 1.5)))
+                                          c->radius > vf_max(3 * near, done / 1.2)))
             result = STAR_TOO_WIDE;
         busy = far > 0 && result == STAR_DONE;
         s.outer = whole ? vf_min(2.001 * c->radius, 1.55 * done) : (s.inner + s.outer) / 2;

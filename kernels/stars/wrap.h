@@ -12,7 +12,7 @@
  * at random. */
 VF_INLINE double radius_of_round(int round)
 {
-    return DIM == 2 ? (round == 0 ? 1.75 : 3) : (round == 0 ? 1.9 : 2.85);
+    return DIM == 2 ? (round == 0 ? 1.75 : 3.1) : (round == 0 ? 1.9 : 2.65);
 }
 
 VF_INLINE bool is_clear_of_walls(const site *s, double distance)
@@ -100,6 +100,10 @@ VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *sp
             rank += link_in_spoke(spokes, other) < link;
         a->rows[at + rank] = link;
     }
+    /* Memory that is written whole need not be read first. */
+    VF_ROLLED
+    for (uint32_t spare = (uint32_t)count; spare < a->stride; spare++)
+        a->rows[at + spare] = 0;
 }
 
 VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
