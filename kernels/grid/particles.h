@@ -109,7 +109,7 @@ VF_DECLARE_KERNEL(address_particle_copies, vf_grid_args)
 VF_DECLARE_KERNEL(key_particles, vf_grid_args)
 VF_DECLARE_KERNEL(order_particles, vf_grid_args)
 
-/* scatter.c. With many threads: for each particle, each row of the window, and each site. */
+/* scatter.c. With many threads: for each lane of a particle, row of the window, and site. */
 VF_DECLARE_KERNEL(scatter_particles, vf_grid_args)
 VF_DECLARE_KERNEL(fold_grid_rows, vf_grid_args)
 VF_DECLARE_KERNEL(store_grid_values, vf_grid_args)

@@ -355,9 +355,3 @@ VF_INLINE void list_mesh_faces(const vf_surface_args *a, int64_t index, bool is_
         join_cells(a, index, to);
 }
 VF_KERNEL_IN_WARPS(list_mesh_faces, list_mesh_faces, vf_surface_args, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 80
-VF_KERNEL_IN_WARPS(list_mesh_faces2, list_mesh_faces, vf_surface_args, VF_HEAVY)
-#undef VF_REGISTERS
-#define VF_REGISTERS 72
-VF_KERNEL_IN_WARPS(list_mesh_faces3, list_mesh_faces, vf_surface_args, VF_HEAVY)

@@ -11,12 +11,11 @@
 
 /* A CPU gathers work into batches, which it does as vectors and without branches. On a GPU a batch
  * is one item, in registers. */
+#define VF_BATCH VF_GPU_OR_CPU(1, 64)
 #ifdef __CUDACC__
-#define VF_BATCH 1
 #define VF_BATCHED VF_INLINE
 #define VF_INDEPENDENT
 #else
-#define VF_BATCH 64
 #define VF_BATCHED VF_OUTLINE
 #ifdef __clang__
 #define VF_INDEPENDENT
@@ -101,7 +100,6 @@ typedef struct {
     uint32_t *entry_vertices; /* for each entry: where its vertices begin in the arrays */
     uint32_t *lot_entries;    /* for each VF_VERTEX_LOT vertices: the entry of the first */
     int64_t entry_count;
-    int trial;
     uint32_t own_entries, own_vertices;
     uint32_t first_vertex, first_in_halo; /* in the whole mesh */
 
@@ -148,8 +146,6 @@ VF_DECLARE_KERNEL(place_vertices, vf_surface_args)
 VF_DECLARE_KERNEL(count_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(list_mesh_faces, vf_surface_args)
 /* measures.c: for each `faces_at_once`; for each measure received. */
-VF_DECLARE_KERNEL(list_mesh_faces2, vf_surface_args)
-VF_DECLARE_KERNEL(list_mesh_faces3, vf_surface_args)
 VF_DECLARE_KERNEL(measure_mesh_faces, vf_surface_args)
 VF_DECLARE_KERNEL(add_received_measures, vf_surface_args)
 

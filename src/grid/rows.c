@@ -4,7 +4,6 @@
 #include "grid/weights.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { WINDOW_BYTES = 1 << 30, LARGEST_BLOCK_EDGE = 32, BLOCKS_PER_WORKER = 4 };
 
@@ -13,7 +12,8 @@ static int64_t window_rows(const vf_grid_args *a)
     return a->window.count[1] * a->window.count[2];
 }
 
-/* A thread for each particle, which adds with atomics. */
+/* A thread for each particle, which adds with atomics. Several share a wide one, since atomics on
+ * neighbouring sites then travel together. */
 static void scatter(vf_gridder *g)
 {
     vf_device *device = g->device;
@@ -22,7 +22,7 @@ static void scatter(vf_gridder *g)
     a->window.sums = VF_RESERVE(device, &g->buffers.sums, uint64_t, sums);
     vf_fill(device, a->window.sums, 0, (size_t)sums * sizeof(uint64_t));
     vf_lap(&g->watch, "clear");
-    a->lane_bits = getenv("VF_LANES") ? atoi(getenv("VF_LANES")) : a->reach[0] > 1 ? 2 : 0;
+    a->lane_bits = a->reach[0] > 4 ? 3 : a->reach[0] > 1 ? 2 : 0;
     vf_scatter_particles(device, a, vf_up_to(a->count << a->lane_bits));
     vf_lap(&g->watch, "scatter");
     vf_fold_grid_rows(device, a, vf_up_to(window_rows(a)));

@@ -2,7 +2,6 @@
 #include "surfacer.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Flags the field, and returns it as it lies on the device. */
 static vf_field take_field(vf_surfacer *s, const vf_field *field)
@@ -106,9 +105,8 @@ static void make_vertices(vf_surfacer *s, vf_surface *surface)
         a->slopes = VF_RESERVE(device, &s->buffers.slopes, vf_step_slope, count);
         vf_fill(device, a->slopes, 0, (size_t)count * sizeof *a->slopes);
     }
-    a->trial = getenv("VF_TRIAL") ? atoi(getenv("VF_TRIAL")) : 0;
     a->entry_count = entries.bound;
-    if (device->is_gpu || VF_BATCH == 1) {
+    if (device->is_gpu) {
         a->lot_entries =
             VF_RESERVE(device, &s->buffers.lot_entries, uint32_t, count / VF_VERTEX_LOT);
         vf_mark_vertex_lots(device, a, entries);
@@ -137,9 +135,7 @@ static void make_faces(vf_surfacer *s, vf_surface *surface)
     number(s, surface->face_count, &surface->first_face, &surface->total_faces);
     vf_lap(&s->watch, "count");
     a->faces = VF_RESERVE(device, &s->buffers.faces, int32_t, a->face_count * surface->dim);
-    (a->trial == 1   ? vf_list_mesh_faces2
-     : a->trial == 2 ? vf_list_mesh_faces3
-                     : vf_list_mesh_faces)(device, a, words);
+    vf_list_mesh_faces(device, a, words);
     vf_lap(&s->watch, "faces");
 }
 

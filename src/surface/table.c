@@ -95,22 +95,39 @@ static void list_droplets(vf_surfacer *s, double *memory, vf_table *table)
     }
 }
 
-static void list_measures(const vf_measures *sums, units unit, bool solid, double *memory,
-                          vf_table *table)
+typedef struct {
+    const vf_measures *sums;
+    units unit;
+    bool solid;
+    double *outer, *inner, *round;
+} measure_columns;
+
+static void fill_measures(const void *columns, int64_t begin, int64_t end)
 {
-    double *outer = add_column(table, memory, solid ? "area" : "perimeter", VF_FLOAT64);
-    double *inner = add_column(table, memory, solid ? "volume" : "area", VF_FLOAT64);
-    double *round = add_column(table, memory, solid ? "sphericity" : "circularity", VF_FLOAT64);
-    for (int64_t i = 0; i < table->rows; i++) {
-        outer[i] = (double)total_of(sums[i].area) * unit.area;
-        inner[i] = (double)total_of(sums[i].volume) * unit.volume;
+    const measure_columns *c = columns;
+    for (int64_t i = begin; i < end; i++) {
+        const double inner = (double)total_of(c->sums[i].volume) * c->unit.volume;
         /* Leaving out the steps of a speck may go too far, but nothing has less than a ball. */
         const double of_ball =
-            solid ? cbrt(36 * M_PI * inner[i] * inner[i]) : sqrt(4 * M_PI * fabs(inner[i]));
-        outer[i] = fmax(outer[i], of_ball);
-        const double ratio = of_ball / outer[i];
-        round[i] = solid ? ratio : ratio * ratio;
+            c->solid ? cbrt(36 * M_PI * inner * inner) : sqrt(4 * M_PI * fabs(inner));
+        const double outer = fmax((double)total_of(c->sums[i].area) * c->unit.area, of_ball);
+        const double ratio = of_ball / outer;
+        c->outer[i] = outer;
+        c->inner[i] = inner;
+        c->round[i] = c->solid ? ratio : ratio * ratio;
     }
+}
+
+static void list_measures(vf_surfacer *s, const vf_measures *sums, units unit, double *memory,
+                          vf_table *table)
+{
+    enum { ROWS_AT_ONCE = 2048 };
+    const bool solid = s->config.field.dim == 3;
+    measure_columns c = {.sums = sums, .unit = unit, .solid = solid};
+    c.outer = add_column(table, memory, solid ? "area" : "perimeter", VF_FLOAT64);
+    c.inner = add_column(table, memory, solid ? "volume" : "area", VF_FLOAT64);
+    c.round = add_column(table, memory, solid ? "sphericity" : "circularity", VF_FLOAT64);
+    vf_cpu_run(&s->tracker->context->host, fill_measures, &c, table->rows, ROWS_AT_ONCE);
 }
 
 void vf_tabulate_surface(vf_surfacer *s, vf_surface *surface)
@@ -129,6 +146,6 @@ void vf_tabulate_surface(vf_surfacer *s, vf_surface *surface)
     if (memory)
         list_droplets(s, memory, &surface->table);
     if (memory && sums)
-        list_measures(sums, unit, s->config.field.dim == 3, memory, &surface->table);
+        list_measures(s, sums, unit, memory, &surface->table);
     vf_lap(&s->watch, "table");
 }
