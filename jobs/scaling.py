@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tool", required=True, help="the voroflip program")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2, 4, 8, 16])
     parser.add_argument("--threads", type=int, default=1, help="of each rank (default: 1)")
-    parser.add_argument("--frames", type=int, default=5, help="that are timed (default: 5)")
+    parser.add_argument("--frames", type=int, default=3, help="that are timed (default: 3)")
     parser.add_argument(
         "--launcher", default="mpirun --bind-to none", help="gets -n RANKS (default: %(default)s)"
     )

@@ -137,8 +137,7 @@ static vf_status run_frames(const bench_job *job, vf_tracker *tracker, int64_t f
     return check_tables(job, tracker, &taken->last);
 }
 
-static vf_status run_tracker(const bench_job *job, bool time_stages, int64_t steady_frames,
-                             timings *taken)
+static vf_status run_tracker(const bench_job *job, bool time_stages, int64_t frames, timings *taken)
 {
     vf_tracker_config config = job->method;
     config.time_stages = time_stages;
@@ -148,7 +147,7 @@ static vf_status run_tracker(const bench_job *job, bool time_stages, int64_t ste
     }
     vf_tracker *tracker = NULL;
     TRY(vf_tracker_create(job->context, &config, &tracker));
-    const vf_status status = run_frames(job, tracker, BENCH_WARM_FRAMES + steady_frames, taken);
+    const vf_status status = run_frames(job, tracker, frames, taken);
     vf_tracker_destroy(tracker);
     return status;
 }
@@ -158,16 +157,17 @@ vf_status bench_frames(const bench_job *job, bench_result *result)
     timings whole = {0}, staged = {0};
     /* Timing the stages slows a GPU's frames, so there it takes a run of its own. */
     const bool on_gpu = vf_context_describe(job->context).device == VF_DEVICE_GPU;
-    TRY(run_tracker(job, !on_gpu, job->frames, &whole));
+    const int64_t warm = on_gpu ? BENCH_WARM_FRAMES : 2; /* a CPU has no recordings to make */
+    TRY(run_tracker(job, !on_gpu, warm + job->frames, &whole));
     if (on_gpu)
-        TRY(run_tracker(job, true, STAGE_FRAMES, &staged));
+        TRY(run_tracker(job, true, warm + STAGE_FRAMES, &staged));
     else
         staged = whole;
     *result = (bench_result){.droplets = whole.last.droplets,
                              .links = whole.last.links,
                              .events = whole.last.events,
                              .first_ms = whole.ms[0],
-                             .frame_ms = bench_median(whole.ms + BENCH_WARM_FRAMES, job->frames),
+                             .frame_ms = bench_median(whole.ms + warm, job->frames),
                              .peak_bytes = whole.peak_bytes};
     for (int stage = 0; stage < VF_STAGES; stage++) {
         result->stage_ms[stage] = bench_median(staged.stage_ms[stage], STAGE_FRAMES);
