@@ -48,12 +48,12 @@ static vf_status open_devices(vf_context *context, const vf_context_config *conf
     vf_cpu_open(&context->host, threads);
     vf_cpu_open(&context->device, threads);
     context->device.memory_limit = config->memory_limit;
-    const int gpu = open_gpu(context, config);
+    context->gpu = open_gpu(context, config);
     const vf_status status = vf_agree(exchange, context->device.status);
     if (status != VF_OK)
         return status;
     vf_enter(context);
-    context->device.status = exchange->use_gpu(exchange->state, gpu, &context->direct);
+    context->device.status = exchange->use_gpu(exchange->state, context->gpu, &context->direct);
     return vf_agree(exchange, vf_leave(context));
 }
 

@@ -11,7 +11,8 @@ struct vf_context {
     void *staging;            /* page-locked, for large copies from a GPU */
     vf_tracker *triangulator; /* kept for its buffers */
     bool direct;              /* the exchange takes the device's memory */
-    bool direct_failed;       /* and has failed to, on this rank */
+    bool direct_lost;         /* and can no longer, as all ranks know */
+    int gpu;                  /* its ordinal, or -1 */
 };
 
 /* Clears the status of both devices and makes the GPU current. Returns the device. */

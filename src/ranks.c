@@ -39,9 +39,22 @@ void *vf_reserve_host(vf_ranks *ranks, vf_buffer *buffer, size_t bytes)
     return host->status == VF_OK ? data : NULL;
 }
 
+/* A swap of GPU memory that fails may cut one rank off. The others must not wait for it again. */
+static void check_direct_transport(const vf_ranks *ranks)
+{
+    vf_context *context = ranks->context;
+    bool works = false;
+    if (ranks->size > 1 && context->direct && !context->direct_lost)
+        context->direct_lost =
+            ranks->exchange->use_gpu(ranks->exchange->state, context->gpu, &works) != VF_OK ||
+            !works;
+}
+
 bool vf_all_well(vf_ranks *ranks)
 {
     ranks->device->status = vf_agree(ranks->exchange, ranks->device->status);
+    if (ranks->device->status != VF_OK)
+        check_direct_transport(ranks);
     return ranks->device->status == VF_OK;
 }
 

@@ -115,7 +115,7 @@ static void empty_inbox(vf_ranks *ranks)
 static verdict judge_outbox(vf_ranks *ranks)
 {
     const vf_mailbox *box = &ranks->swaps.outbox;
-    if (ranks->context->direct_failed)
+    if (ranks->context->direct_lost)
         VF_DEVICE_FAIL(ranks->device, VF_ERROR_EXCHANGE,
                        "an exchange of GPU memory failed earlier; make a new context");
     if (ranks->device->status != VF_OK)
@@ -239,10 +239,8 @@ static void carry(vf_ranks *ranks, interior *meanwhile)
                          .meanwhile = work_on_interior,
                          .argument = meanwhile};
     const vf_status status = ranks->exchange->swap(ranks->exchange->state, &job);
-    if (status != VF_OK) {
+    if (status != VF_OK)
         device->status = status;
-        ranks->context->direct_failed = direct;
-    }
 }
 
 static void swap_waiting(vf_ranks *ranks, void (*work)(void *), void *argument)

@@ -1,8 +1,8 @@
 /* Merges clusters that the seams between ranks have cut into pieces.
  *
- * Two neighbouring ranks swap a description of each run in the layer that both see. A cluster that
- * lies on that seam alone is settled by those two. Only the few that pass right through a slab are
- * told to all ranks. */
+ * Two neighbouring ranks swap a description of each run, or in 3D each strand, in the layer that
+ * both see. A cluster that lies on that seam alone is settled by those two. Only the few that pass
+ * right through a slab are told to all ranks. */
 #include "tracker.h"
 
 #include <stdlib.h>
@@ -155,10 +155,9 @@ static piece_set join_pieces(vf_tracker *t, const joint *joints, int64_t count)
     return set;
 }
 
-/* Replaces the joints of clusters that pass through a slab by those of all ranks. */
-static int64_t add_far_joints(vf_tracker *t, int64_t count, vf_buffer *list)
+/* Joins the pieces, with the joints of all ranks for clusters that pass through a slab. */
+static piece_set join_near_and_far(vf_tracker *t, joint *joints, int64_t count)
 {
-    joint *joints = list->data;
     const piece_set set = join_pieces(t, joints, count);
     joint *open = vf_reserve_host(&t->ranks, &t->host.lists[3], (size_t)count * sizeof *open);
     int64_t closed = 0, told = 0;
@@ -170,13 +169,23 @@ static int64_t add_far_joints(vf_tracker *t, int64_t count, vf_buffer *list)
             open[told++] = joints[i];
     }
     const int64_t far = vf_gather_lists(&t->ranks, open, told, sizeof *open, &t->host.gathered);
+    if (far == 0)
+        return set;
     joint *all =
         vf_reserve_host(&t->ranks, &t->host.lists[3], (size_t)(closed + far) * sizeof *all);
     if (!all || !joints)
-        return 0;
+        return set;
     memcpy(all, joints, (size_t)closed * sizeof *all);
     memcpy(all + closed, t->host.gathered.data, (size_t)far * sizeof *all);
-    return closed + far;
+    return join_pieces(t, all, closed + far);
+}
+
+/* Most pieces lie in their set's own frame. */
+static void shift_moments(const vf_tracker *t, vf_moments *moments, const int32_t shift[3],
+                          const vf_tiling *tiling)
+{
+    if (shift[0] || shift[1] || shift[2])
+        vf_shift_moments(moments, t->config.dim, shift, tiling);
 }
 
 /* Gives each set's marks to its first piece that has sites, and absorbs the others. Each gets the
@@ -193,7 +202,7 @@ static void total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_set
         vf_piece *piece = &set->pieces[i];
         const vf_image root = vf_find_shifted(&set->forest, (vf_image){.node = i});
         vf_piece *total = &totals[root.node];
-        vf_shift_moments(&piece->moments, t->config.dim, root.shift, tiling);
+        shift_moments(t, &piece->moments, root.shift, tiling);
         vf_add_moments(&total->moments, &piece->moments);
         total->marks |= piece->marks;
         if (piece->moments.term[VF_N] > 0)
@@ -205,7 +214,7 @@ static void total_pieces(vf_tracker *t, const vf_tiling *tiling, const piece_set
         const vf_piece *total = &totals[root.node];
         const int32_t back[3] = {-root.shift[0], -root.shift[1], -root.shift[2]};
         piece->moments = total->moments;
-        vf_shift_moments(&piece->moments, t->config.dim, back, tiling);
+        shift_moments(t, &piece->moments, back, tiling);
         piece->marks =
             total->key == piece->key ? total->marks : VF_ABSORBED | (total->marks & VF_PERCOLATES);
         piece->site = piece->key;
@@ -260,8 +269,7 @@ void vf_merge_pieces(vf_tracker *t, vf_label_args *a, int64_t edges)
     vf_buffer *joints = &t->host.lists[2];
     int64_t count = make_joints(t, a, edges, joints);
     count = sort_distinct(joints->data, count, sizeof(joint), by_pieces);
-    count = add_far_joints(t, count, joints);
-    const piece_set set = join_pieces(t, t->host.lists[3].data, count);
+    const piece_set set = join_near_and_far(t, joints->data, count);
     total_pieces(t, &a->sites.tiling, &set);
     list_absorbed(t, a, &set);
     apply_own_pieces(t, a, &set);

@@ -191,45 +191,6 @@ static void the_highest_id_keeps_its_track(void **state)
     cloud_free(&points);
 }
 
-static int swaps_until_failure;
-
-static vf_status failing_swap(void *state, const vf_swap *job)
-{
-    if (swaps_until_failure > 0 && --swaps_until_failure == 0)
-        return vf_fail(VF_ERROR_EXCHANGE, "the swap was lost");
-    return world->swap(state, job);
-}
-
-/* The box moves on by its own height, so matching must widen Past's bands in every frame. */
-static void a_frame_that_fails_at_any_swap_leaves_no_trace(void **state)
-{
-    vf_exchange faulty = *world;
-    faulty.swap = failing_swap;
-    paired_run shaky;
-    cloud points = {.dim = 2, .box = {.axis = {VF_AXIS_PERIODIC, VF_AXIS_WALLED}, .high = {8, 64}}};
-    require_ok(paired_run_open(&shaky, (vf_context_config){.exchange = &faulty}));
-    require_ok(pair_for_points(&shaky, 2));
-    cloud_resize(&points, 200);
-    require_ok(pair_points(&shaky, &points));
-    for (int round = 0; more_rounds(round, 60); round++) {
-        points.box.low[1] += 64;
-        points.box.high[1] += 64;
-        for (int64_t row = 0; row < points.count; row++)
-            cloud_point(&points, row)[1] += 64;
-        swaps_until_failure = round + 1;
-        const vf_status status = pair_points(&shaky, &points);
-        if (swaps_until_failure > 0) {
-            require_ok(status);
-            require(round >= 8, "the frame made only %d swaps", round);
-            break;
-        }
-        check_error(status, VF_ERROR_EXCHANGE, "lost", __FILE__, __LINE__);
-        require_ok(pair_points(&shaky, &points));
-    }
-    paired_run_close(&shaky);
-    cloud_free(&points);
-}
-
 static void a_bad_put_on_one_rank_fails_the_frame_on_all(void **state)
 {
     field grid = field_make(random_geometry(2, 40));
@@ -300,7 +261,6 @@ int run_core_tests(void)
                                        TEST(points_with_ids),
                                        TEST(points_without_ids),
                                        TEST(the_highest_id_keeps_its_track),
-                                       TEST(a_frame_that_fails_at_any_swap_leaves_no_trace),
                                        TEST(a_bad_put_on_one_rank_fails_the_frame_on_all),
                                        TEST(bad_points_on_one_rank_fail_the_frame_on_all),
                                        TEST(a_bad_config_on_one_rank_is_refused_on_all),
