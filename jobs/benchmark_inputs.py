@@ -22,6 +22,7 @@ Array = NDArray[Any]
 FRAMES, TILE = 4, 1024
 ORDER = (0, 1, 2, 3, 2, 1) * 2  # to and fro, so that no step is a jump
 WARM_FRAMES = 4
+POSTS: Array = np.array([[x, y, 100.0] for x in (256, 768) for y in (256, 768)])
 PERIODIC: dict[str, Any] = {"threshold": 0, "periodic": "xy"}
 
 
@@ -49,15 +50,16 @@ def foam(tool: str, width: int, height: int, spacing: int) -> Array:
     return frames
 
 
-def discs(radii: Array, side: int) -> Array:
+def discs(radii: Array, side: int, posts: Array = POSTS[:0]) -> Array:
     """Those of the discs that find room in a periodic tile, each wobbling by a site."""
     random = np.random.default_rng(1)
-    placed: Array = np.empty((0, 3))
+    placed = posts
     for radius in np.sort(radii)[::-1]:
         centre = random.uniform(0, TILE, 2)
         ways = (placed[:, :2] - centre + TILE / 2) % TILE - TILE / 2
         if np.all(np.hypot(*ways.T) > placed[:, 2] + radius + 4):
             placed = np.vstack([placed, [*centre, radius]])
+    placed = placed[len(posts) :]
     frames = np.full((FRAMES, TILE, TILE), -1, np.float32)
     for frame in frames:
         for x, y, radius in placed + random.uniform(-0.5, 0.5, placed.shape) * [1, 1, 0]:
@@ -83,7 +85,9 @@ def inputs(arguments: argparse.Namespace) -> Iterator[tuple[str, Array, dict[str
     yield "odd size", foam(arguments.tool, side - 37, side + 11, 32), PERIODIC
     yield "walls", plain, {"threshold": 0, "walls": "xy"}
     y, x = np.ogrid[:side, :side]
-    yield "mask", plain, {**PERIODIC, "mask": np.hypot(x % 512 - 256, y % 512 - 256) > 100}
+    masked = {**PERIODIC, "mask": np.hypot(x % 512 - 256, y % 512 - 256) > 100}
+    yield "mask of posts", discs(np.linspace(9, 13, 8000), side, POSTS), masked
+    yield "mask that cuts the foam", plain, masked
     yield "doubles", plain.astype(np.float64), PERIODIC
     yield "bytes", (plain > 0).astype(np.uint8), PERIODIC
     yield "radii 3 to 60", discs(3 / np.linspace(0.0025, 1, 8000) ** 0.5, side), PERIODIC

@@ -50,6 +50,50 @@ static void several_patterns_in_hundreds_of_points(void **state)
     }
 }
 
+/* A lattice whose ties are broken by steps round the limit of what floats can tell. */
+static cloud nearly_tied_cloud(int round, int64_t count)
+{
+    cloud points = {.dim = 2 + round % 2, .box = random_box(2 + round % 2)};
+    cloud_scatter(&points, PATTERN_LATTICE, count);
+    cloud_move(&points, (points.box.high[0] - points.box.low[0]) * exp2(random_real(-32, -8)));
+    cloud_shuffle(&points);
+    return points;
+}
+
+static void ties_broken_at_every_scale(void **state)
+{
+    for (int round = 0; begin_round(round, 24); round++) {
+        cloud points = nearly_tied_cloud(round, 70);
+        check_cloud(&points);
+    }
+}
+
+/* Laguerre cells of radius 0 are the same cells, but are always cut and never wrapped. */
+static void wrapping_agrees_with_cutting_in_thousands_of_points(void **state)
+{
+    for (int round = 0; begin_round(round, 16); round++) {
+        cloud points = nearly_tied_cloud(round, round % 4 < 2 ? 1500 : 10);
+        cloud_scatter(&points, PATTERN_UNIFORM, round % 4 < 2 ? 0 : 3000);
+        const vf_points rows = cloud_rows(&points, 0, points.count, VF_MEMORY_HOST);
+        results found[2] = {0};
+        for (int cut = 0; cut < 2; cut++) {
+            const vf_tracker_config config = {.dim = points.dim,
+                                              .neighbours = cut ? VF_NEIGHBOURS_LAGUERRE
+                                                                : VF_NEIGHBOURS_DELAUNAY};
+            vf_tracker *tracker = NULL;
+            require_ok(vf_tracker_create(test_context, &config, &tracker));
+            require_ok(vf_tracker_step_points(tracker, &rows, &found[cut].frame));
+            require_ok(results_read(tracker, &found[cut]));
+            vf_tracker_destroy(tracker);
+        }
+        assert_true(found[0].frame.links > points.count);
+        require_same_table(VF_TABLE_LINKS, &found[0], &found[1]);
+        results_free(&found[0]);
+        results_free(&found[1]);
+        cloud_free(&points);
+    }
+}
+
 static void one_point_with_hundreds_of_neighbours(void **state)
 {
     for (int round = 0; begin_round(round, 6); round++) {
@@ -176,6 +220,8 @@ int run_link_tests(void)
                                       PATTERN_TEST(PATTERN_COINCIDENT),
                                       PATTERN_TEST(PATTERN_CLUSTERS),
                                       TEST(several_patterns_in_hundreds_of_points),
+                                      TEST(ties_broken_at_every_scale),
+                                      TEST(wrapping_agrees_with_cutting_in_thousands_of_points),
                                       TEST(one_point_with_hundreds_of_neighbours),
                                       TEST(hundreds_of_points_on_one_sphere),
                                       TEST(huge_and_tiny_coordinates),
