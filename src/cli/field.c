@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* A thread's share of a block is still in its cache when it is thresholded. */
 /* A block stays in the cache between its reading and its use. Several threads meet twice for each,
  * so they take more at once. */
 enum { BYTES_OF_ONE_THREAD = 512 << 10, BYTES_PER_THREAD = 2 << 20 };
@@ -107,10 +106,7 @@ vf_status cli_field_prepare(cli_field *field, int threads)
     field->rows *= layer_rows;
 
     field->threads = series->options.threads = field->mask.options.threads = threads;
-    const int64_t bytes =
-        threads > 1 ? threads * (getenv("VF_KB") ? 1024 * strtol(getenv("VF_KB"), NULL, 10)
-                                                 : (int64_t)BYTES_PER_THREAD)
-                    : BYTES_OF_ONE_THREAD;
+    const int64_t bytes = threads > 1 ? threads * (int64_t)BYTES_PER_THREAD : BYTES_OF_ONE_THREAD;
     field->buffer_bytes = bytes + series->size[0] * sizeof(double);
     return vf_agree(field->exchange, prepare_buffers(field));
 }

@@ -66,8 +66,7 @@ static vf_status read_rows(void *series, int64_t first_row, int64_t rows, void *
 static vf_status put_values(field_feed *self, vf_tracker *tracker)
 {
     vf_series *series = &self->field.series;
-    if (self->config.labelled || self->field.phase.count || !vf_series_serves_threads(series) ||
-        getenv("VF_KB"))
+    if (self->config.labelled || self->field.phase.count || !vf_series_serves_threads(series))
         return cli_field_scan(&self->field, CLI_READ_VALUES, put_block, tracker);
     return vf_tracker_pull(tracker, series->source->type, read_rows, series);
 }
@@ -101,7 +100,6 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     TRY(cli_measure_fluid(field, &self->fluid));
     TRY(cli_examine_first_frame(self->arguments, field, &self->config));
     describe(self, header);
-    VF_TICK("started");
     return make_tracker(feed, tracker);
 }
 
@@ -127,7 +125,6 @@ static vf_status find_droplets(field_feed *self, vf_tracker *tracker, int64_t po
                                vf_frame *frame)
 {
     TRY(vf_agree(self->field.exchange, put_frame(self, tracker, position)));
-    VF_TICK("put");
     TRY(vf_tracker_step(tracker, NULL, frame));
     if (position != cli_labels_wanted(&self->labels, self->every))
         return VF_OK;

@@ -3,7 +3,6 @@
 #include "cli/messages.h"
 #include "cli/stop.h"
 #include "io/hdf5_common.h"
-#include "io/try.h"
 #include "world.h"
 
 #include <errno.h>
@@ -21,6 +20,14 @@ __attribute__((constructor(101))) static void spin_briefly(void)
 {
     if (!getenv("OMP_WAIT_POLICY"))
         setenv("GOMP_SPINCOUNT", "1000", 0);
+}
+
+/* A GPU starts and ends sooner with one work queue than with eight, and one frame follows another
+ * anyway. NCCL needs more, and `bench` times the library as other programs get it. */
+static void open_one_gpu_queue(const cli_command *command)
+{
+    if (!vf_launcher_rank() && command != &cli_bench_command)
+        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
 }
 
 static void print_overview(void)
@@ -68,7 +75,6 @@ int main(int argc, char **argv)
         return 0;
     }
     cli_arguments arguments = {0};
-    VF_TICK("main");
     const vf_status parsed = parse(argc, argv, &arguments);
     if (parsed == VF_OK && arguments.help) {
         if (vf_world_is_first() && arguments.command)
@@ -82,6 +88,7 @@ int main(int argc, char **argv)
 
     if (arguments.command == &cli_track_command)
         cli_catch_stop_signals();
+    open_one_gpu_queue(arguments.command);
 
     /* If HDF5 starts after MPI, it cleans up when MPI ends, and crashes after a failed write. */
     if (vf_launcher_rank())
@@ -95,7 +102,6 @@ int main(int argc, char **argv)
     if (status != VF_OK)
         cli_say(world, "error: %s", vf_error_message());
     vf_world_finish();
-    VF_TICK("exit");
     if (status == VF_OK)
         return 0;
     return status == VF_ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_FAILED;

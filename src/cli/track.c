@@ -8,7 +8,6 @@
 #include "io/hdf5_common.h"
 #include "io/try.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -69,22 +68,6 @@ static void report(const track_job *job, bool complete, int64_t frames, double s
         cli_tally_print(&job->tally, &context, track_groups(job), job->output, seconds);
 }
 
-static vf_status end_gpu(void *opaque) /* temporary */
-{
-    track_job *job = opaque;
-    VF_TICK("_ending");
-    vf_tracker_destroy(job->tracker);
-    vf_context_destroy(job->context);
-    job->tracker = NULL;
-    job->context = NULL;
-    VF_TICK("_destroyed");
-    int (*reset)(int) = NULL;
-    *(void **)&reset = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDevicePrimaryCtxReset_v2");
-    if (reset && reset(0) == 0)
-        VF_TICK("_reset");
-    return VF_OK;
-}
-
 /* A signal leaves the parts as they are, except that it is how --follow normally ends. */
 static vf_status run_job(track_job *job)
 {
@@ -102,16 +85,7 @@ static vf_status run_job(track_job *job)
     const bool complete = status == VF_OK && job->feed && job->caught_up;
     if (complete)
         status = job->feed->finish(job->feed, status);
-    if (getenv("VF_RESET")) {
-        vf_errand ending;
-        vf_errand_start(&ending, end_gpu, job, true);
-        status = vf_run_writer_close(job->writer, complete, status);
-        VF_TICK("removed");
-        vf_errand_end(&ending);
-        return status;
-    }
     TRY(vf_run_writer_close(job->writer, complete, status));
-    VF_TICK("removed");
     report(job, complete, frames, omp_get_wtime() - started);
     return VF_OK;
 }
@@ -125,7 +99,6 @@ static vf_status track(const cli_arguments *arguments, const vf_exchange *exchan
                      .part_seconds = 2};
     cli_catch_stop_signals();
     const vf_status status = track_close_feed(&job, run_job(&job));
-    VF_TICK("closed");
     if (job.context)
         vf_context_destroy(job.context);
     track_end_groups(&job);

@@ -10,7 +10,8 @@
 #include <inttypes.h>
 #include <omp.h>
 
-static const double gpu_start_seconds = 0.6;
+/* With the end, and the first frames on it. Measured on an H100. */
+static const double gpu_start_seconds = 0.4;
 
 enum { INPUTS, FIRST_INPUT, LAST_INPUT }; /* the places of these settings in the header */
 
@@ -34,9 +35,7 @@ static vf_status create_context(track_job *job)
     if (config->device == VF_DEVICE_AUTO && !job->follows && seconds < gpu_start_seconds)
         config->device = VF_DEVICE_CPU;
     config->exchange = &job->group;
-    VF_TICK("opened");
     TRY(vf_agree(job->exchange, vf_context_create(config, &job->context)));
-    VF_TICK("context");
     vf_run_writer_use_threads(job->writer, vf_context_describe(job->context).threads);
     return VF_OK;
 }
@@ -79,7 +78,6 @@ vf_status track_step(track_job *job, int64_t index, track_frame *step)
     }
     job->tracked = index + 1;
     TRY(feed->step(feed, job->tracker, index * job->every, &step->time, &step->frame));
-    VF_TICK("step");
     const int columns = cli_list_counts(feed, &step->frame, &step->time, step->counts);
     step->rows[0] = (vf_run_rows){job->group.rank == 0, columns, step->counts};
     vf_status status = VF_OK;
@@ -112,7 +110,6 @@ static vf_status add_frame(track_job *job, int64_t index)
     vf_input_stamps stamps = job->header.stamps;
     (void)track_stamp_frame(job, index, &stamps);
     TRY(track_step_anew(job, index, &step));
-    VF_TICK("tables");
     job->header.stamps = stamps;
     cli_tally_add(&job->tally, &step.frame);
     return vf_run_writer_add(job->writer, step.rows);
@@ -128,7 +125,6 @@ static vf_status track_one_by_one(track_job *job)
         if (!job->follows)
             cli_progress(job->exchange, index - first, end - first);
         TRY(track_blame_frame(index, add_frame(job, index)));
-        VF_TICK("added");
         if (!job->follows && index + 1 == end)
             cli_progress(job->exchange, end - first, end - first);
     }

@@ -6,13 +6,11 @@
 #include "io/source.h"
 #include "io/try.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     COPY_ROWS = 1 << 19, /* that a rank holds of one column */
-    BUFFER_BYTES = COPY_ROWS * sizeof(int64_t) + 4096
+    BUFFER_BYTES = COPY_ROWS * sizeof(int64_t)
 };
 
 typedef struct {
@@ -34,10 +32,6 @@ static vf_status copy_rows(copier *self, int table, vf_row_range rows)
          status == VF_OK && file->status == VF_OK && column < file->tables[table].column_count;
          column++) {
         char *values = self->buffers + self->turn * BUFFER_BYTES;
-        if (file->queue.direct > 0)
-            values += (file->layout->offsets[table][column] +
-                       mine.first * vf_type_size(file->tables[table].columns[column].type)) &
-                      4095;
         self->turn = file->shared ? 0 : (self->turn + 1) % VF_WRITE_BUFFERS;
         status = vf_run_read(self->run, table, column, mine.first, mine.count, values);
         if (status == VF_OK)
@@ -52,13 +46,6 @@ static vf_status copy_pieces(copier *self)
     const vf_run_chain *chain = self->run->chain;
     const int64_t step = (int64_t)COPY_ROWS * self->file.exchange->size;
     for (int64_t piece = 0; piece < chain->count; piece++) {
-        if (piece > 0 && getenv("VF_DROP")) { /* temporary */
-            char path[PATH_MAX];
-            TRY(vf_part_path(chain->folder, piece - 1, path));
-            const int file = open(path, O_RDONLY);
-            posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
-            close(file);
-        }
         const vf_chain_link begin = chain->links[piece], end = chain->links[piece + 1];
         for (int table = 0; table < VF_RUN_TABLES; table++)
             for (int64_t at = begin.first_rows[table]; at < end.first_rows[table]; at += step)
@@ -75,11 +62,8 @@ static vf_status copy_run(const vf_exchange *exchange, const vf_run *run,
     copier self = {.run = run};
     TRY(vf_run_lay_out(exchange, path, header, run->tables, &layout));
     TRY(vf_run_file_open(exchange, path, run->tables, &layout, &self.file));
-    if (getenv("VF_DIRECT"))
-        self.file.queue.direct = open(path, O_WRONLY | O_DIRECT);
-    self.buffers = aligned_alloc(4096, (size_t)VF_WRITE_BUFFERS * BUFFER_BYTES);
+    self.buffers = malloc((size_t)VF_WRITE_BUFFERS * BUFFER_BYTES);
     vf_status status = vf_agree(exchange, self.buffers ? VF_OK : vf_out_of_memory());
-    VF_TICK("prejoin");
     if (status == VF_OK)
         status = copy_pieces(&self);
     status = vf_run_file_close(&self.file, status);

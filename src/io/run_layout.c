@@ -190,9 +190,7 @@ static vf_status lay_out(const char *path, const vf_run_header *header, const in
     check(&file, H5Fclose(file.file));
     TRY(file.status);
     struct stat about;
-    return stat(path, &about) == 0 && !getenv("VF_SPARSE")
-               ? reserve(path, about.st_size, about.st_size)
-               : VF_OK;
+    return stat(path, &about) == 0 ? reserve(path, about.st_size, about.st_size) : VF_OK;
 }
 
 vf_status vf_run_lay_out(const vf_exchange *exchange, const char *path, const vf_run_header *header,

@@ -179,7 +179,6 @@ static vf_status put_in_place(const vf_run_parts *parts, int threads)
         TRY(vf_output_rename(parts->saved.parts > 1 ? parts->draft : only, parts->path));
     }
     TRY(remove_part(parts, 0));
-    VF_TICK("renamed");
     remove_later_parts(parts, threads);
     return remove_parts_from(parts, 1);
 }
@@ -188,7 +187,6 @@ vf_status vf_run_parts_publish(vf_run_parts *parts, const vf_run_header *header,
 {
     if (parts->saved.parts > 1)
         TRY(vf_run_join(parts->exchange, parts->folder, parts->saved.frames, header, parts->draft));
-    VF_TICK("joined");
     return vf_agree(parts->exchange, is_first_rank(parts) ? put_in_place(parts, threads) : VF_OK);
 }
 

@@ -93,19 +93,14 @@ static vf_status fill_draft(const vf_run_writer *writer, const vf_held_part *par
 static vf_status deliver(void *opaque)
 {
     const vf_run_writer *writer = opaque;
-    VF_TICK("_begun");
     if (writer->sent.rows)
         TRY(fill_draft(writer, writer->sent.rows));
-    VF_TICK("_filled");
-    const vf_status status = vf_run_parts_name_draft(&writer->parts);
-    VF_TICK("_named");
-    return status;
+    return vf_run_parts_name_draft(&writer->parts);
 }
 
 static vf_status await_delivery(vf_run_writer *writer)
 {
     const vf_status status = vf_errand_wait(&writer->sent.errand);
-    VF_TICK("awaited");
     if (writer->next == writer->sent.rows)
         vf_held_clear(writer->next);
     writer->sent.rows = NULL;
@@ -200,7 +195,6 @@ vf_status vf_run_writer_add(vf_run_writer *writer, const vf_run_rows tables[VF_R
     int64_t sums[SUMS] = {0}, before[SUMS] = {0}, *reasons = sums + VF_RUN_TABLES;
     TRY(vf_agree(writer->exchange,
                  vf_run_writer_hold(writer, vf_run_writer_frames(writer), tables)));
-    VF_TICK("held");
     for (int table = 0; table < VF_RUN_TABLES; table++)
         sums[table] = tables[table].rows;
     find_reasons(writer, reasons);
@@ -244,7 +238,6 @@ vf_status vf_run_writer_close(vf_run_writer *writer, bool complete, vf_status st
         status == VF_OK ? vf_run_writer_save(writer, true) : write_after_failure(writer, status);
     vf_held_free(&writer->both[0]);
     vf_held_free(&writer->both[1]);
-    VF_TICK("saved");
     if (status == VF_OK && complete)
         status = vf_run_parts_publish(&writer->parts, writer->header, writer->threads);
     status = vf_run_parts_close(&writer->parts, status);

@@ -19,14 +19,3 @@ static inline vf_status vf_out_of_memory(void)
 }
 
 #endif
-#ifndef VF_TICK /* temporary */
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-#define VF_TICK(what)                                                                              \
-    do {                                                                                           \
-        struct timespec tick;                                                                      \
-        if (getenv("VF_TICKS") && clock_gettime(CLOCK_REALTIME, &tick) == 0)                       \
-            (void)fprintf(stderr, "@ %ld.%06ld %s\n", tick.tv_sec, tick.tv_nsec / 1000, what);     \
-    } while (0)
-#endif

@@ -28,17 +28,8 @@ static vf_status write_out(void *opaque)
 {
     const vf_queued_write *job = opaque;
     const int descriptor = job->queue->descriptor;
-    if (job->queue->direct > 0 && job->count >= LARGE_BYTES) { /* temporary */
-        const size_t head = (size_t)(-job->offset & 4095), middle = (job->count - head) & ~4095UL;
-        const int64_t at = job->offset + (int64_t)head;
-        return check(job->queue,
-                     vf_write_at(descriptor, job->bytes, head, job->offset) &&
-                         vf_write_at(job->queue->direct, job->bytes + head, middle, at) &&
-                         vf_write_at(descriptor, job->bytes + head + middle,
-                                     job->count - head - middle, at + (int64_t)middle));
-    }
     TRY(check(job->queue, vf_write_at(descriptor, job->bytes, job->count, job->offset)));
-    if (job->count >= LARGE_BYTES && !getenv("VF_LATE"))
+    if (job->count >= LARGE_BYTES)
         (void)sync_file_range(descriptor, job->offset, (int64_t)job->count, SYNC_FILE_RANGE_WRITE);
     return VF_OK;
 }

@@ -20,7 +20,6 @@ typedef struct {
 struct vf_write_queue {
     const char *name; /* of the file, for messages; borrowed */
     int descriptor;
-    int direct; /* temporary */
     vf_status status;
     int turn;
     vf_queued_write writes[VF_QUEUED_WRITES];

@@ -2,7 +2,6 @@
 #include "io/fields/formats.h"
 
 #include <errno.h>
-#include <omp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -36,11 +35,10 @@ vf_status vf_read_values(const vf_source *source, int64_t offset, int64_t bytes,
 {
     const int64_t size = (int64_t)vf_type_size(source->type);
     bool failed = false;
-    omp_set_schedule(getenv("VF_KB") ? omp_sched_static : omp_sched_dynamic, 0); /* temporary */
     /* One core cannot copy out of the page cache as fast as the others can threshold. */
 #pragma omp parallel for num_threads(source->options.threads) reduction(||                         \
                                                                         : failed)                  \
-    schedule(runtime) if (bytes > 2 * PIECE_BYTES)
+    schedule(dynamic) if (bytes > 2 * PIECE_BYTES)
     for (int64_t at = 0; at < bytes; at += PIECE_BYTES) {
         const int64_t length = vf_least(PIECE_BYTES, bytes - at);
         if (!vf_read_at(source->file, offset + at, length, (char *)values + at))
