@@ -156,6 +156,11 @@ def large_parts(tool):
     return "foam.h5", "--threshold", 0, "--periodic", "xy"
 
 
+def test_large_parts_are_the_same_from_threads_as_from_ranks(tool):
+    words = large_parts(tool)
+    tool.track(*words).assert_identical(tool.track(*words, ranks=2, output="ranks.h5"))
+
+
 def test_a_full_disk_under_large_parts(tool):
     words = large_parts(tool)
     assert fill_disk(tool, 25000, *words) == 2
