@@ -23,7 +23,14 @@ from vtkmodules.vtkFiltersCore import vtkFlyingEdges2D, vtkFlyingEdges3D
 
 REPEATS = 3
 ROUNDS = 3
-CASES = ("64x64x64/16", "160x160x160/12", "256x256x256/32", "512x512x512/128", "4096x4096/32")
+CASES = (
+    "64x64x64/16",
+    "96x96x96/16",
+    "160x160x160/12",
+    "256x256x256/32",
+    "512x512x512/128",
+    "4096x4096/32",
+)
 
 
 def time_flying_edges(path: Path) -> list[float]:

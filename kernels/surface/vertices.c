@@ -1,158 +1,7 @@
-/* Places each vertex on its edge, and takes its normal from the field's gradient. */
+/* Goes through the vertices of each word, and reads their edges into batches. */
 #define VF_REGISTERS 64
-#include "edges.h"
 #include "launch.h"
-#include "steps.h"
-
-/* Vertices whose edges have been read. A CPU then does their arithmetic as vectors. */
-typedef struct {
-    float to_threshold[VF_BATCH], rise[VF_BATCH], inside[3][VF_BATCH], outside[3][VF_BATCH];
-    int32_t site[3][VF_BATCH], side[VF_BATCH];
-    uint32_t shift[VF_BATCH];
-} vertex_batch;
-
-VF_INLINE vf_edge edge_in(const vertex_batch *batch, int i)
-{
-    const vf_edge edge = {batch->to_threshold[i],
-                          batch->rise[i],
-                          {batch->inside[0][i], batch->inside[1][i], batch->inside[2][i]},
-                          {batch->outside[0][i], batch->outside[1][i], batch->outside[2][i]}};
-    return edge;
-}
-
-VF_INLINE void put_edge(vertex_batch *batch, int i, vf_edge edge)
-{
-    batch->to_threshold[i] = edge.to_threshold;
-    batch->rise[i] = edge.rise;
-    VF_EACH_AXIS (k, 3) {
-        batch->inside[k][i] = edge.inside[k];
-        batch->outside[k][i] = edge.outside[k];
-    }
-}
-
-/* The vertices of two droplets that touch must not meet. */
-VF_INLINE vf_edge edge_of_step(const vf_surface_args *a, vf_step_slope slope, bool touches)
-{
-    vf_edge edge = {touches ? 0.5F - a->margin : 0.5F, 1, {0, 0, 0}, {0, 0, 0}};
-    VF_EACH_AXIS (k, 3)
-        edge.inside[k] = edge.outside[k] = (float)slope.along[k] * (2.0F / VF_FULL_SLOPE);
-    return edge;
-}
-
-VF_OUTLINE vf_edge find_edge(const vf_surface_args *a, int32_t x, int32_t y, int32_t layer,
-                             int side, uint32_t vertex)
-{
-    const vf_held_site site = {x, y, layer, {0, 0, 0}};
-    vf_held_site other;
-    const bool touches = a->held.lattice.starts && vf_find_beside(&a->held, &site, side, &other) &&
-                         vf_bit_at(a->held.lattice.flags, &a->held, &other);
-    if (touches || a->values.jump) {
-        vf_step_slope slope = {{0, 0, 0}, false};
-        if (a->normals || a->slopes)
-            slope = vf_slope_of_step(vf_window_round(&a->held, &site, side), side);
-        if (a->slopes)
-            a->slopes[vertex] = slope;
-        return edge_of_step(a, slope, touches);
-    }
-    const bool is_owned = a->droplets[vertex] >= 0;
-    return a->values.type == VF_FLOAT32 ? vf_find_edge(a, VF_FLOAT32, &site, side, is_owned)
-                                        : vf_find_edge(a, a->values.type, &site, side, is_owned);
-}
-
-VF_INLINE void redo_unusual_edges(const vf_surface_args *a, vertex_batch *batch, uint32_t first,
-                                  int count)
-{
-    uint64_t unusual = 0;
-    for (int i = 0; i < count; i++)
-        unusual |= (uint64_t)!vf_is_plain_edge(edge_in(batch, i)) << i;
-    for (; unusual; unusual &= unusual - 1) {
-        const int i = VF_BATCH > 1 ? vf_lowest_bit(unusual) : 0;
-        put_edge(batch, i,
-                 find_edge(a, batch->site[0][i], batch->site[1][i], batch->site[2][i],
-                           batch->side[i], first + (uint32_t)i));
-    }
-}
-
-/* Vertices never meet, not even on a site that equals the threshold. */
-VF_INLINE float way_along(const vf_surface_args *a, float to_threshold, float per_rise)
-{
-    const float way = to_threshold * per_rise,
-                clamped = VF_MAX(a->margin, VF_MIN(way, 1 - a->margin));
-    return ((way >= 0) & (way <= 2)) ? clamped : 0.5F;
-}
-
-VF_INLINE void find_place(const vf_surface_args *a, const vertex_batch *batch, int i, float way,
-                          float place[3])
-{
-    const vf_tiling *tiling = &a->held.tiling;
-    const int32_t layer = batch->site[2][i] + (int32_t)a->held.first_layer;
-    const int32_t periods[3] = {vf_shift_along(batch->shift[i], 0),
-                                vf_shift_along(batch->shift[i], 1),
-                                vf_shift_along(batch->shift[i], 2)};
-    const int32_t at[3] = {batch->site[0][i] + periods[1] * (int32_t)tiling->xy +
-                               periods[2] * (int32_t)tiling->xz,
-                           batch->site[1][i] + periods[2] * (int32_t)tiling->yz,
-                           layer == (int32_t)tiling->size[2] ? 0 : layer};
-    VF_EACH_AXIS (k, 3) {
-        const double along = (double)(at[k] + periods[k] * (int32_t)tiling->size[k]) +
-                             (double)(way * (float)vf_step_along(batch->side[i], k));
-        place[k] = (float)(a->origin[k] + a->spacing[k] * along);
-    }
-}
-
-VF_INLINE void find_normal(const vf_surface_args *a, vf_edge edge, int side, float way,
-                           float per_rise, float normal[3])
-{
-    float squared = 0;
-    VF_EACH_AXIS (k, 3) {
-        const float step = (float)vf_step_along(side, k);
-        const float slope = (edge.inside[k] + way * (edge.outside[k] - edge.inside[k])) * per_rise;
-        /* In noise the neighbours may slope against the edge itself. */
-        normal[k] =
-            (((step == 0) | (slope * step > 0x1p-20F)) ? slope : 2 * step) * a->per_spacing[k];
-        squared += normal[k] * normal[k];
-    }
-    const float scale = 1 / sqrtf(squared);
-    VF_EACH_AXIS (k, 3) {
-        const float scaled = normal[k] * scale, step = (float)vf_step_along(side, k);
-        normal[k] = squared < INFINITY ? scaled : step;
-    }
-}
-
-VF_INLINE void store_as(const vf_surface_args *a, const vertex_batch *batch, uint32_t first,
-                        int count, int dim, bool with_normals)
-{
-    float *__restrict__ vertices = a->vertices + (size_t)first * (size_t)dim;
-    float *__restrict__ normals = with_normals ? a->normals + (size_t)first * (size_t)dim : NULL;
-    VF_INDEPENDENT
-    for (int i = 0; i < count; i++) {
-        const float per_rise = 1 / batch->rise[i],
-                    way = way_along(a, batch->to_threshold[i], per_rise);
-        float place[3], normal[3];
-        find_place(a, batch, i, way, place);
-        find_normal(a, edge_in(batch, i), batch->side[i], way, per_rise, normal);
-        VF_EACH_AXIS (k, dim) {
-            vertices[i * dim + k] = place[k == dim - 1 ? 2 : k];
-            if (with_normals)
-                normals[i * dim + k] = normal[k == dim - 1 ? 2 : k];
-        }
-    }
-}
-
-VF_BATCHED void store_batch(const vf_surface_args *shared, vertex_batch *batch, uint32_t first,
-                            int count)
-{
-    redo_unusual_edges(shared, batch, first, count);
-    const vf_surface_args own = *shared; /* a copy that no store can alias */
-    if (own.held.lattice.dim == 3 && own.normals)
-        store_as(&own, batch, first, count, 3, true);
-    else if (own.held.lattice.dim == 3)
-        store_as(&own, batch, first, count, 3, false);
-    else if (own.normals)
-        store_as(&own, batch, first, count, 2, true);
-    else
-        store_as(&own, batch, first, count, 2, false);
-}
+#include "placing.h"
 
 /* Whether the neighbours of both ends of an edge lie within `size` along `axis`. */
 VF_INLINE bool has_room(int64_t at, int64_t size, int axis, int side)
@@ -255,7 +104,7 @@ VF_INLINE vf_edge read_step(const vf_surface_args *a, const word_view *view, int
                                  side);
     if (a->slopes)
         a->slopes[vertex] = slope;
-    return edge_of_step(a, slope, false);
+    return vf_edge_of_step(a, slope, false);
 }
 
 /* How edges are read. Each has loops of its own. */
@@ -273,7 +122,8 @@ VF_INLINE vf_type type_read(const vf_surface_args *a, reading way)
 
 /* Makes it item i of the batch. */
 VF_INLINE void read_vertex(const vf_surface_args *a, reading way, const word_view *view, int side,
-                           int bit, uint64_t readable, uint32_t vertex, vertex_batch *batch, int i)
+                           int bit, uint64_t readable, uint32_t vertex, vf_vertex_batch *batch,
+                           int i)
 {
     const uint64_t owner = view->owners[vf_popcount(view->run_starts << (63 - bit)) - 1];
     const int64_t stride = side < 2 ? 1 : side < 4 ? view->strides[1] : view->strides[2];
@@ -286,17 +136,17 @@ VF_INLINE void read_vertex(const vf_surface_args *a, reading way, const word_vie
     batch->side[i] = side;
     a->droplets[vertex] = (int32_t)vf_link_droplet(owner);
     if (!(readable >> bit & 1))
-        put_edge(batch, i, unread);
+        vf_put_edge(batch, i, unread);
     else if (way == AS_STEPS)
-        put_edge(batch, i, read_step(a, view, side, bit, owner, vertex));
+        vf_put_edge(batch, i, read_step(a, view, side, bit, owner, vertex));
     else
-        put_edge(batch, i,
-                 vf_read_edge(&a->values, type_read(a, way), inside, outside, view->strides));
+        vf_put_edge(batch, i,
+                    vf_read_edge(&a->values, type_read(a, way), inside, outside, view->strides));
 }
 
 /* Adds the vertices of an entry to the `count` in the batch, and returns how many it then holds. */
-VF_INLINE int read_entry(const vf_surface_args *a, reading way, int64_t index, vertex_batch *batch,
-                         int count)
+VF_INLINE int read_entry(const vf_surface_args *a, reading way, int64_t index,
+                         vf_vertex_batch *batch, int count)
 {
     const vf_word_vertices *entry = &a->entries[index];
     const word_view view = view_entry(a, entry);
@@ -310,7 +160,7 @@ VF_INLINE int read_entry(const vf_surface_args *a, reading way, int64_t index, v
             read_vertex(a, way, &view, side, vf_lowest_bit(sites), readable, vertex++, batch,
                         count);
             if (++count == VF_BATCH) {
-                store_batch(a, batch, vertex - VF_BATCH, VF_BATCH);
+                vf_store_batch(a, batch, vertex - VF_BATCH, VF_BATCH);
                 count = 0;
             }
         }
@@ -321,11 +171,11 @@ VF_INLINE int read_entry(const vf_surface_args *a, reading way, int64_t index, v
 VF_INLINE void place_entries_as(const vf_surface_args *a, reading way, int64_t first)
 {
     const int64_t end = VF_MIN(first + VF_ENTRIES_AT_ONCE, a->entry_count);
-    vertex_batch batch;
+    vf_vertex_batch batch;
     int count = 0;
     for (int64_t index = first; index < end; index++)
         count = read_entry(a, way, index, &batch, count);
-    store_batch(a, &batch, a->entry_vertices[end] - (uint32_t)count, count);
+    vf_store_batch(a, &batch, a->entry_vertices[end] - (uint32_t)count, count);
 }
 
 VF_INLINE void place_entries(const vf_surface_args *a, int64_t index)
@@ -379,12 +229,12 @@ VF_INLINE void place_vertices(const vf_surface_args *a, int64_t index)
     const int bit = bit_of_rank(entry->sides[side], rank - entry->before[side]);
     const word_view view = view_entry(a, entry);
     const uint64_t readable = readable_sites(a, &view, side);
-    vertex_batch batch;
+    vf_vertex_batch batch;
     const reading way = reading_of(&a->values);
     if (way == AS_FLOATS)
         read_vertex(a, AS_FLOATS, &view, side, bit, readable, vertex, &batch, 0);
     else
         read_vertex(a, way, &view, side, bit, readable, vertex, &batch, 0);
-    store_batch(a, &batch, vertex, 1);
+    vf_store_batch(a, &batch, vertex, 1);
 }
 VF_KERNEL(place_vertices, vf_surface_args, VF_HEAVY)
