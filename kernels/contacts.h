@@ -92,11 +92,12 @@ VF_INLINE void vf_add_slanted(vf_contact_sink *sink, vf_beside here, vf_beside n
     vf_add_corners(sink, alone, passed, far, dy, -1);
 }
 
-VF_INLINE void vf_find_contacts(const vf_lattice *lattice, vf_word word, vf_contact_sink *sink)
+/* Returns the heads of the word's strands. */
+VF_INLINE uint64_t vf_add_contacts_of(const vf_lattice *lattice, vf_word word, vf_beside here,
+                                      vf_beside above, vf_contact_sink *sink)
 {
-    const vf_beside here = vf_look(lattice, word, 0, 0), above = vf_look(lattice, word, -1, 0);
-    const uint64_t bits = here.middle;
-    const uint64_t joined = word.y % VF_STRAND_ROWS ? vf_passages(above.middle, bits) : 0;
+    const uint64_t bits = here.middle, reaching = word.y % VF_STRAND_ROWS ? above.middle : 0;
+    const uint64_t joined = vf_passages(reaching, bits);
     vf_add_contacts(sink, vf_run_starts(bits & above.middle) & ~joined, 0, -1, 0);
     if (lattice->diagonal)
         vf_add_corners(sink, bits, here, above, -1, 0);
@@ -122,6 +123,13 @@ VF_INLINE void vf_find_contacts(const vf_lattice *lattice, vf_word word, vf_cont
         }
     }
     vf_add_contacts(sink, sideways, -1, 0, 0);
+    return vf_heads(reaching, bits);
+}
+
+VF_INLINE void vf_find_contacts(const vf_lattice *lattice, vf_word word, vf_contact_sink *sink)
+{
+    vf_add_contacts_of(lattice, word, vf_look(lattice, word, 0, 0), vf_look(lattice, word, -1, 0),
+                       sink);
 }
 
 #endif

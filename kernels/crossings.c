@@ -73,7 +73,7 @@ VF_INLINE void start_changes(const vf_event_args *a, int64_t entry)
 }
 VF_KERNEL(start_changes, vf_event_args, VF_LIGHT)
 
-enum { LANES = VF_ON_GPU(4) };
+enum { LANES = VF_ON_GPU(2) };
 
 VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
 {

@@ -9,20 +9,32 @@ VF_INLINE void apply_mask(const vf_label_args *a, int64_t index)
 }
 VF_KERNEL(apply_mask, vf_label_args, VF_LIGHT)
 
+/* Goes down a few rows, so that each look at one serves twice. */
 VF_INLINE void count_strands(const vf_label_args *a, int64_t index)
 {
-    index += a->first_word;
     const vf_lattice *lattice = &a->sites.lattice;
-    const uint64_t bits = lattice->flags[index];
-    vf_contact_sink sink = {NULL, 0, 0};
-    uint64_t heads = 0;
-    if (bits) {
-        const vf_word word = vf_word_at(lattice, (uint32_t)index);
-        heads = vf_heads(vf_strands_above(lattice, word.index, word.y), bits);
-        vf_find_contacts(lattice, word, &sink);
+    const uint32_t width = lattice->row_words, band = (uint32_t)index / width;
+    vf_word word =
+        vf_word_at(lattice, a->first_word + (uint32_t)index + band * (a->rows_each - 1) * width);
+    const uint32_t end = word.index + VF_MIN(a->rows_each * width, a->words - word.index);
+    vf_beside above = vf_look(lattice, word, -1, 0);
+    VF_ROLLED
+    for (;;) {
+        const vf_beside here = vf_look(lattice, word, 0, 0);
+        vf_contact_sink sink = {NULL, 0, 0};
+        const uint64_t heads =
+            here.middle ? vf_add_contacts_of(lattice, word, here, above, &sink) : 0;
+        a->sites.first_strand[word.index] = (uint32_t)vf_popcount(heads);
+        a->first_contact[word.index] = sink.count;
+        if (end - word.index <= width)
+            return;
+        word.index += width;
+        above = here;
+        if (++word.y == lattice->size[1]) {
+            word = vf_word_in(lattice, word.x, 0, word.z + 1);
+            above = vf_look(lattice, word, -1, 0);
+        }
     }
-    a->sites.first_strand[index] = (uint32_t)vf_popcount(heads);
-    a->first_contact[index] = sink.count;
 }
 VF_KERNEL(count_strands, vf_label_args, VF_LIGHT)
 

@@ -7,8 +7,8 @@
 #include "lanes.h"
 
 /* How much work one index is. Heavier kernels are dealt out in smaller lots. */
-#define VF_LIGHT 4096
-#define VF_HEAVY 128
+#define VF_LIGHT 1024
+#define VF_HEAVY 32
 #define VF_WORKER 1
 
 #define VF_KERNEL(name, type, grain) VF_KERNEL_AS(name, name, type, grain)

@@ -72,7 +72,8 @@ typedef struct {
     uint32_t *hard, *leftovers, *unfinished;
     uint32_t *unwrapped; /* places in the bins, for the first pass */
     vf_range held;
-    int turns; /* cells that each group of lanes wraps */
+    int turns;              /* cells that each group of lanes wraps */
+    uint8_t *short_lengths; /* if set, wrapping leaves `lengths` and `stars` to lengthen_stars */
     bool skip_second_pass;
     char *scratch; /* VF_EXACT_STAR_BYTES for each team */
     uint32_t cell_room;
@@ -84,6 +85,16 @@ typedef struct {
     uint64_t *links;
     double *link_areas;
 } vf_star_args;
+
+#define VF_WANTS_ONLY_LINKS(a) (!(a)->as_simplices && !(a)->volumes && !(a)->mask.fluid)
+
+/* Of a cell that touches nothing. */
+VF_INLINE void vf_set_inner_star(const vf_star_args *a, uint32_t slot, uint32_t length)
+{
+    const vf_star star = {VF_NONE, 0};
+    a->stars[slot] = star;
+    a->lengths[slot] = length;
+}
 
 /* Members of a team that can do exact arithmetic at once. */
 enum { VF_RECKONERS = 8 };
@@ -113,11 +124,11 @@ VF_DECLARE_KERNEL(weighted_stars_by_tree3, vf_star_args)
 VF_DECLARE_KERNEL(weighted_exact_stars2, vf_star_args)
 VF_DECLARE_KERNEL(weighted_exact_stars3, vf_star_args)
 
-/* stars/pack.c: three for each place in the tree; for each slot, once `lengths` has been scanned.
- */
+/* stars/pack.c: three for each place in the tree; two for each slot, round a scan. */
 VF_DECLARE_KERNEL(list_hard_stars, vf_star_args)
 VF_DECLARE_KERNEL(mark_first_twins, vf_star_args)
 VF_DECLARE_KERNEL(list_first_twins, vf_star_args)
+VF_DECLARE_KERNEL(lengthen_stars, vf_star_args)
 VF_DECLARE_KERNEL(pack_rows, vf_star_args)
 
 #endif

@@ -24,8 +24,15 @@ static void wrap_stars(vf_tracker *t, vf_star_args *a)
     /* Few cells are better spread over all the warps. */
     a->turns = (int)VF_MIN(1 + count * lanes / (4 * warp * device->teams), lanes);
     a->unwrapped = VF_RESERVE(device, &t->buffers.places, uint32_t, count);
+    /* Points come in no order of place, and only bytes can be scattered within the cache. */
+    if (t->of_points && lanes == 1 && VF_WANTS_ONLY_LINKS(a)) {
+        a->short_lengths = VF_RESERVE(device, &t->buffers.short_lengths, uint8_t, count);
+        vf_fill(device, a->short_lengths, 0, (size_t)count);
+    }
     const int64_t per_warp = warp / lanes * a->turns, warps = (count + per_warp - 1) / per_warp;
     (t->config.dim == 2 ? vf_wrap_stars2 : vf_wrap_stars3)(device, a, vf_up_to(warps * warp));
+    if (a->short_lengths)
+        vf_lengthen_stars(device, a, a->held);
 }
 
 static void run_first_pass(vf_tracker *t, vf_star_args *a)

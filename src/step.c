@@ -37,11 +37,11 @@ static void run_stages(vf_tracker *t, const vf_points *points)
         vf_find_droplets(t);
     }
     vf_number_droplets(t);
+    if (t->device->status != VF_OK) /* on all ranks alike, as they have just met */
+        return;
     if (!points)
         name_strands(t);
     vf_end_stage(t, VF_STAGE_MEASURE);
-    if (!vf_all_well(&t->ranks))
-        return;
 
     vf_link_droplets(t);
     vf_end_stage(t, VF_STAGE_LINK);

@@ -85,7 +85,7 @@ struct vf_tracker {
     vf_samples samples;
     struct {
         vf_buffer given, given_ids, survey, slabs, numbers, keys, mask_window;
-        vf_buffer places, rows, row_areas, hard, leftovers, star_scratch;
+        vf_buffer places, short_lengths, rows, row_areas, hard, leftovers, star_scratch;
         vf_buffer distinct, cutters, sample_rows, sample_entries;
         vf_buffer radius_range, bin_radii, tree_radii, heaviest;
         vf_buffer held_choices, lone, settled, new_before, bordering, carried;

@@ -15,16 +15,21 @@ VF_INLINE void write_empty_star(const vf_star_args *a, uint32_t slot, uint32_t t
 }
 
 /* Finds room for a row. Returns false if there is none, and the stage will be run again. */
-VF_INLINE bool claim_row(const vf_star_args *a, uint32_t slot, uint32_t length, size_t *at)
+VF_INLINE bool claim_room(const vf_star_args *a, uint32_t slot, uint32_t length, size_t *at)
 {
     *at = (size_t)slot * a->stride;
-    a->lengths[slot] = length;
     if (length <= a->stride)
         return true;
     const size_t spilled = vf_claim(a->counts, VF_SPILLED, length);
     a->rows[*at] = spilled;
     *at = a->spill + spilled;
     return spilled + length <= a->spill_room;
+}
+
+VF_INLINE bool claim_row(const vf_star_args *a, uint32_t slot, uint32_t length, size_t *at)
+{
+    a->lengths[slot] = length;
+    return claim_room(a, slot, length, at);
 }
 
 /* A mask has shortened a row. It moves back from the spill if it now fits its own place. */

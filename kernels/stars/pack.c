@@ -27,6 +27,13 @@ VF_INLINE void list_first_twins(const vf_star_args *a, int64_t place)
 }
 VF_KERNEL(list_first_twins, vf_star_args, VF_LIGHT)
 
+VF_INLINE void lengthen_stars(const vf_star_args *a, int64_t slot)
+{
+    if (a->short_lengths[slot])
+        vf_set_inner_star(a, (uint32_t)slot, a->short_lengths[slot]);
+}
+VF_KERNEL(lengthen_stars, vf_star_args, VF_LIGHT)
+
 VF_INLINE void pack_rows(const vf_star_args *a, int64_t slot)
 {
     const uint32_t begin = a->lengths[slot], length = a->lengths[slot + 1] - begin;

@@ -211,9 +211,11 @@ VF_INLINE outcome cut_by_shells(const vf_star_args *a, bool by_tree, cell *c, ui
         }
         const double done = whole ? s.outer : s.inner;
         far = bring_far_vertices_forward(c, (float)(done * done));
-        /* Near an open hull it is no use to go on, and the other threads would have to wait. */
-        if (done > 3 * c->site.extent || ((on_rim || (a->search.space.is_open && done > near)) &&
-                                          c->radius > vf_max(3 * near, done / 1.2)))
+        /* Near an open hull it is no use to go on, and the other threads would have to wait. Ties
+         * are settled faster by a team. */
+        const double widest = vf_max((c->doubts ? 1.25 : 3) * near, done / 1.2);
+        if (done > 3 * c->site.extent ||
+            ((on_rim || (a->search.space.is_open && done > near)) && c->radius > widest))
             result = STAR_TOO_WIDE;
         busy = far > 0 && result == STAR_DONE;
         s.outer = whole ? vf_min(2.001 * c->radius, 1.55 * done) : (s.inner + s.outer) / 2;

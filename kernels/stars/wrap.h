@@ -82,28 +82,44 @@ VF_INLINE uint64_t link_in_spoke(const spoke_store *spokes, int which)
 VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *spokes, int count,
                            scope ball, uint32_t slot)
 {
-    VF_BY_FOURS
-    for (int f = 0; f < count; f++) {
-        const plane_name name = name_of_spoke(&c->site, ball, load_spoke(spokes, stored_at(f)));
-        spokes->points[stored_at(f)] = c->slots[name.point];
-        memcpy(&spokes->at[place_in_store(stored_at(f), 0)], &name.code, sizeof name.code);
-    }
+    enum { AT_ONCE = 4 };
     size_t at;
-    if (!claim_row(a, slot, (uint32_t)count, &at))
-        return;
+    const bool has_room = claim_room(a, slot, (uint32_t)count, &at);
     VF_ROLLED
-    for (int f = 0; f < count; f++) {
-        const uint64_t link = link_in_spoke(spokes, f);
-        uint32_t rank = 0;
-        VF_ROLLED
-        for (int other = 0; other < count; other++)
-            rank += link_in_spoke(spokes, other) < link;
-        a->rows[at + rank] = link;
+    for (int first = 0; first < count; first += AT_ONCE) {
+        plane_name names[AT_ONCE];
+        VF_UNROLL
+        for (int f = 0; f < AT_ONCE; f++) {
+            names[f] = name_of_spoke(&c->site, ball,
+                                     load_spoke(spokes, stored_at(VF_MIN(first + f, count - 1))));
+            names[f].point = c->slots[names[f].point];
+        }
+        VF_UNROLL
+        for (int f = 0; f < AT_ONCE; f++) {
+            spokes->points[stored_at(first + f)] = names[f].point;
+            memcpy(&spokes->at[place_in_store(stored_at(first + f), 0)], &names[f].code,
+                   sizeof names[f].code);
+        }
     }
-    /* Memory that is written whole need not be read first. */
     VF_ROLLED
-    for (uint32_t spare = (uint32_t)count; spare < a->stride; spare++)
-        a->rows[at + spare] = 0;
+    for (int first = 0; has_room && first < count; first += AT_ONCE) {
+        uint64_t links[AT_ONCE];
+        uint32_t ranks[AT_ONCE] = {0};
+        VF_UNROLL
+        for (int f = 0; f < AT_ONCE; f++)
+            links[f] = link_in_spoke(spokes, first + f);
+        VF_ROLLED
+        for (int other = 0; other < count; other++) {
+            const uint64_t link = link_in_spoke(spokes, other);
+            VF_UNROLL
+            for (int f = 0; f < AT_ONCE; f++)
+                ranks[f] += link < links[f];
+        }
+        VF_UNROLL
+        for (int f = 0; f < AT_ONCE; f++)
+            if (first + f < count)
+                a->rows[at + ranks[f]] = links[f];
+    }
 }
 
 VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
@@ -127,7 +143,7 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
         spacing = 0;
 
     /* Lanes wrap each other's cells in turn, and then each writes its own. */
-    const bool only_links = LANES == 1 && !a->as_simplices && !a->volumes && !a->mask.fluid;
+    const bool only_links = LANES == 1 && VF_WANTS_ONLY_LINKS(a);
     wrapping mine = {IN_DOUBT, 0, 0, 0};
     scope ball = {0, false};
     VF_ROLLED
@@ -149,15 +165,16 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
     if (written && search->slab.split &&
         !vf_depend_on(&search->slab, a->counts, height - reach, height + reach)) {
         write_empty_star(a, slot, VF_NONE, 0);
+    } else if (written && only_links) {
+        write_links(a, &c, &space.spokes, mine.neighbours, ball, slot);
+        if (a->short_lengths)
+            a->short_lengths[slot] = (uint8_t)mine.neighbours;
+        else
+            vf_set_inner_star(a, slot, (uint32_t)mine.neighbours);
     } else if (written) {
-        const vf_star star = {VF_NONE, 0};
-        a->stars[slot] = star;
-        if (only_links) {
-            write_links(a, &c, &space.spokes, mine.neighbours, ball, slot);
-        } else {
-            sort_faces(&c);
-            written = write_row(a, &c, 0, slot);
-        }
+        vf_set_inner_star(a, slot, 0);
+        sort_faces(&c);
+        written = write_row(a, &c, 0, slot);
     }
     if (exists && !written)
         a->unwrapped[vf_claim(a->counts, VF_UNWRAPPED, 1)] = own;

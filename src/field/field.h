@@ -104,6 +104,8 @@ void vf_keep_droplets(vf_tracker *t, vf_label_args *args, vf_range clusters);
 void vf_find_strand_owners(vf_tracker *t, vf_label_args *args);
 void vf_merge_pieces(vf_tracker *t, vf_label_args *args, int64_t edges);
 void vf_name_shared_pieces(vf_tracker *t, vf_label_args *args);
+/* For the whole rows from word `begin` to `end`. Not collective. */
+void vf_count_strands_between(vf_device *device, vf_label_args args, int64_t begin, int64_t end);
 /* `high` may be NULL; see vf_sums. Not collective. */
 vf_sums vf_reserve_sums(vf_tracker *t, vf_buffer *low, vf_buffer *high, int64_t count);
 

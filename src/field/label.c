@@ -1,6 +1,22 @@
 /* From flags to clusters: labels, seams, sizes and centres. */
 #include "tracker.h"
 
+/* The rounds that a device's threads need for the words. Where those are few, a thread that took
+ * several words would only leave others idle. */
+static int64_t rounds_for(const vf_device *device, int64_t words)
+{
+    return 1 + words / (4LL * device->teams * device->team_size);
+}
+
+void vf_count_strands_between(vf_device *device, vf_label_args a, int64_t begin, int64_t end)
+{
+    const int64_t width = a.sites.lattice.row_words, rows = (end - begin) / width;
+    a.first_word = (uint32_t)begin;
+    a.words = (uint32_t)end;
+    a.rows_each = (uint32_t)VF_MIN(rounds_for(device, end - begin), 8);
+    vf_count_strands(device, &a, vf_up_to((rows + a.rows_each - 1) / a.rows_each * width));
+}
+
 /* Returns the strands, joined into clusters, and lists the edges that cross seams. */
 static vf_range label_slab(vf_tracker *t, vf_label_args *a)
 {
@@ -15,17 +31,16 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
     else if (vf_is_split(t))
         vf_count_strands_and_fetch_halo(t, a, words);
     else
-        vf_count_strands(device, a, words);
+        vf_count_strands_between(device, *a, 0, words.bound);
     const vf_range strands = vf_scan_into(&t->tallies, a->sites.first_strand, words, VF_STRANDS);
     const vf_range contacts = vf_scan_into(&t->tallies, a->first_contact, words, VF_CONTACTS);
 
     a->sites.heads = VF_RESERVE(device, &t->now->field.buffers.heads, uint64_t, strands.bound);
     a->parents = VF_RESERVE(device, &t->field.buffers.parents, uint32_t, strands.bound);
     a->contacts = VF_RESERVE(device, &t->field.buffers.contacts, uint64_t, contacts.bound);
-    /* On a GPU, a small slab's lots are short enough to keep every warp busy. */
-    const int64_t rounds = 1 + words.bound / (4LL * device->teams * device->team_size);
     a->words = (uint32_t)words.bound;
-    a->lot_words = (uint32_t)VF_MIN(rounds * device->team_size, VF_MOST_LOT_WORDS);
+    a->lot_words =
+        (uint32_t)VF_MIN(rounds_for(device, words.bound) * device->team_size, VF_MOST_LOT_WORDS);
     vf_list_strands(device, a, vf_up_to((words.bound + a->lot_words - 1) / a->lot_words));
     do {
         a->seams.room = t->tallies.room[VF_SEAM_EDGES];

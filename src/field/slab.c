@@ -102,7 +102,7 @@ typedef struct {
 static void count_own_strands(void *opaque)
 {
     const counting *job = opaque;
-    vf_count_strands(job->device, &job->args, vf_up_to(job->args.sites.own_words));
+    vf_count_strands_between(job->device, job->args, 0, job->args.sites.own_words);
 }
 
 void vf_count_strands_and_fetch_halo(vf_tracker *t, const vf_label_args *a, vf_range words)
@@ -111,6 +111,5 @@ void vf_count_strands_and_fetch_halo(vf_tracker *t, const vf_label_args *a, vf_r
     vf_defer_swaps(&t->ranks);
     vf_exchange_layer(t, a, a->masked);
     vf_finish_swaps_during(&t->ranks, count_own_strands, &job);
-    job.args.first_word = a->sites.own_words;
-    vf_count_strands(t->device, &job.args, vf_up_to(words.bound - a->sites.own_words));
+    vf_count_strands_between(t->device, *a, a->sites.own_words, words.bound);
 }
