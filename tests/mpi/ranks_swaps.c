@@ -127,7 +127,7 @@ static void a_steady_frame_makes_few_exchanges(void **state)
     for (int frame = 0; frame < 12; frame++) {
         swaps = collectives = 0;
         require_ok(vf_tracker_step(tracker, &slab, NULL));
-        require(frame < 3 || (swaps > 0 && swaps <= 14 && collectives <= 26),
+        require(frame < 3 || (swaps > 0 && swaps <= 14 && collectives <= 25),
                 "frame %d made %d swaps and %d collectives", frame, swaps, collectives);
     }
     vf_tracker_destroy(tracker);
