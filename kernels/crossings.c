@@ -73,18 +73,20 @@ VF_INLINE void start_changes(const vf_event_args *a, int64_t entry)
 }
 VF_KERNEL(start_changes, vf_event_args, VF_LIGHT)
 
-enum { LANES = VF_ON_GPU(2) };
+VF_INLINE bool is_lost(const vf_event_args *a, int64_t entry)
+{
+    const vf_entry own = a->entries[entry];
+    return own.state == VF_ENTRY_LOST && is_change(&own);
+}
 
 VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
 {
     const vf_entry lost = a->entries[entry];
-    if (lost.state != VF_ENTRY_LOST || !is_change(&lost))
-        return;
     const uint32_t one = lost.own, other = vf_link_droplet(lost.link);
     const vf_stretch row = row_of(a, one), other_row = row_of(a, other);
     if (is_set_aside(a, row, other_row))
         return;
-    for (uint32_t i = row.begin + (uint32_t)vf_lane(LANES); i < row.end; i += LANES) {
+    for (uint32_t i = row.begin; i < row.end; i++) {
         const uint32_t c = vf_link_droplet(a->entries[i].link);
         if (a->entries[i].state == VF_ENTRY_LONE || c == one || c == other ||
             !row_has(a, other_row, c))
@@ -100,7 +102,7 @@ VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
         }
     }
 }
-VF_KERNEL_IN_LANES(cross_changes, vf_event_args, VF_HEAVY, LANES)
+VF_SPARSE_KERNEL(cross_changes, vf_event_args, VF_HEAVY, is_lost)
 
 VF_INLINE void key_changes(const vf_event_args *a, int64_t entry)
 {
@@ -152,10 +154,13 @@ VF_INLINE uint64_t event_key(const vf_event_args *a, int64_t entry)
     return place < a->renamed && a->old_keys[place] == key ? a->new_keys[place] : key;
 }
 
+VF_INLINE bool has_record(const vf_event_args *a, int64_t entry)
+{
+    return a->record_of[entry] != a->record_of[entry + 1];
+}
+
 VF_INLINE void record_changes(const vf_event_args *a, int64_t entry)
 {
-    if (a->record_of[entry] == a->record_of[entry + 1])
-        return;
     const vf_entry change = a->entries[entry];
     const uint32_t one = vf_position(&a->now.directory, change.own);
     const uint32_t other = vf_position(&a->now.directory, vf_link_droplet(change.link));
@@ -177,4 +182,4 @@ VF_INLINE void record_changes(const vf_event_args *a, int64_t entry)
             (from[k] + (to[k] + vf_shift_length(&a->space, (uint32_t)change.link, k))) / 2;
     a->records[a->record_of[entry]] = record;
 }
-VF_KERNEL(record_changes, vf_event_args, VF_HEAVY)
+VF_SPARSE_KERNEL(record_changes, vf_event_args, VF_HEAVY, has_record)

@@ -108,6 +108,12 @@ static inline bool vf_running(const vf_device *device)
     return device->status == VF_OK && !device->rehearsing;
 }
 
+/* How many indices each thread can take, with none of a device's threads left idle. */
+static inline int64_t vf_rounds_for(const vf_device *device, int64_t count)
+{
+    return 1 + count / (4LL * device->teams * device->team_size);
+}
+
 /* Makes the buffer hold at least `bytes`; its contents are lost if it grows. */
 void *vf_reserve_bytes(vf_device *device, vf_buffer *buffer, size_t bytes);
 void vf_release(vf_device *device, vf_buffer *buffer);

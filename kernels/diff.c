@@ -94,10 +94,13 @@ VF_INLINE void count_entries(const vf_event_args *a, int64_t own)
 }
 VF_KERNEL_IN_LANES(count_entries, vf_event_args, VF_LIGHT, COUNT_LANES)
 
+VF_INLINE bool has_entries(const vf_event_args *a, int64_t own)
+{
+    return a->entry_offsets[own] != a->entry_offsets[own + 1];
+}
+
 VF_INLINE void list_entries(const vf_event_args *a, int64_t own)
 {
-    if (a->entry_offsets[own] == a->entry_offsets[own + 1])
-        return;
     vf_entry *entries = a->entries + a->entry_offsets[own];
     const uint32_t index = a->now.directory.first + (uint32_t)own;
     row past, now;
@@ -126,4 +129,4 @@ VF_INLINE void list_entries(const vf_event_args *a, int64_t own)
         entries[place] = entry;
     }
 }
-VF_KERNEL(list_entries, vf_event_args, VF_LIGHT)
+VF_SPARSE_KERNEL(list_entries, vf_event_args, VF_LIGHT, has_entries)

@@ -16,7 +16,7 @@ VF_INLINE void count_strands(const vf_label_args *a, int64_t index)
     const uint32_t width = lattice->row_words, band = (uint32_t)index / width;
     vf_word word =
         vf_word_at(lattice, a->first_word + (uint32_t)index + band * (a->rows_each - 1) * width);
-    const uint32_t end = word.index + VF_MIN(a->rows_each * width, a->words - word.index);
+    const uint32_t end = word.index + VF_MIN(a->rows_each * width, a->end_word - word.index);
     vf_beside above = vf_look(lattice, word, -1, 0);
     VF_ROLLED
     for (;;) {
@@ -46,12 +46,18 @@ VF_INLINE void count_labelled_strands(const vf_label_args *a, int64_t index)
 }
 VF_KERNEL(count_labelled_strands, vf_label_args, VF_LIGHT)
 
-VF_INLINE void list_word(const vf_label_args *a, uint32_t index)
+VF_INLINE bool has_any_to_list(const vf_label_args *a, int64_t index)
+{
+    return (a->sites.first_strand[index] != a->sites.first_strand[index + 1]) |
+           (a->first_contact[index] != a->first_contact[index + 1]);
+}
+
+VF_INLINE void list_strands(const vf_label_args *a, int64_t index)
 {
     const vf_lattice *lattice = &a->sites.lattice;
     uint32_t strand = a->sites.first_strand[index];
     const bool has_contacts = a->first_contact[index] != a->first_contact[index + 1];
-    const vf_word word = vf_word_at(lattice, index);
+    const vf_word word = vf_word_at(lattice, (uint32_t)index);
     uint64_t heads = lattice->starts ? vf_ends_in(lattice, word.index)
                                      : vf_heads(vf_strands_above(lattice, word.index, word.y),
                                                 lattice->flags[index]);
@@ -64,31 +70,7 @@ VF_INLINE void list_word(const vf_label_args *a, uint32_t index)
         vf_find_contacts(lattice, word, &sink);
     }
 }
-
-/* Few words have anything to list, so a warp first picks those out of its lot. */
-VF_INLINE void list_strands(const vf_label_args *a, int64_t lot)
-{
-    VF_SHARED uint32_t lists[VF_ON_GPU(VF_BLOCK(VF_HEAVY) / VF_WARP)][VF_MOST_LOT_WORDS];
-    uint32_t *picked = lists[lot % (int64_t)(sizeof lists / sizeof *lists)];
-    const uint32_t *strands = a->sites.first_strand, *contacts = a->first_contact;
-    const uint32_t begin = (uint32_t)lot * a->lot_words,
-                   end = begin + VF_MIN(a->lot_words, a->words - begin);
-    int count = 0;
-    VF_BY_FOURS
-    for (uint32_t first = begin; first < end; first += VF_WARP) {
-        const uint32_t own = first + (uint32_t)vf_lane(VF_WARP), word = VF_MIN(own, end - 1);
-        const bool wanted = (own < end) & ((strands[word] != strands[word + 1]) |
-                                           (contacts[word] != contacts[word + 1]));
-        const int at = vf_append(VF_WARP, &count, wanted);
-        if (VF_GPU_OR_CPU(wanted, true))
-            picked[at] = word;
-    }
-    vf_meet(VF_WARP);
-    for (int i = vf_lane(VF_WARP); i < count; i += VF_WARP)
-        list_word(a, picked[i]);
-}
-VF_KERNEL_IN_LANES(list_strands, vf_label_args,
-                   VF_GPU_OR_CPU(VF_HEAVY, VF_LIGHT / VF_MOST_LOT_WORDS), VF_WARP)
+VF_SPARSE_KERNEL(list_strands, vf_label_args, VF_LIGHT, has_any_to_list)
 
 VF_INLINE void join_contacts(const vf_label_args *a, int64_t index)
 {

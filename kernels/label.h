@@ -69,18 +69,16 @@ typedef struct {
 
     uint64_t *masked; /* the flags */
     const uint64_t *fluid;
-    uint32_t words, lot_words; /* the end of those in hand; and how many one warp lists */
-    uint32_t *first_contact;   /* for each word */
+    uint32_t *first_contact; /* for each word */
     uint64_t *contacts;
     uint32_t *parents, *cluster_at_root; /* for each strand */
-    uint32_t *other_strands;             /* than the roots */
     vf_sums sums;
     uint32_t *marks, *droplet_of; /* for each cluster */
     vf_seams seams;
 
     int rank, previous_rank, next_rank; /* that have layers, or -1 */
     uint32_t layer_words;
-    uint32_t first_word, rows_each; /* where count_strands begins, and what one index takes */
+    uint32_t first_word, end_word, rows_each; /* for count_strands, and each of its indices */
     vf_piece *pieces;
     uint32_t *piece_ranks;
     const vf_piece *asked; /* the pieces whose droplets some rank needs to know */
@@ -127,10 +125,7 @@ VF_INLINE void vf_join_strands(const vf_label_args *args, uint32_t a, vf_image b
         vf_unite(args->parents, a, b.node);
 }
 
-enum { VF_MOST_LOT_WORDS = 256 };
-
-/* label.c: for each word, each column of words and each word, then for each lot of words, each
- * contact and each strand. */
+/* label.c: for each word and column of words, two for each word, for each contact and strand. */
 VF_DECLARE_KERNEL(apply_mask, vf_label_args)
 VF_DECLARE_KERNEL(count_strands, vf_label_args)
 VF_DECLARE_KERNEL(count_labelled_strands, vf_label_args)

@@ -21,6 +21,10 @@
 #define VF_KERNEL_IN_WARPS(name, body, type, grain)                                                \
     VF_LAUNCHER(name, body, type, grain, 1, VF_WHOLE)
 
+/* VF_SPARSE_KERNEL(name, type, grain, wanted) runs the indices that wanted(args, index) picks. A
+ * warp picks from a lot of them first, so that its threads are all busy. It may ask twice about
+ * one. */
+
 #define VF_EACH(body, args, index, count)                                                          \
     if ((index) < (count))                                                                         \
     body(args, index)
@@ -82,7 +86,66 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
         device->guards.pending = 0;                                                                \
     }
 
+enum { VF_SPARSE_BLOCK = 128, VF_MOST_ROUNDS = 8, VF_ROUNDS_AT_ONCE = 4 };
+
+template <typename Wanted, typename Body>
+VF_INLINE void vf_run_picked(int64_t count, int lot, Wanted wanted, Body body)
+{
+    __shared__ uint8_t lists[VF_SPARSE_BLOCK / VF_WARP][VF_MOST_ROUNDS * VF_WARP];
+    uint8_t *picked = lists[threadIdx.x / VF_WARP];
+    const int64_t begin = ((int64_t)blockIdx.x * VF_SPARSE_BLOCK + threadIdx.x) / VF_WARP * lot;
+    const int size = (int)VF_MIN(count - begin, (int64_t)lot), lane = vf_lane(VF_WARP);
+    int picks = 0;
+    VF_ROLLED
+    for (int first = 0; first < size; first += VF_ROUNDS_AT_ONCE * VF_WARP) {
+        bool yes[VF_ROUNDS_AT_ONCE];
+        VF_UNROLL
+        for (int round = 0; round < VF_ROUNDS_AT_ONCE; round++)
+            yes[round] = wanted(begin + VF_MIN(first + round * VF_WARP + lane, size - 1));
+        VF_UNROLL
+        for (int round = 0; round < VF_ROUNDS_AT_ONCE; round++) {
+            const int own = first + round * VF_WARP + lane;
+            const int at = vf_append(VF_WARP, &picks, yes[round] && own < size);
+            if (yes[round] && own < size)
+                picked[at] = (uint8_t)own;
+        }
+    }
+    vf_meet(VF_WARP);
+    VF_ROLLED
+    for (int first = 0; first < picks; first += VF_WARP) {
+        if (first + lane < picks)
+            body(begin + picked[first + lane]);
+        vf_meet(VF_WARP);
+    }
+}
+
+#define VF_SPARSE_KERNEL(name, type, grain, wanted)                                                \
+    static __global__ void VF_BOUNDS(VF_SPARSE_BLOCK)                                              \
+        vf_kernel_##name(const __grid_constant__ type args, const vf_range range,                  \
+                         const __grid_constant__ vf_guards guards, const int lot)                  \
+    {                                                                                              \
+        vf_run_picked(                                                                             \
+            vf_guarded_count(range, guards), lot,                                                  \
+            [&](int64_t index) { return wanted(&args, index); },                                   \
+            [&](int64_t index) { name(&args, index); });                                           \
+    }                                                                                              \
+    extern "C" void vf_cuda_##name(vf_device *device, const type *args, vf_range range)            \
+    {                                                                                              \
+        const int lot = VF_WARP * (int)VF_MIN(vf_rounds_for(device, range.bound), VF_MOST_ROUNDS); \
+        vf_launch(device, #name, vf_kernel_##name, (range.bound + lot - 1) / lot * VF_WARP,        \
+                  VF_SPARSE_BLOCK, *args, range, device->guards, lot);                             \
+        device->guards.pending = 0;                                                                \
+    }
+
 #else
+
+#define VF_SPARSE_KERNEL(name, type, grain, wanted)                                                \
+    VF_INLINE void vf_picked_##name(const type *args, int64_t index)                               \
+    {                                                                                              \
+        if (wanted(args, index))                                                                   \
+            name(args, index);                                                                     \
+    }                                                                                              \
+    VF_KERNEL_AS(name, vf_picked_##name, type, grain)
 
 #define VF_SHARED
 

@@ -4,7 +4,10 @@
 
 VF_INLINE void list_hard_stars(const vf_star_args *a, int64_t place)
 {
-    const uint32_t pass = a->lengths[a->search.tree.cloud.slots[place]];
+    const uint32_t slot = a->search.tree.cloud.slots[place];
+    if (a->short_lengths && a->short_lengths[slot])
+        return;
+    const uint32_t pass = a->lengths[slot];
     if (pass == VF_FOR_SECOND_PASS)
         a->hard[vf_claim(a->counts, VF_TREE_STARS, 1)] = (uint32_t)place;
     else if (pass == VF_FOR_LAST_PASS)
@@ -27,10 +30,10 @@ VF_INLINE void list_first_twins(const vf_star_args *a, int64_t place)
 }
 VF_KERNEL(list_first_twins, vf_star_args, VF_LIGHT)
 
+/* Later passes write the stars that were not wrapped. */
 VF_INLINE void lengthen_stars(const vf_star_args *a, int64_t slot)
 {
-    if (a->short_lengths[slot])
-        vf_set_inner_star(a, (uint32_t)slot, a->short_lengths[slot]);
+    vf_set_inner_star(a, (uint32_t)slot, a->short_lengths[slot]);
 }
 VF_KERNEL(lengthen_stars, vf_star_args, VF_LIGHT)
 

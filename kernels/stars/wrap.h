@@ -160,12 +160,11 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
     }
     vf_gather_warp();
 
-    bool written = mine.outcome == WRAPPED;
     const double reach = ball.radius * sqrtf(mine.reach2) * search->space.per_spacing[DIM - 1];
-    if (written && search->slab.split &&
-        !vf_depend_on(&search->slab, a->counts, height - reach, height + reach)) {
-        write_empty_star(a, slot, VF_NONE, 0);
-    } else if (written && only_links) {
+    bool written = mine.outcome == WRAPPED &&
+                   (!search->slab.split ||
+                    vf_depend_on(&search->slab, a->counts, height - reach, height + reach));
+    if (written && only_links) {
         write_links(a, &c, &space.spokes, mine.neighbours, ball, slot);
         if (a->short_lengths)
             a->short_lengths[slot] = (uint8_t)mine.neighbours;

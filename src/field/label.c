@@ -1,19 +1,12 @@
 /* From flags to clusters: labels, seams, sizes and centres. */
 #include "tracker.h"
 
-/* The rounds that a device's threads need for the words. Where those are few, a thread that took
- * several words would only leave others idle. */
-static int64_t rounds_for(const vf_device *device, int64_t words)
-{
-    return 1 + words / (4LL * device->teams * device->team_size);
-}
-
 void vf_count_strands_between(vf_device *device, vf_label_args a, int64_t begin, int64_t end)
 {
     const int64_t width = a.sites.lattice.row_words, rows = (end - begin) / width;
     a.first_word = (uint32_t)begin;
-    a.words = (uint32_t)end;
-    a.rows_each = (uint32_t)VF_MIN(rounds_for(device, end - begin), 8);
+    a.end_word = (uint32_t)end;
+    a.rows_each = (uint32_t)VF_MIN(vf_rounds_for(device, end - begin), 8);
     vf_count_strands(device, &a, vf_up_to((rows + a.rows_each - 1) / a.rows_each * width));
 }
 
@@ -38,10 +31,7 @@ static vf_range label_slab(vf_tracker *t, vf_label_args *a)
     a->sites.heads = VF_RESERVE(device, &t->now->field.buffers.heads, uint64_t, strands.bound);
     a->parents = VF_RESERVE(device, &t->field.buffers.parents, uint32_t, strands.bound);
     a->contacts = VF_RESERVE(device, &t->field.buffers.contacts, uint64_t, contacts.bound);
-    a->words = (uint32_t)words.bound;
-    a->lot_words =
-        (uint32_t)VF_MIN(rounds_for(device, words.bound) * device->team_size, VF_MOST_LOT_WORDS);
-    vf_list_strands(device, a, vf_up_to((words.bound + a->lot_words - 1) / a->lot_words));
+    vf_list_strands(device, a, words);
     do {
         a->seams.room = t->tallies.room[VF_SEAM_EDGES];
         a->seams.edges = VF_RESERVE(device, &t->field.buffers.edges, vf_seam_edge, a->seams.room);
@@ -73,8 +63,6 @@ static void sum_clusters(vf_tracker *t, vf_label_args *a, vf_range strands, vf_r
                               clusters.bound);
     a->marks = VF_RESERVE(t->device, &t->field.buffers.marks, uint32_t, clusters.bound);
     a->seams.node_of = VF_RESERVE(t->device, &t->field.buffers.node_of, uint32_t, clusters.bound);
-    /* The contacts are done with. */
-    a->other_strands = VF_RESERVE(t->device, &t->field.buffers.contacts, uint32_t, strands.bound);
     vf_sum_root_strands(t->device, a, strands);
     vf_sum_other_strands(t->device, a, strands);
 }
