@@ -3,7 +3,7 @@
     python3 jobs/end_to_end.py build/voroflip FOLDER [--device gpu] [--side 16384] [--frames 16]
 
 By default the frames are those of the case `big`, 1 GiB each. The plain read is one `dd` on each
-core. The plain write is one `dd` that ends, as a run does, with a flush. A series of a quarter of
+core. The plain write is one `dd` that ends, as a run does, with a flush. A series of an eighth of
 the frames is timed too, and the line through both gives the fixed cost and that of each further
 frame. --cold drops the input from the page cache before each read. --export also times the links as
 CSV, with pandas and Polars.
@@ -90,7 +90,7 @@ def print_row(name: str, times: list[float], with_speed: bool = True) -> None:
 
 def time_track(options: argparse.Namespace, field: Path, output: Path) -> None:
     frames = options.frames
-    few = max(frames // 4, 2)
+    few = max(frames // 8, 2)
     short = time_series(options, few, field, output)
     long = time_series(options, frames, field, output)
     each = [(more - less) / (frames - few) for less, more in zip(short, long, strict=True)]
