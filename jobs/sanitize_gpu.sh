@@ -16,9 +16,9 @@ groups=("${@:2}")
 check_group() {
     local log=$build/$tool-$1.log outcome=clean
     local command=(compute-sanitizer --tool "$tool" --error-exitcode 1)
-    # Only shared memory is checked for races, and the slowest kernels have none.
+    # Only shared memory is checked for races. These are the kernels that have any.
     [[ $tool != racecheck ]] ||
-        command+=(--kernel-name-exclude 'regex=(exact|sample)_stars|stars_by_(bins|tree)')
+        command+=(--kernel-name 'regex=wrap_stars|list_strands|record_changes|list_mesh_faces|scan|cub')
     if [[ $1 == ranks_* ]]; then
         command=(mpirun -n 2 --bind-to none "${command[@]}" "$build/tests/mpi/test_ranks")
     else

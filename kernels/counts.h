@@ -60,6 +60,7 @@ typedef struct {
     vf_signs signs;
     uint32_t changes, new_tracks;
     uint32_t hard_taken; /* stars of the last pass that a team has begun */
+    uint32_t unsettled;  /* some point of Past changes its index or its image */
     uint32_t too_thin;   /* a cell spans more periods than a shift can hold */
     uint64_t effort;     /* steps that the last pass has taken down the tree */
     uint64_t reach;      /* ordered bits of how far beyond its slab this rank needs points */

@@ -73,20 +73,18 @@ VF_INLINE void start_changes(const vf_event_args *a, int64_t entry)
 }
 VF_KERNEL(start_changes, vf_event_args, VF_LIGHT)
 
-VF_INLINE bool is_lost(const vf_event_args *a, int64_t entry)
-{
-    const vf_entry own = a->entries[entry];
-    return own.state == VF_ENTRY_LOST && is_change(&own);
-}
+enum { LANES = VF_ON_GPU(2) };
 
 VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
 {
     const vf_entry lost = a->entries[entry];
+    if (lost.state != VF_ENTRY_LOST || !is_change(&lost))
+        return;
     const uint32_t one = lost.own, other = vf_link_droplet(lost.link);
     const vf_stretch row = row_of(a, one), other_row = row_of(a, other);
     if (is_set_aside(a, row, other_row))
         return;
-    for (uint32_t i = row.begin; i < row.end; i++) {
+    for (uint32_t i = row.begin + (uint32_t)vf_lane(LANES); i < row.end; i += LANES) {
         const uint32_t c = vf_link_droplet(a->entries[i].link);
         if (a->entries[i].state == VF_ENTRY_LONE || c == one || c == other ||
             !row_has(a, other_row, c))
@@ -102,7 +100,7 @@ VF_INLINE void cross_changes(const vf_event_args *a, int64_t entry)
         }
     }
 }
-VF_SPARSE_KERNEL(cross_changes, vf_event_args, VF_HEAVY, is_lost)
+VF_KERNEL_IN_LANES(cross_changes, vf_event_args, VF_HEAVY, LANES)
 
 VF_INLINE void key_changes(const vf_event_args *a, int64_t entry)
 {

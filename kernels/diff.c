@@ -8,7 +8,8 @@ VF_INLINE vf_fate fate_of(const vf_event_args *a, uint32_t index)
 {
     const uint32_t position = vf_position(&a->past.directory, index);
     const vf_fate same = {index, VF_NO_SHIFT};
-    const bool settled = a->settled && position < a->past.directory.own && a->settled[position];
+    const bool settled = a->settled && position < a->past.directory.own &&
+                         (!a->counts->unsettled || a->settled[position]);
     return settled ? same : a->past.fates[position];
 }
 
@@ -56,9 +57,18 @@ VF_INLINE uint32_t place_in(row sorted, uint64_t link, uint32_t guess)
     return place < sorted.length && sorted.links[place] == link ? place : sorted.length;
 }
 
-VF_INLINE bool is_newcomer(const vf_event_args *a, uint64_t link)
+/* What has become of link i of Now. Past's row is searched first, since fates miss the cache. */
+VF_INLINE vf_entry_state state_of(const vf_event_args *a, row past, row now, uint32_t i)
 {
-    return a->now.fates[vf_position(&a->now.directory, vf_link_droplet(link))].partner == VF_NONE;
+    const uint64_t link = now.links[i];
+    VF_ROLLED
+    for (uint32_t tried = 0, at = i > 0 ? i - 1 : 0; tried < past.length; tried++, at++) {
+        at = at < past.length ? at : 0;
+        if (past.links[at] == link)
+            return VF_ENTRY_KEPT;
+    }
+    const uint32_t position = vf_position(&a->now.directory, vf_link_droplet(link));
+    return a->now.fates[position].partner == VF_NONE ? VF_ENTRY_LONE : VF_ENTRY_GAINED;
 }
 
 VF_INLINE bool is_gone(uint64_t link)
@@ -81,7 +91,7 @@ VF_INLINE void count_entries(const vf_event_args *a, int64_t own)
     VF_COMBINE_LANES(COUNT_LANES, kept, VF_SUM)
     VF_COMBINE_LANES(COUNT_LANES, gone, VF_SUM)
     for (uint32_t i = lane; kept < now.length && i < now.length; i += COUNT_LANES)
-        newcomers += is_newcomer(a, now.links[i]);
+        newcomers += state_of(a, past, now, i) == VF_ENTRY_LONE;
     VF_COMBINE_LANES(COUNT_LANES, newcomers, VF_SUM)
     if (lane > 0)
         return;
@@ -94,39 +104,45 @@ VF_INLINE void count_entries(const vf_event_args *a, int64_t own)
 }
 VF_KERNEL_IN_LANES(count_entries, vf_event_args, VF_LIGHT, COUNT_LANES)
 
-VF_INLINE bool has_entries(const vf_event_args *a, int64_t own)
+/* Two images of a droplet that is gone have the same link. */
+VF_INLINE bool is_before(row past, uint32_t one, uint32_t other)
 {
-    return a->entry_offsets[own] != a->entry_offsets[own + 1];
+    return past.links[one] < past.links[other] ||
+           (past.links[one] == past.links[other] && one < other);
+}
+
+/* Goes in order through the places of the links that Past alone has, from and to VF_NONE. */
+VF_INLINE uint32_t next_lost(row past, row now, uint32_t last)
+{
+    uint32_t next = VF_NONE;
+    for (uint32_t i = 0; i < past.length; i++)
+        if ((last == VF_NONE || is_before(past, last, i)) &&
+            (next == VF_NONE || is_before(past, i, next)) &&
+            place_in(now, past.links[i], i) == now.length)
+            next = i;
+    return next;
 }
 
 VF_INLINE void list_entries(const vf_event_args *a, int64_t own)
 {
+    if (a->entry_offsets[own] == a->entry_offsets[own + 1])
+        return;
     vf_entry *entries = a->entries + a->entry_offsets[own];
     const uint32_t index = a->now.directory.first + (uint32_t)own;
     row past, now;
     rows_of(a, own, &past, &now);
-    for (uint32_t i = 0; i < now.length; i++) {
-        const vf_entry entry = {
-            now.links[i], index,
-            (uint32_t)(is_newcomer(a, now.links[i]) ? VF_ENTRY_LONE : VF_ENTRY_GAINED)};
-        entries[i] = entry;
-    }
-    uint32_t length = now.length;
-    for (uint32_t i = 0; i < past.length; i++) {
-        const uint32_t place = place_in(now, past.links[i], i);
-        const vf_entry entry = {past.links[i], index,
-                                (uint32_t)(is_gone(past.links[i]) ? VF_ENTRY_LONE : VF_ENTRY_LOST)};
-        if (place < now.length)
-            entries[place].state = VF_ENTRY_KEPT;
-        else
-            entries[length++] = entry;
-    }
-    for (uint32_t i = now.length; i < length; i++) {
-        const vf_entry entry = entries[i];
-        uint32_t place = i;
-        for (; place > 0 && entries[place - 1].link > entry.link; place--)
-            entries[place] = entries[place - 1];
+    uint32_t place = 0, next = next_lost(past, now, VF_NONE);
+    for (uint32_t i = 0; i < now.length || next != VF_NONE; place++) {
+        vf_entry entry = {0, index, 0};
+        if (next != VF_NONE && (i == now.length || past.links[next] < now.links[i])) {
+            entry.link = past.links[next];
+            entry.state = is_gone(entry.link) ? VF_ENTRY_LONE : VF_ENTRY_LOST;
+            next = next_lost(past, now, next);
+        } else {
+            entry.link = now.links[i];
+            entry.state = state_of(a, past, now, i++);
+        }
         entries[place] = entry;
     }
 }
-VF_SPARSE_KERNEL(list_entries, vf_event_args, VF_LIGHT, has_entries)
+VF_KERNEL(list_entries, vf_event_args, VF_LIGHT)

@@ -170,10 +170,15 @@ VF_INLINE void enlist(const vf_pair_args *a, int64_t own, vf_fate fate)
     if (fate.partner == VF_NONE && !(fate.shift & VF_KIN_BIT))
         a->lone[vf_claim(a->counts, VF_LONE, 1)] =
             (uint32_t)own | (a->own_is_past ? VF_PAST_BIT : 0);
-    if (!a->own_is_past)
+    if (!a->own_is_past) {
         a->new_before[own] = fate.partner == VF_NONE;
-    else if (a->settled)
-        a->settled[own] = fate.partner == a->own.directory.first + own && fate.shift == VF_NO_SHIFT;
+    } else if (a->settled) {
+        const bool settled =
+            fate.partner == a->own.directory.first + own && fate.shift == VF_NO_SHIFT;
+        a->settled[own] = settled;
+        if (!settled && !vf_atomic_load(&a->counts->unsettled))
+            vf_atomic_store(&a->counts->unsettled, 1);
+    }
 }
 
 /* A crystal that moves by a whole spacing seems to lie still, but its droplets are then no more

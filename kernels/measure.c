@@ -66,32 +66,34 @@ VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moment
     return cut ? VF_CUT : 0;
 }
 
-VF_INLINE bool is_root(const vf_label_args *a, int64_t strand)
-{
-    return a->parents[strand] == strand;
-}
-
-/* Roots go first and store, which spares most small droplets any atomic. */
+/* Roots go first and store, which spares most small droplets any atomic. The others are listed,
+ * so that warps are full when their turn comes. */
 VF_INLINE void sum_root_strands(const vf_label_args *a, int64_t strand)
 {
     const uint32_t cluster = a->cluster_at_root[strand];
+    if (a->parents[strand] != strand) {
+        a->other_strands[strand - cluster] = (uint32_t)strand;
+        return;
+    }
     vf_moments moments;
     a->marks[cluster] = sum_strand(a, (uint32_t)strand, &moments);
     a->seams.node_of[cluster] = VF_NONE;
     vf_store_sums(&a->sums, cluster, &moments);
 }
-VF_SPARSE_KERNEL(sum_root_strands, vf_label_args, VF_HEAVY, is_root)
+VF_KERNEL(sum_root_strands, vf_label_args, VF_HEAVY)
 
-VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t strand)
+VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
 {
+    if (index >= a->counts->tally[VF_STRANDS] - a->counts->tally[VF_CLUSTERS])
+        return;
+    const uint32_t strand = a->other_strands[index];
     vf_moments moments;
-    const uint32_t marks = sum_strand(a, (uint32_t)strand, &moments);
-    const uint32_t cluster = vf_cluster_of(a, (uint32_t)strand);
+    const uint32_t marks = sum_strand(a, strand, &moments), cluster = vf_cluster_of(a, strand);
     vf_add_sums(&a->sums, cluster, &moments);
     if (marks)
         vf_atomic_or(&a->marks[cluster], marks);
 }
-VF_SPARSE_KERNEL(sum_other_strands, vf_label_args, VF_HEAVY, !is_root)
+VF_KERNEL(sum_other_strands, vf_label_args, VF_HEAVY)
 
 VF_INLINE void choose_droplets(const vf_label_args *a, int64_t cluster)
 {
