@@ -287,7 +287,7 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
         snprintf(device->name, sizeof device->name, "%s", properties.name);
     cudaFuncAttributes compiled = {};
     CHECK(cudaFuncGetAttributes(&compiled, vf_kernel_write_words));
-    state->starts_early = compiled.ptxVersion >= 90 && !getenv("NO_PDL");
+    state->starts_early = compiled.ptxVersion >= 90;
     device->teams = properties.multiProcessorCount * 16;
     device->team_size = 32;
     CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));
