@@ -5,6 +5,9 @@
 #include <cstdlib>
 #include <cuda.h>
 
+/* Before CUDA 12.3 a recording cannot hold a kernel that starts early. */
+#define EARLY_STARTS_SINCE 12030
+
 struct vf_gpu_state {
     int ordinal, callers_ordinal;
     bool starts_early; /* the kernels in use were compiled to wait for earlier ones */
@@ -57,7 +60,7 @@ void vf_gpu_launch(vf_device *device, const char *name, const void *kernel, int6
                    int block, void **arguments)
 {
     const dim3 blocks((unsigned)((threads - 1) / block + 1));
-#if CUDART_VERSION >= 12030
+#if CUDART_VERSION >= EARLY_STARTS_SINCE
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
@@ -287,7 +290,9 @@ int vf_gpu_open(vf_device *device, int ordinal, void *input_stream)
         snprintf(device->name, sizeof device->name, "%s", properties.name);
     cudaFuncAttributes compiled = {};
     CHECK(cudaFuncGetAttributes(&compiled, vf_kernel_write_words));
-    state->starts_early = compiled.ptxVersion >= 90;
+    int driver = 0;
+    CHECK(cudaDriverGetVersion(&driver));
+    state->starts_early = compiled.ptxVersion >= 90 && driver >= EARLY_STARTS_SINCE;
     device->teams = properties.multiProcessorCount * 16;
     device->team_size = 32;
     CHECK(cudaStreamCreateWithFlags((cudaStream_t *)&device->stream, cudaStreamNonBlocking));

@@ -8,6 +8,10 @@
 
 enum { MOST_NEIGHBOURS = 32, INDEX_ROOM = 128 };
 
+/* Where a search for the least key begins. It is finite, because OpenMP lets a minimum begin at the
+ * largest float, whose last bits would pass for an index. */
+#define NO_KEY 0x1p100F
+
 /* Neighbours move to the front of the spokes as they are found, and go by their place there. In 2D
  * corner i is then between neighbours i and i + 1. */
 typedef struct {
@@ -56,7 +60,7 @@ VF_INLINE float square_at(const spoke_store *spokes, int at)
 
 VF_INLINE int nearest_spoke(const spoke_store *spokes, int count)
 {
-    float nearest = INFINITY;
+    float nearest = NO_KEY;
     VF_VECTOR_LOOP(reduction(min : nearest))
     for (int i = vf_lane(LANES); i < count; i += LANES) {
         const float key = with_index(square_at(spokes, stored_at(i)), i);
@@ -95,19 +99,19 @@ VF_INLINE int try_spokes(const spoke_store *spokes, int count, const ridge *r, c
                          int *touching)
 {
     const int padded = padded_count(count), first = stored_at(vf_lane(LANES));
-    float soonest = INFINITY, touches = 0;
+    float soonest = NO_KEY, touches = 0;
     VF_VECTOR_LOOP(reduction(min : soonest) reduction(+ : touches))
     for (int i = 0; i < padded; i += LANES) {
         const float ahead = swelling(spokes, first + i * CELLS, i + 1, r, last);
         soonest = VF_GPU_OR_CPU(fminf(ahead, soonest), VF_MIN(ahead, soonest));
         touches += power_at(spokes, first + i * CELLS, last) > last->doubt ? 0.0F : 1.0F;
     }
-    if (soonest < INFINITY)
+    if (soonest < NO_KEY)
         soonest = with_index(soonest, index_in(soonest) - 1 + vf_lane(LANES));
     VF_COMBINE_LANES(LANES, soonest, VF_MIN)
     VF_COMBINE_LANES(LANES, touches, VF_SUM)
     *touching = (int)touches - (padded - count);
-    return soonest == INFINITY ? -1 : index_in(soonest);
+    return soonest == NO_KEY ? -1 : index_in(soonest);
 }
 
 /* Makes a spoke a neighbour unless it is one, and returns its place. */
