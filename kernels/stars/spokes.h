@@ -100,7 +100,7 @@ VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint3
                                 (found.point != own || shift != VF_NO_SHIFT);
             const int which = vf_append(LANES, count, wanted);
             /* A store costs a CPU less than a branch that it cannot predict. */
-            if (VF_GPU_OR_CPU(wanted, true))
+            if (VF_GPU_OR_CPU(wanted && which < SPOKE_ROOM, true))
                 store_spoke(store, stored_at(VF_MIN(which, SPOKE_ROOM)), found);
         }
     }
@@ -185,7 +185,8 @@ VF_INLINE float power(const sphere *s, const float at[3])
 /* The sphere through the ends of DIM spokes, which are positively oriented.
  *
  * A power has DIM + 1 terms, none greater than the product of the spokes' lengths. Together they
- * suffer 31 roundings in 2D and 65 in 3D, of which `w` has under a sixth and `at` under half. */
+ * suffer at most 36 roundings in 2D and 72 in 3D, of which `w` has under a sixth and `at` under
+ * half. */
 VF_INLINE sphere sphere_through(const spoke ends[3])
 {
     float across[3][3] = {
@@ -201,7 +202,7 @@ VF_INLINE sphere sphere_through(const spoke ends[3])
             s.at[k] = fmaf(square, across[i][k], s.at[k]);
     }
     s.w = rough_dot(ends[0].at, across[0]);
-    s.doubt = 36 * (DIM - 1) * 0x1p-24F * vf_rough_root(squares);
+    s.doubt = 40 * (DIM - 1) * 0x1p-24F * vf_rough_root(squares);
     return s;
 }
 
