@@ -155,8 +155,9 @@ VF_INLINE ridge ridge_of_two(int first, int second, const spoke ends[3])
     return r;
 }
 
-VF_INLINE void record_corner(workspace *space, int which, const int of[3])
+VF_INLINE void record_corner(workspace *space, int which, const ridge *r, int found)
 {
+    const int of[3] = {r->of[0], r->of[1], found};
     corner planes = {{0}};
     VF_EACH_AXIS (i, DIM) {
         planes.of[i] = (plane_id)of[i];
@@ -201,13 +202,12 @@ VF_INLINE wrapping wrap(workspace *space, int count)
         const int found = adopt(space, &w, VF_MAX(next, 0), &ends[DIM - 1]);
         const bool cornered = begun && w.outcome == WRAPPING;
         if (cornered) {
-            const int of[3] = {r.of[0], r.of[1], found};
             last = sphere_through(ends);
             const float diameter2 = most_diameter2(&last);
             w.reach2 = VF_MAX(w.reach2, diameter2);
             w.outcome = diameter2 < 1 ? WRAPPING : TOO_WIDE;
             if (DIM == 3 && vf_lane(LANES) == 0)
-                record_corner(space, w.corners, of);
+                record_corner(space, w.corners, &r, found);
             w.corners++;
         }
         vf_meet(LANES);

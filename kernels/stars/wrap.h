@@ -66,8 +66,12 @@ VF_INLINE void copy_cell(const workspace *space, const wrapping *w, scope ball, 
         c->planes[f] = name_of_spoke(&c->site, ball, load_spoke(&space->spokes, stored_at(f)));
     VF_ROLLED
     for (int v = 0; v < w->corners; v++) {
-        const corner between = {{(plane_id)v, (plane_id)(v + 1 < w->corners ? v + 1 : 0)}};
-        c->corners[v] = DIM == 2 ? between : space->corners[v][cell_in_warp()];
+        if (DIM == 2) {
+            const corner between = {{(plane_id)v, (plane_id)(v + 1 < w->corners ? v + 1 : 0)}};
+            c->corners[v] = between;
+        } else {
+            c->corners[v] = space->corners[v][cell_in_warp()];
+        }
     }
 }
 
