@@ -45,9 +45,9 @@ table "Memory and traffic" jobs/scaling.sh weak fine --size 2048x512 --ranks 4 1
 [[ $device == cpu ]] ||
     table "Many GPUs" jobs/scaling.sh strong fine --model --device gpu --ranks 1 8 64 512 \
         --launcher "mpirun --oversubscribe" --output "$results/gpus"
-table "Triangulation" jobs/benchmark.sh triangulate2 triangulate3 --device "$device" --peers cgal
 [[ $device == cpu ]] || for case in surface "atoms --points "{250000,1000000,4000000} grid render render-fog; do
     read -ra words <<<"$case"
     table "Surfaces and pictures: $case" "$VOROFLIP" bench "${words[@]}" --device gpu
 done
+table "Triangulation" jobs/benchmark.sh triangulate2 triangulate3 --device "$device" --peers cgal
 exit "$status"
