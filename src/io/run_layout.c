@@ -3,19 +3,14 @@
 
 #include "io/hdf5_common.h"
 #include "io/ranks.h"
-#include "io/source.h"
 #include "io/try.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    METADATA_BYTES = 64 << 10,
-    SHARED_BLOCK_BYTES = 1 << 20 /* of values, in the disk's blocks that metadata touches */
-};
+enum { METADATA_BYTES = 64 << 10 };
 
 typedef struct {
     const char *path;
@@ -144,40 +139,28 @@ static void create_table(draft *file, int index, const vf_run_table *table, int6
     vf_hdf5_release(group);
 }
 
-/* Makes the file `length` long, with room on the disk for its first `bytes`. Not every system can
- * set room aside. */
-static vf_status reserve(const char *path, int64_t bytes, int64_t length)
+/* HDF5 cannot close a file once the disk has filled, so try the space first. */
+static vf_status check_room(const char *path, const vf_run_table *tables)
 {
+    int64_t bytes = METADATA_BYTES;
+    for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
+        bytes += table->rows * vf_run_row_bytes(table);
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    const bool fits = file >= 0 && ftruncate(file, length) == 0 &&
-                      (fallocate(file, 0, 0, bytes) == 0 ||
-                       (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
+    const bool fits = file >= 0 && (fallocate(file, 0, 0, bytes) == 0 ||
+                                    (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
     const vf_status status =
         fits ? VF_OK : vf_fail(VF_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
-    if (file >= 0)
+    if (file >= 0) {
         close(file);
-    return status;
-}
-
-/* HDF5 cannot close a file once the disk has filled, so try the space for what it writes first. */
-static vf_status check_room(const char *path, const vf_run_header *header,
-                            const vf_run_table *tables)
-{
-    int64_t own = METADATA_BYTES, values = 0;
-    for (int axis = 0; header->fluid_layers[0] && axis < header->dim; axis++)
-        own += header->layers[axis] * (int64_t)sizeof(int64_t);
-    for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
-        values += table->rows * vf_run_row_bytes(table);
-    const vf_status status =
-        reserve(path, own + vf_least(values, SHARED_BLOCK_BYTES), own + values);
-    unlink(path);
+        unlink(path);
+    }
     return status;
 }
 
 static vf_status lay_out(const char *path, const vf_run_header *header, const int64_t stamps[3],
                          const vf_run_table tables[VF_RUN_TABLES], vf_run_layout *layout)
 {
-    TRY(check_room(path, header, tables));
+    TRY(check_room(path, tables));
     vf_hdf5_prepare();
     draft file = {.path = path};
     const hid_t creation = creation_list(H5P_FILE_CREATE);
@@ -188,9 +171,7 @@ static vf_status lay_out(const char *path, const vf_run_header *header, const in
     for (int table = 0; table < VF_RUN_TABLES; table++)
         create_table(&file, table, &tables[table], layout->offsets[table]);
     check(&file, H5Fclose(file.file));
-    TRY(file.status);
-    struct stat about;
-    return stat(path, &about) == 0 ? reserve(path, about.st_size, about.st_size) : VF_OK;
+    return file.status;
 }
 
 vf_status vf_run_lay_out(const vf_exchange *exchange, const char *path, const vf_run_header *header,
