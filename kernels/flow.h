@@ -35,6 +35,14 @@ typedef enum {
     VF_GROW_NO_MORE    /* only names what each open droplet might have become */
 } vf_growth;
 
+/* What a proposal for growth rests on. It stands until one of these changes. */
+typedef struct {
+    uint32_t slots[2]; /* of its choices in Now, which are free, or VF_NONE */
+    uint8_t settled;   /* neighbours */
+    bool known;        /* there is such a proposal */
+    bool sure, fills_gap;
+} vf_grounds;
+
 /* Of the latest kernel, on this rank. */
 typedef struct {
     uint64_t count;      /* of crowds of doubts, of seeds, or the weight of some droplets */
@@ -56,7 +64,11 @@ typedef struct {
     const vf_fate *now_fates;
     const vf_course *courses, *probes;
     uint64_t *neighbours; /* VF_FLOW_NEIGHBOURS each: a slot and a shift, or UINT64_MAX */
-    vf_course *proposals;
+    vf_course *proposals; /* open, but for those that a kernel writes */
+
+    /* The slots that this rank works on: those of its slab that did not start settled. */
+    uint32_t *listed, *listed_count;
+    vf_grounds *grounds; /* for each of them */
 
     vf_growth growth;
     double tolerance; /* of a sure match's mismatch */
@@ -65,7 +77,7 @@ typedef struct {
     uint32_t far_probes; /* if not 0, one patch in so many is probed, and farther out */
 } vf_flow_args;
 
-/* flow_seeds.c and flow_growth.c: for each slot of Past. */
+/* flow_seeds.c and flow_growth.c: one for each slot of Past, and four for each that it lists. */
 VF_DECLARE_KERNEL(find_flow_neighbours, vf_flow_args)
 VF_DECLARE_KERNEL(probe_stars, vf_flow_args)
 VF_DECLARE_KERNEL(propose_seeds, vf_flow_args)

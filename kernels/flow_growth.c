@@ -87,13 +87,13 @@ VF_INLINE bool could_become(const vf_flow_args *a, const star *s, uint32_t slot,
     return before <= 2 * after && after <= 2 * before;
 }
 
-VF_INLINE bool may_grow(vf_growth growth, int settled, int count)
+VF_INLINE bool may_grow(vf_growth growth, census c)
 {
     if (growth == VF_GROW_SURELY || growth == VF_GROW_BOLDLY)
-        return settled > (growth == VF_GROW_SURELY);
+        return c.settled > (growth == VF_GROW_SURELY);
     if (growth == VF_GROW_INTO_GAPS)
-        return settled > 0 && 2 * settled >= count;
-    return growth == VF_GROW_NO_MORE || settled == 0;
+        return c.settled > 0 && 2 * c.settled >= c.count;
+    return growth == VF_GROW_NO_MORE || c.settled == 0;
 }
 
 /* The cost for the open neighbour that would fit the droplet's choice best. */
@@ -127,58 +127,76 @@ VF_INLINE bool is_contradicted(const vf_flow_args *a, const star *s, uint32_t sl
            FAR_BETTER * probe->cost;
 }
 
-VF_INLINE void propose_growth(const vf_flow_args *a, int64_t slot)
+/* Writes a proposal that is still open. */
+VF_INLINE vf_grounds weigh_choices(const vf_flow_args *a, uint32_t slot, int settled)
 {
-    a->proposals[slot].state = VF_COURSE_OPEN;
-    if (!is_open_here(a, slot))
-        return;
-    const int settled = settled_neighbours(a, slot);
-    if (!may_grow(a->growth, settled, 0))
-        return;
     star s;
     load_star(a, slot, &s);
-    if (!may_grow(a->growth, settled, s.count))
-        return;
     const prediction p = predict(a, &s);
 
-    ranking r = {no_course(), INFINITY};
+    ranking r = no_ranking();
     vf_sweep sweep;
     vf_found found, best = {{0, 0, 0}, 0, 0, 0};
     sweep_now(a, &s, p.move, s.spacing, &sweep);
     while (vf_next_found(&sweep, &found)) {
-        if (!is_free(a, found.slot) || !could_become(a, &s, (uint32_t)slot, &found))
+        if (!is_free(a, found.slot) || !could_become(a, &s, slot, &found))
             continue;
         const vf_found target = vf_way_to_link(&a->now, s.centre, vf_link(found.slot, found.shift));
         if (target.distance2 > a->max_move * a->max_move)
             continue;
-        rank_choice(a, (uint32_t)slot, &target,
-                    fit_cost(a, &p, found.distance2, (uint32_t)slot, found.slot), &r);
+        rank_choice(a, slot, &target, fit_cost(a, &p, found.distance2, slot, found.slot), &r);
         if (r.best.choices[0] == index_in_now(a, found.slot) && r.best.shift == found.shift)
             best = found;
     }
 
-    const bool in_gap = a->growth == VF_GROW_INTO_GAPS;
-    const bool close = best.distance2 <= SURE_REACH * SURE_REACH * s.spacing * s.spacing &&
-                       r.best.mismatch <= a->tolerance;
-    if (r.best.choices[0] != VF_NONE && (in_gap || close) &&
-        (in_gap ? 3 : 6) * r.best.cost <
-            vf_min(r.second_cost, least_rival_cost(a, &s, &p, &best)) &&
-        (in_gap || !is_contradicted(a, &s, (uint32_t)slot, &best)))
-        r.best.state = VF_COURSE_PROPOSED;
     a->proposals[slot] = r.best;
+    vf_grounds grounds = {{r.slots[0], r.slots[1]}, (uint8_t)settled, true, false, false};
+    if (r.best.choices[0] == VF_NONE)
+        return grounds;
+    const double other_cost = vf_min(r.second_cost, least_rival_cost(a, &s, &p, &best));
+    grounds.fills_gap = 3 * r.best.cost < other_cost;
+    grounds.sure = 6 * r.best.cost < other_cost && r.best.mismatch <= a->tolerance &&
+                   best.distance2 <= SURE_REACH * SURE_REACH * s.spacing * s.spacing &&
+                   !is_contradicted(a, &s, slot, &best);
+    return grounds;
 }
-VF_KERNEL(propose_growth, vf_flow_args, VF_HEAVY)
+
+VF_INLINE bool still_stand(const vf_flow_args *a, const vf_grounds *grounds, int settled)
+{
+    bool stand = grounds->known && grounds->settled == settled;
+    for (int i = 0; i < 2; i++)
+        stand = stand && (grounds->slots[i] == VF_NONE || is_free(a, grounds->slots[i]));
+    return stand;
+}
+
+VF_INLINE void propose_growth(const vf_flow_args *a, int64_t index, int lanes)
+{
+    if (vf_lane(lanes) > 0)
+        return;
+    const uint32_t slot = a->listed[index];
+    a->proposals[slot].state = VF_COURSE_OPEN;
+    if (!is_open(a, slot))
+        return;
+    const census neighbours = count_neighbours(a, slot);
+    if (!may_grow(a->growth, neighbours))
+        return;
+    vf_grounds *grounds = &a->grounds[index];
+    if (!still_stand(a, grounds, neighbours.settled))
+        *grounds = weigh_choices(a, slot, neighbours.settled);
+    if (a->growth == VF_GROW_INTO_GAPS ? grounds->fills_gap : grounds->sure)
+        a->proposals[slot].state = VF_COURSE_PROPOSED;
+}
+VF_SPREAD_KERNEL(propose_growth, propose_growth, vf_flow_args, VF_HEAVY)
 
 /* The neighbours' move, if they agree on it. Without any it is unknown, as where droplets leave the
  * field. But those of a small group may well move each by itself. All must have started open. */
-VF_INLINE void propose_drifts(const vf_flow_args *a, int64_t slot)
+VF_INLINE void propose_drifts(const vf_flow_args *a, int64_t index)
 {
     const double rest[3] = {0, 0, 0};
+    const uint32_t slot = a->listed[index];
     vf_course *drift = &a->proposals[slot];
-    *drift = no_course();
-    if (!is_here(a, slot))
-        return;
-    const int settled = a->courses[slot].state == VF_COURSE_SHUT ? 0 : settled_neighbours(a, slot);
+    const int settled =
+        a->courses[slot].state == VF_COURSE_SHUT ? 0 : count_neighbours(a, slot).settled;
     if (settled > 0 || a->small_group)
         drift->state = VF_COURSE_PROPOSED;
     if (settled < (a->small_group ? 3 : 1))

@@ -35,9 +35,17 @@ VF_INLINE int find_peers(const vf_flow_args *a, bool in_past, int64_t slot, int 
     return vf_nearest_few(search, a->counts, centre, any, wanted, nearest);
 }
 
+VF_INLINE bool is_unsettled_here(const vf_flow_args *a, int64_t slot)
+{
+    const int dim = a->past.space.dim;
+    return !is_settled(a, (uint32_t)slot) &&
+           vf_in_slab(&a->past.slab, a->past.points[slot * dim + dim - 1]);
+}
+
 VF_INLINE void find_flow_neighbours(const vf_flow_args *a, int64_t slot)
 {
-    if (!is_open_here(a, slot))
+    a->listed[vf_atomic_add(a->listed_count, 1)] = (uint32_t)slot;
+    if (!is_open(a, (uint32_t)slot))
         return;
     const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
     vf_near nearest[MOST_NEIGHBOURS];
@@ -45,7 +53,7 @@ VF_INLINE void find_flow_neighbours(const vf_flow_args *a, int64_t slot)
     for (int j = 0; j < wanted; j++)
         a->neighbours[slot * wanted + j] = j < count ? nearest[j].link : UINT64_MAX;
 }
-VF_KERNEL(find_flow_neighbours, vf_flow_args, VF_HEAVY)
+VF_SPARSE_KERNEL(find_flow_neighbours, vf_flow_args, VF_HEAVY, is_unsettled_here)
 
 VF_INLINE bool is_in_probed_patch(const vf_flow_args *a, int64_t slot)
 {
@@ -58,39 +66,54 @@ VF_INLINE bool is_in_probed_patch(const vf_flow_args *a, int64_t slot)
     return a->far_probes == 0 || hash % a->far_probes == 0;
 }
 
-VF_INLINE void probe_stars(const vf_flow_args *a, int64_t slot)
+/* Each lane tries its share of the candidates. */
+VF_INLINE ranking rank_candidates(const vf_flow_args *a, uint32_t slot, int lanes)
 {
-    ranking r = {no_course(), INFINITY};
-    if (is_open_here(a, slot) && settled_neighbours(a, slot) == 0 && is_in_probed_patch(a, slot)) {
-        star s;
-        vf_near nearest[VF_FAR_CANDIDATES];
-        load_star(a, slot, &s);
-        const int wanted = a->far_probes ? VF_FAR_CANDIDATES : CANDIDATES(a->past.space.dim);
-        const double reach =
-            a->small_group ? INFINITY
-                           : PROBE_SPACINGS(a->past.space.dim) * vf_max(s.spacing, a->mean_spacing);
-        const int count = find_peers(a, false, slot, wanted, vf_min(reach, a->max_move), nearest);
-        for (int c = 0; c < count; c++) {
-            const vf_found target = vf_way_to_link(&a->now, s.centre, nearest[c].link);
-            const double own =
-                move_cost(a, &s, target.way) * size_cost(a, (uint32_t)slot, target.slot);
-            if (is_free(a, target.slot) && own < DECISIVE_RATIO * r.best.cost)
-                rank_choice(a, (uint32_t)slot, &target, own * star_cost(a, &s, &target), &r);
-        }
-        if (DECISIVE_RATIO * r.best.cost < r.second_cost)
-            r.best.state = VF_COURSE_PROPOSED;
+    ranking r = no_ranking();
+    star s;
+    vf_near nearest[VF_FAR_CANDIDATES];
+    load_star(a, slot, &s);
+    const int wanted = a->far_probes ? VF_FAR_CANDIDATES : CANDIDATES(a->past.space.dim);
+    const double reach =
+        a->small_group ? INFINITY
+                       : PROBE_SPACINGS(a->past.space.dim) * vf_max(s.spacing, a->mean_spacing);
+    const int count = find_peers(a, false, slot, wanted, vf_min(reach, a->max_move), nearest);
+    for (int c = vf_lane(lanes); c < count; c += lanes) {
+        const vf_found target = vf_way_to_link(&a->now, s.centre, nearest[c].link);
+        const double own = move_cost(a, &s, target.way) * size_cost(a, slot, target.slot);
+        if (is_free(a, target.slot) && own <= DECISIVE_RATIO * r.best.cost)
+            rank_choice(a, slot, &target, own * star_cost(a, &s, &target), &r);
     }
-    a->proposals[slot] = r.best;
+    return r;
 }
-VF_KERNEL(probe_stars, vf_flow_args, VF_HEAVY)
+
+VF_INLINE void probe_stars(const vf_flow_args *a, int64_t index, int lanes)
+{
+    const uint32_t slot = a->listed[index];
+    ranking r = no_ranking();
+    if (is_open(a, slot) && count_neighbours(a, slot).settled == 0 && is_in_probed_patch(a, slot))
+        r = rank_candidates(a, slot, lanes);
+    double least = r.best.cost;
+    VF_COMBINE_LANES(lanes, least, vf_min)
+    const bool wins = r.best.cost == least;
+    const int winners = vf_popcount(vf_votes(lanes, wins));
+    double second = wins ? r.second_cost : r.best.cost;
+    VF_COMBINE_LANES(lanes, second, vf_min)
+    const bool decisive = winners == 1 && DECISIVE_RATIO * least < second;
+    r.best.state = VF_COURSE_PROPOSED;
+    if (decisive && wins)
+        a->proposals[slot] = r.best;
+}
+VF_SPREAD_KERNEL(probe_stars, probe_stars, vf_flow_args, VF_HEAVY)
 
 /* A seed's neighbours have nearly all found the same move, and it costs as much as their worst. */
-VF_INLINE void propose_seeds(const vf_flow_args *a, int64_t slot)
+VF_INLINE void propose_seeds(const vf_flow_args *a, int64_t index)
 {
+    const uint32_t slot = a->listed[index];
     const vf_course *probe = &a->probes[slot];
     a->proposals[slot].state = VF_COURSE_OPEN;
-    if (probe->state != VF_COURSE_PROPOSED || !is_open_here(a, slot) ||
-        settled_neighbours(a, slot) > 0)
+    if (probe->state != VF_COURSE_PROPOSED || !is_open(a, slot) ||
+        count_neighbours(a, slot).settled > 0)
         return;
     star s;
     load_star(a, slot, &s);

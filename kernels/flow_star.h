@@ -20,16 +20,9 @@ VF_INLINE vf_course no_course(void)
     return none;
 }
 
-/* Whether this rank is to work on the slot. */
-VF_INLINE bool is_here(const vf_flow_args *a, int64_t slot)
+VF_INLINE bool is_open(const vf_flow_args *a, uint32_t slot)
 {
-    const int dim = a->past.space.dim;
-    return vf_in_slab(&a->past.slab, a->past.points[slot * dim + dim - 1]);
-}
-
-VF_INLINE bool is_open_here(const vf_flow_args *a, int64_t slot)
-{
-    return a->courses[slot].state == VF_COURSE_OPEN && is_here(a, slot);
+    return a->courses[slot].state == VF_COURSE_OPEN;
 }
 
 VF_INLINE bool is_settled(const vf_flow_args *a, uint32_t slot)
@@ -37,14 +30,18 @@ VF_INLINE bool is_settled(const vf_flow_args *a, uint32_t slot)
     return a->courses[slot].state == VF_COURSE_SETTLED;
 }
 
-VF_INLINE int settled_neighbours(const vf_flow_args *a, int64_t slot)
+typedef struct {
+    int count, settled;
+} census;
+
+VF_INLINE census count_neighbours(const vf_flow_args *a, int64_t slot)
 {
     const int wanted = VF_FLOW_NEIGHBOURS(a->past.space.dim);
     const uint64_t *links = a->neighbours + slot * wanted;
-    int settled = 0;
-    for (int j = 0; j < wanted && links[j] != UINT64_MAX; j++)
-        settled += is_settled(a, vf_link_droplet(links[j]));
-    return settled;
+    census c = {0, 0};
+    for (; c.count < wanted && links[c.count] != UINT64_MAX; c.count++)
+        c.settled += is_settled(a, vf_link_droplet(links[c.count]));
+    return c;
 }
 
 VF_INLINE void load_star(const vf_flow_args *a, int64_t slot, star *s)
@@ -118,32 +115,52 @@ VF_INLINE double size_cost(const vf_flow_args *a, uint32_t past_slot, uint32_t n
     return 1 + vf_min(mismatch2_of(a, past_slot, now_slot), 100);
 }
 
-/* How badly the neighbours fit Now if all make the same move as the droplet does to `target`. */
-VF_INLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found *target)
+/* Lowers the costs of neighbours `first` to `end` by the droplets of Now near their places. Returns
+ * false in a crowd, where bare points would all find a place by chance. Sizes tell specks apart. */
+VF_INLINE bool find_places(const vf_flow_args *a, const star *s, const vf_found *target, int first,
+                           int end, double *costs)
 {
     const double per_slack2 = 1 / (STAR_SLACK * STAR_SLACK * s->spacing * s->spacing);
-    const double reach2 = STAR_REACH * STAR_REACH * s->spacing * s->spacing;
-    const double missing = (1 + reach2 * per_slack2) * (a->past_sizes ? 8 : 1);
-    double costs[MOST_NEIGHBOURS], product = 1;
-    if (s->count == 0)
-        return product;
-    for (int j = 0; j < s->count; j++)
-        costs[j] = missing;
+    const double reach = STAR_REACH * s->spacing;
+    double middle[3] = {0, 0, 0}, move[3], radius = reach;
+    if (end - first < s->count)
+        memcpy(middle, s->neighbours[first].way, sizeof middle);
+    else
+        radius += sqrt(s->neighbours[end - 1].distance2);
+    VF_EACH_AXIS (k, 3)
+        move[k] = target->way[k] + middle[k];
     vf_sweep sweep;
     vf_found found;
-    sweep_now(a, s, target->way,
-              sqrt(s->neighbours[s->count - 1].distance2) + STAR_REACH * s->spacing, &sweep);
-    /* In a crowd, bare points would all find a place by chance. Sizes tell specks apart. */
+    sweep_now(a, s, move, radius, &sweep);
     int room = CROWD_PER_NEIGHBOUR * VF_FLOW_NEIGHBOURS(a->past.space.dim);
-    for (; room > 0 && vf_next_found(&sweep, &found); room -= !a->past_sizes)
-        for (int j = 0; j < s->count && found.slot != target->slot; j++) {
+    for (; room > 0 && vf_next_found(&sweep, &found); room -= !a->past_sizes) {
+        VF_EACH_AXIS (k, 3)
+            found.way[k] += middle[k];
+        for (int j = first; j < end && found.slot != target->slot; j++) {
             const double off2 = gap2(found.way, s->neighbours[j].way);
-            if (off2 < reach2)
+            if (off2 < reach * reach)
                 costs[j] = vf_min(costs[j], fma(off2, per_slack2, 1.0) *
                                                 size_cost(a, s->neighbours[j].slot, found.slot));
         }
-    for (int j = 0; j < s->count; j++)
-        product *= room > 0 ? costs[j] : missing;
+    }
+    return room > 0;
+}
+
+/* How badly the neighbours fit Now if all make the same move as the droplet does to `target`. */
+VF_INLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found *target)
+{
+    const double missing =
+        (1 + STAR_REACH * STAR_REACH / (STAR_SLACK * STAR_SLACK)) * (a->past_sizes ? 8 : 1);
+    double costs[MOST_NEIGHBOURS], product = 1;
+    /* A star among many specks is searched neighbour by neighbour. */
+    const int step = a->past_sizes && s->spacing > 2 * a->mean_spacing ? 1 : s->count;
+    for (int first = 0; first < s->count; first += step) {
+        for (int j = first; j < first + step; j++)
+            costs[j] = missing;
+        const bool told = find_places(a, s, target, first, first + step, costs);
+        for (int j = first; j < first + step; j++)
+            product *= told ? costs[j] : missing;
+    }
     return product;
 }
 
@@ -160,7 +177,14 @@ VF_INLINE double move_cost(const vf_flow_args *a, const star *s, const double mo
 typedef struct {
     vf_course best;
     double second_cost;
+    uint32_t slots[2];
 } ranking;
+
+VF_INLINE ranking no_ranking(void)
+{
+    const ranking none = {no_course(), INFINITY, {VF_NONE, VF_NONE}};
+    return none;
+}
 
 VF_INLINE void rank_choice(const vf_flow_args *a, uint32_t slot, const vf_found *choice,
                            double cost, ranking *r)
@@ -175,11 +199,13 @@ VF_INLINE void rank_choice(const vf_flow_args *a, uint32_t slot, const vf_found 
     if (loser_cost < r->second_cost || (loser_cost == r->second_cost && loser < best->choices[1])) {
         r->second_cost = loser_cost;
         best->choices[1] = loser;
+        r->slots[1] = wins ? r->slots[0] : choice->slot;
     }
     if (!wins)
         return;
     best->cost = cost;
     best->choices[0] = index;
+    r->slots[0] = choice->slot;
     best->shift = choice->shift;
     best->mismatch = (float)sqrt(mismatch2_of(a, slot, choice->slot));
     VF_EACH_AXIS (k, 3)

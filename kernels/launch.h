@@ -25,6 +25,10 @@
  * warp picks from a lot of them first, so that its threads are all busy. It may ask twice about
  * one. */
 
+/* VF_SPREAD_KERNEL(name, body, type, grain) is for long work that differs from index to index. The
+ * threads of a warp would take such work in turn, so few indices are spread over many warps. Each
+ * is run by body(args, index, lanes) in that many lanes. */
+
 #define VF_EACH(body, args, index, count)                                                          \
     if ((index) < (count))                                                                         \
     body(args, index)
@@ -137,7 +141,36 @@ VF_INLINE void vf_run_picked(int64_t count, int lot, Wanted wanted, Body body)
         device->guards.pending = 0;                                                                \
     }
 
+static inline int vf_spare_lanes(const vf_device *device, int64_t count)
+{
+    int lanes = VF_WARP;
+    while (lanes > 1 && count * lanes > (int64_t)device->teams * VF_WARP)
+        lanes /= 2;
+    return lanes;
+}
+
+#define VF_SPREAD_KERNEL(name, body, type, grain)                                                  \
+    static __global__ void VF_BOUNDS(VF_BLOCK(grain))                                              \
+        vf_kernel_##name(const __grid_constant__ type args, const vf_range range,                  \
+                         const __grid_constant__ vf_guards guards, const int lanes)                \
+    {                                                                                              \
+        const int64_t index =                                                                      \
+            ((int64_t)blockIdx.x * VF_BLOCK(grain) + threadIdx.x) >> vf_lowest_bit(lanes);         \
+        if (index < vf_guarded_count(range, guards))                                               \
+            body(&args, index, lanes);                                                             \
+    }                                                                                              \
+    extern "C" void vf_cuda_##name(vf_device *device, const type *args, vf_range range)            \
+    {                                                                                              \
+        const int lanes = vf_spare_lanes(device, range.bound);                                     \
+        vf_launch(device, #name, vf_kernel_##name, range.bound *lanes, VF_BLOCK(grain), *args,     \
+                  range, device->guards, lanes);                                                   \
+        device->guards.pending = 0;                                                                \
+    }
+
 #else
+
+#define VF_ALONE(body, args, index, count) body(args, index, 1)
+#define VF_SPREAD_KERNEL(name, body, type, grain) VF_LAUNCHER(name, body, type, grain, 1, VF_ALONE)
 
 #define VF_SPARSE_KERNEL(name, type, grain, wanted)                                                \
     VF_INLINE void vf_picked_##name(const type *args, int64_t index)                               \

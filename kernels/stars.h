@@ -86,7 +86,7 @@ typedef struct {
     double *link_areas;
 } vf_star_args;
 
-#define VF_WANTS_ONLY_LINKS(a) (!(a)->as_simplices && !(a)->volumes && !(a)->mask.fluid)
+#define VF_WANTS_ONLY_LINKS(a) (!(a)->as_simplices && !(a)->volumes)
 
 /* Of a cell that touches nothing. */
 VF_INLINE void vf_set_inner_star(const vf_star_args *a, uint32_t slot, uint32_t length)

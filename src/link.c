@@ -32,10 +32,9 @@ void vf_build_cells(vf_tracker *t)
     if (vf_is_weighted(t))
         vf_find_radii(t);
     vf_plan_slabs(t);
+    vf_deal_points(t, now);
+    vf_branch(device); /* the bins are all that first choices need */
     do {
-        vf_hold_points(t, now);
-        vf_build_bins(t, now);
-        vf_branch(device); /* the bins are all that first choices need */
         vf_forget_reach(t);
         a = vf_build_stars(t, graph);
     } while (vf_widen_bands(t, now, &reach));

@@ -115,46 +115,6 @@ static double layer_spacing(const vf_tracker *t, const vf_state *state)
            state->search.space.per_spacing[t->config.dim - 1];
 }
 
-static void deal_again(vf_tracker *t, vf_state *state)
-{
-    vf_hold_points(t, state);
-    vf_build_bins(t, state);
-}
-
-/* A frame that failed may have stopped halfway through widening Past's bands. */
-static void deal_past_again(vf_tracker *t)
-{
-    for (int r = 0; r < t->ranks.size; r++)
-        set_band(t, t->past, r, 0);
-    deal_again(t, t->past);
-}
-
-void vf_plan_slabs(vf_tracker *t)
-{
-    if (!vf_is_split(t))
-        return;
-    if (t->frames > 0 && !t->has_results)
-        deal_past_again(t);
-    vf_state *now = t->now;
-    const vf_space *space = &now->search.space;
-    const int ranks = t->ranks.size, last = space->dim - 1;
-    const double period = space->cell[last][last];
-    const double low = period > 0 ? space->low[last] : now->low[last];
-    const double high = period > 0 ? space->high[last] : nextafter(now->high[last], INFINITY);
-    double ends[ranks];
-    find_slab_ends(t, ends);
-    for (int r = 0; r < ranks; r++) {
-        vf_slab *slab = &now->slabs[r];
-        const double guess = t->has_results ? slab->band : 3 * layer_spacing(t, now);
-        *slab = (vf_slab){.low = r > 0 ? slab[-1].high : low,
-                          .high = r < ranks - 1 ? fmax(low, fmin(ends[r], high)) : high,
-                          .floor = low - period,
-                          .ceiling = high + period,
-                          .split = true};
-        set_band(t, now, r, slab->low < slab->high ? guess : 0);
-    }
-}
-
 /* The most slabs that a band can reach across, with room for rounding. */
 static int span_of_bands(const vf_slab *slabs, int ranks)
 {
@@ -167,7 +127,7 @@ static int span_of_bands(const vf_slab *slabs, int ranks)
     return widest < thinnest * (ranks - 1) ? (int)(widest / thinnest) + 1 : ranks;
 }
 
-void vf_hold_points(vf_tracker *t, vf_state *state)
+static void hold_points(vf_tracker *t, vf_state *state)
 {
     vf_device *device = t->device;
     state->held = state->own;
@@ -199,6 +159,46 @@ void vf_hold_points(vf_tracker *t, vf_state *state)
     state->held = vf_up_to(route->received);
 }
 
+void vf_deal_points(vf_tracker *t, vf_state *state)
+{
+    hold_points(t, state);
+    vf_build_bins(t, state);
+}
+
+/* A frame that failed may have stopped halfway through widening Past's bands. */
+static void deal_past_again(vf_tracker *t)
+{
+    for (int r = 0; r < t->ranks.size; r++)
+        set_band(t, t->past, r, 0);
+    vf_deal_points(t, t->past);
+}
+
+void vf_plan_slabs(vf_tracker *t)
+{
+    if (!vf_is_split(t))
+        return;
+    if (t->frames > 0 && !t->has_results)
+        deal_past_again(t);
+    vf_state *now = t->now;
+    const vf_space *space = &now->search.space;
+    const int ranks = t->ranks.size, last = space->dim - 1;
+    const double period = space->cell[last][last];
+    const double low = period > 0 ? space->low[last] : now->low[last];
+    const double high = period > 0 ? space->high[last] : nextafter(now->high[last], INFINITY);
+    double ends[ranks];
+    find_slab_ends(t, ends);
+    for (int r = 0; r < ranks; r++) {
+        vf_slab *slab = &now->slabs[r];
+        const double guess = t->has_results ? slab->band : 3 * layer_spacing(t, now);
+        *slab = (vf_slab){.low = r > 0 ? slab[-1].high : low,
+                          .high = r < ranks - 1 ? fmax(low, fmin(ends[r], high)) : high,
+                          .floor = low - period,
+                          .ceiling = high + period,
+                          .split = true};
+        set_band(t, now, r, slab->low < slab->high ? guess : 0);
+    }
+}
+
 void vf_forget_reach(vf_tracker *t)
 {
     if (vf_is_split(t))
@@ -215,27 +215,24 @@ double vf_band_needed(vf_tracker *t, const vf_state *state, double *reach)
     return *reach > band ? fmin(*reach, fmax(3 * band, 3 * layer_spacing(t, state))) : band;
 }
 
-bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach)
-{
-    *reach = 0;
-    if (!vf_is_split(t))
-        return false;
-    const double band = vf_band_needed(t, state, reach);
-    const double *all = vf_gather(&t->ranks, &band, sizeof band);
-    bool changed = false;
-    for (int r = 0; all && r < t->ranks.size; r++)
-        changed |= set_band(t, state, r, all[r]);
-    return changed;
-}
-
 bool vf_hold_with_bands(vf_tracker *t, const double bands[2])
 {
     const double *all = vf_gather(&t->ranks, bands, 2 * sizeof *bands);
     bool changed[2] = {false, false};
     for (int i = 0; all && i < 2 * t->ranks.size; i++)
-        changed[i % 2] |= set_band(t, &t->states[i % 2], i / 2, all[i]);
+        changed[i % 2] |= all[i] >= 0 && set_band(t, &t->states[i % 2], i / 2, all[i]);
     for (int s = 0; s < 2; s++)
         if (changed[s])
-            deal_again(t, &t->states[s]);
+            vf_deal_points(t, &t->states[s]);
     return changed[0] || changed[1];
+}
+
+bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach)
+{
+    *reach = 0;
+    if (!vf_is_split(t))
+        return false;
+    double bands[2] = {-1, -1};
+    bands[state - t->states] = vf_band_needed(t, state, reach);
+    return vf_hold_with_bands(t, bands);
 }

@@ -7,8 +7,8 @@
 /* The band that the work since vf_forget_reach asks of this rank. Not collective. */
 double vf_band_needed(vf_tracker *t, const vf_state *state, double *reach);
 
-/* Gives each of t->states its band, and deals its points anew if any rank's has changed. Returns
- * true if one has. Collective. */
+/* Gives each of t->states its band, unless that is negative, and deals its points anew if any
+ * rank's has changed. Returns true if one has. Collective. */
 bool vf_hold_with_bands(vf_tracker *t, const double bands[2]);
 
 #endif

@@ -26,8 +26,9 @@ static void name_strands(vf_tracker *t)
     vf_change_sides(t->device);
 }
 
-/* The method. `points` is NULL for a field, whose flags are in place. */
-static void run_stages(vf_tracker *t, const vf_points *points)
+/* The method, in two halves. `points` is NULL for a field, whose flags are in place. Returns false,
+ * on all ranks alike, if there is no going on. */
+static bool find_graph(vf_tracker *t, const vf_points *points)
 {
     vf_clear_counts(t);
     if (points) {
@@ -37,14 +38,19 @@ static void run_stages(vf_tracker *t, const vf_points *points)
         vf_find_droplets(t);
     }
     vf_number_droplets(t);
-    if (t->device->status != VF_OK) /* on all ranks alike, as they have just met */
-        return;
+    if (t->device->status != VF_OK) /* the ranks have just met */
+        return false;
     if (!points)
         name_strands(t);
     vf_end_stage(t, VF_STAGE_MEASURE);
 
     vf_link_droplets(t);
     vf_end_stage(t, VF_STAGE_LINK);
+    return true;
+}
+
+static void compare_with_past(vf_tracker *t)
+{
     vf_match_droplets(t);
     vf_end_stage(t, VF_STAGE_MATCH);
 
@@ -55,7 +61,22 @@ static void run_stages(vf_tracker *t, const vf_points *points)
     if (t->frames > 0)
         vf_group_changes(t, &changes);
     vf_end_stage(t, VF_STAGE_EVENTS);
+}
+
+static void fetch_counts(vf_tracker *t)
+{
     vf_copy(t->device, t->host_counts, t->now->counts, sizeof *t->host_counts);
+}
+
+static void run_stages(vf_tracker *t, const vf_points *points, bool whole)
+{
+    if (!find_graph(t, points))
+        return;
+    if (whole)
+        compare_with_past(t);
+    else
+        vf_rejoin(t->device);
+    fetch_counts(t);
 }
 
 static void forget_recording(vf_tracker *t, int which)
@@ -85,13 +106,13 @@ static void *record(vf_tracker *t)
     past->link_ends = on_device(t, past, VF_LINK_ENDS);
 
     device->recording = device->rehearsing = true;
-    run_stages(t, NULL);
+    run_stages(t, NULL, t->records_whole);
     device->rehearsing = false;
     void *recording = NULL;
     if (device->status == VF_OK) {
         device->guards = (vf_guards){.stop = &t->now->counts->stop};
         device->gpu->begin_recording(device);
-        run_stages(t, NULL);
+        run_stages(t, NULL, t->records_whole);
         recording = device->gpu->end_recording(device);
     }
     device->recording = false;
@@ -107,6 +128,24 @@ static bool is_eventful(const vf_counts *counts)
     return vf_flow_is_needed(&counts->signs) || counts->tally[VF_OVERLAPS] > 0;
 }
 
+/* Goes by the latest frame. Returns false if this one is to find its rooms anew. */
+static bool plan_recording(vf_tracker *t)
+{
+    const vf_counts *counts = t->host_counts;
+    /* An eventful frame is seldom alone, and recording anew after each would not pay. */
+    t->wary_frames = t->has_kin || is_eventful(counts) ? PATIENCE : VF_MAX(t->wary_frames - 1, 0);
+    if (t->records_whole != (t->wary_frames == 0))
+        vf_forget_recordings(t);
+    t->records_whole = t->wary_frames == 0;
+
+    t->wasteful_frames = vf_rooms_are_wasteful(&t->tallies, counts) ? t->wasteful_frames + 1 : 0;
+    if (t->wasteful_frames < PATIENCE && t->tallies.room[VF_CROWDED_CELLS] == 0)
+        return true;
+    memset(&t->tallies.room, 0, sizeof t->tallies.room);
+    t->wasteful_frames = 0;
+    return false;
+}
+
 /* Returns false if the frame has yet to be run directly. */
 static bool replay(vf_tracker *t)
 {
@@ -117,17 +156,8 @@ static bool replay(vf_tracker *t)
     /* A failed frame may have left rooms and a plan for the bins that do not suit Past. */
     if (!t->has_results)
         return false;
-    /* One such frame is seldom alone, and recording anew after each would cost more than it saves.
-     */
-    t->direct_frames =
-        t->has_kin || is_eventful(t->host_counts) ? PATIENCE : VF_MAX(t->direct_frames - 1, 0);
-    if (t->direct_frames > 0)
+    if (!plan_recording(t))
         return false;
-    if (t->wasteful_frames >= PATIENCE || t->tallies.room[VF_CROWDED_CELLS] > 0) {
-        memset(&t->tallies.room, 0, sizeof t->tallies.room);
-        t->wasteful_frames = 0;
-        return false;
-    }
     const int which = (int)(t->now - t->states);
     if (!t->recordings[which] || t->recorded_generation[which] != device->generation) {
         forget_recording(t, which);
@@ -144,10 +174,13 @@ static bool replay(vf_tracker *t)
     const vf_counts *counts = t->host_counts;
     if (device->status != VF_OK || !vf_rooms_suffice(&t->tallies, counts) || is_eventful(counts))
         return false;
-    t->wasteful_frames = vf_rooms_are_wasteful(&t->tallies, counts) ? t->wasteful_frames + 1 : 0;
     t->now->own = t->now->held = vf_up_to(counts->tally[VF_DROPLETS]);
     t->now->link_ends = vf_up_to(counts->tally[VF_LINK_ENDS]);
     t->now->total = t->now->own.bound;
+    if (!t->records_whole) {
+        compare_with_past(t);
+        fetch_counts(t);
+    }
     return true;
 }
 
@@ -230,7 +263,7 @@ vf_status vf_tracker_step(vf_tracker *t, const vf_field *field, vf_frame *frame)
     vf_reset_rows(t);
     if (vf_all_well(&t->ranks) && !replay(t)) {
         vf_forget_recordings(t);
-        run_stages(t, NULL);
+        run_stages(t, NULL, true);
     }
     return finish(t, frame);
 }
@@ -244,7 +277,7 @@ vf_status vf_tracker_step_points(vf_tracker *t, const vf_points *points, vf_fram
         VF_DEVICE_FAIL(device, VF_ERROR_INPUT, "the points are NULL");
     vf_end_stage(t, VF_STAGE_FLAG);
     if (vf_all_well(&t->ranks) && points)
-        run_stages(t, points);
+        run_stages(t, points, true);
     return finish(t, frame);
 }
 

@@ -74,7 +74,8 @@ struct vf_tracker {
     void *recordings[2];
     uint64_t recorded_generation[2];
     int wasteful_frames;
-    int direct_frames;   /* still to be run without a recording */
+    int wary_frames;     /* still to come whose recording ends with the links */
+    bool records_whole;  /* the recordings go on to the events */
     bool never_recorded; /* some stage in use has to wait for its counts */
 
     vf_route route; /* for one exchange at a time */
@@ -118,8 +119,9 @@ void vf_take_frame_of_points(vf_tracker *t, const vf_points *points);
 void vf_number_droplets(vf_tracker *t);
 void vf_split_evenly(vf_tracker *t, const vf_sort_job *sorted, uint64_t *splitters);
 void vf_plan_slabs(vf_tracker *t);
-void vf_hold_points(vf_tracker *t, vf_state *state);
-/* Widens the bands that the work since vf_forget_reach found too narrow. True if any was. */
+/* Gives each rank the points in and near its slab, in bins. */
+void vf_deal_points(vf_tracker *t, vf_state *state);
+/* Deals again, and returns true, if the work since vf_forget_reach found any band too narrow. */
 bool vf_widen_bands(vf_tracker *t, vf_state *state, double *reach);
 void vf_forget_reach(vf_tracker *t);
 

@@ -75,12 +75,12 @@ VF_INLINE bool meets_fluid(const vf_star_args *a, const cell *c, int count,
 }
 
 /* Returns the length or area of a face, and tells whether a mask leaves any of it open. */
-VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool *open)
+VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool masked, bool *open)
 {
     const int count = go_round(c, face);
     place first = {{0, 0, 0}, 0}, previous = first, latest = first;
     double sum[3] = {0, 0, 0}, centroid[3] = {0, 0, 0}, weights = 0;
-    *open = !a->mask.fluid || c->planes[face].point == VF_NONE;
+    *open = !masked || c->planes[face].point == VF_NONE;
     for (int i = 0; i < count; i++, previous = latest) {
         const corner planes = lowest_first(c->corners[c->hits[i]]);
         if (has_side(c, planes, AT_INFINITY))
@@ -125,7 +125,7 @@ VF_INLINE double height_of(const site *s, plane_name name)
 }
 
 /* Writes the open faces to the row at `at`. Returns their number, or -1 to give up. */
-VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t at)
+VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t at, bool masked)
 {
     double volume = 0;
     int links = 0;
@@ -133,7 +133,7 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
     for (int f = 0; f < c.plane_count && !c.given_up; f++) {
         const plane_name name = c.planes[f];
         bool open;
-        const double area = survey_face(a, &c, (plane_id)f, &open);
+        const double area = survey_face(a, &c, (plane_id)f, masked, &open);
         volume += area == INFINITY ? area : area * height_of(&c.site, name);
         obstructed |= !open;
         if (name.point == VF_NONE || !(open || a->keeps_hidden_faces))
@@ -147,7 +147,7 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
         return -1;
     if (a->volumes)
         a->volumes[slot] = (VF_WEIGHTED ? vf_max(volume, 0) : volume) / DIM;
-    if (a->mask.fluid && (obstructed || holds_solid(a, &c)))
+    if (masked && (obstructed || holds_solid(a, &c)))
         a->stars[slot].touches |= VF_TOUCH_OBSTACLE;
     return links;
 }

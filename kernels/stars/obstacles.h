@@ -43,6 +43,25 @@ VF_INLINE bool row_holds(const vf_star_args *a, int64_t first, int64_t last, int
     return false;
 }
 
+/* Whether every place within `radius` of a point in the bins lies on a fluid site. */
+VF_OUTLINE bool is_all_fluid(const vf_star_args *a, uint32_t point, double radius)
+{
+    const vf_space *space = &a->search.space;
+    int64_t low[3] = {0, 0, 0}, high[3] = {0, 0, 0};
+    bool fluid = true;
+    VF_EACH_AXIS (k, DIM) {
+        const double at = a->search.bins.cloud.at[(size_t)point * DIM + k] + 0.5;
+        const double reach = 1.001 * radius * space->per_spacing[k] + 0.001;
+        low[k] = (int64_t)floor(at - reach);
+        high[k] = (int64_t)floor(at + reach);
+        fluid &= site_in_box(a, k, low[k]) >= 0 && site_in_box(a, k, high[k]) >= 0;
+    }
+    for (int64_t z = low[2]; z <= high[2]; z++)
+        for (int64_t y = low[1]; fluid && y <= high[1]; y++)
+            fluid = !row_holds(a, low[0], high[0], y, z, false);
+    return fluid;
+}
+
 VF_INLINE void to_lattice(const cell *c, const double from[3], double at[3])
 {
     at[2] = 0;
@@ -113,12 +132,13 @@ VF_INLINE void clip_patch(const patch *in, int axis, double bound, double sign, 
 
 /* A face may run through the very corner of a site, even when nudged. The gap between layers keeps
  * it out of the sites that it only meets there, so its two cells agree whatever the rounding. */
+#define LAYER_GAP (NUDGE / 61.7)
+
 VF_INLINE void slice_patch(const patch *in, int axis, int64_t layer, patch *out)
 {
-    const double gap = NUDGE / 61.7;
     patch above;
-    clip_patch(in, axis, (double)layer + gap, 1, &above);
-    clip_patch(&above, axis, (double)layer + 1 - gap, -1, out);
+    clip_patch(in, axis, (double)layer + LAYER_GAP, 1, &above);
+    clip_patch(&above, axis, (double)layer + 1 - LAYER_GAP, -1, out);
 }
 
 VF_INLINE void sites_of_patch(const patch *p, int axis, int64_t *first, int64_t *last)
@@ -132,12 +152,26 @@ VF_INLINE void sites_of_patch(const patch *p, int axis, int64_t *first, int64_t 
     }
 }
 
-/* Whether the simplex passes over a fluid site. */
+VF_INLINE bool is_within_fluid_site(const vf_star_args *a, const double at[3])
+{
+    int64_t own[3] = {0, 0, 0};
+    bool within = true;
+    VF_EACH_AXIS (k, DIM) {
+        own[k] = (int64_t)floor(at[k] - 2 * LAYER_GAP);
+        within &= at[k] + 2 * LAYER_GAP < (double)own[k] + 1;
+    }
+    return within && row_holds(a, own[0], own[0], own[1], own[2], true);
+}
+
+/* Whether the simplex passes over a fluid site. For most, a corner tells. */
 VF_OUTLINE bool passes_fluid(const vf_star_args *a, patch whole)
 {
-    for (int k = 0; k < DIM; k++)
-        for (int i = 0; i < DIM; i++)
+    for (int i = 0; i < DIM; i++) {
+        VF_EACH_AXIS (k, DIM)
             whole.at[i][k] += 0.5 + NUDGE;
+        if (is_within_fluid_site(a, whole.at[i]))
+            return true;
+    }
     int64_t first[3], last[3];
     sites_of_patch(&whole, 2, &first[2], &last[2]);
     for (int64_t z = first[2]; z <= last[2]; z++) {
@@ -147,9 +181,7 @@ VF_OUTLINE bool passes_fluid(const vf_star_args *a, patch whole)
         sites_of_patch(&layer, 1, &first[1], &last[1]);
         int64_t left, right;
         sites_of_patch(&layer, 0, &left, &right);
-        /* From both ends, as a long face that leads out of a solid is open at one. */
-        for (int64_t i = 0; layer.count > 0 && i <= last[1] - first[1]; i++) {
-            const int64_t y = i % 2 ? last[1] - i / 2 : first[1] + i / 2;
+        for (int64_t y = first[1]; y <= last[1]; y++) {
             if (!row_holds(a, left - 1, right + 1, y, z, true))
                 continue;
             slice_patch(&layer, 1, y, &row);

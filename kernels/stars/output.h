@@ -93,7 +93,9 @@ VF_INLINE bool is_certain(const vf_star_args *a, const cell *c)
     return vf_depend_on(&a->search.slab, a->counts, own + low * scale, own + high * scale);
 }
 
-VF_INLINE bool write_row(const vf_star_args *a, const cell *c, int sides, uint32_t slot)
+/* A cell is `masked` unless it is known to lie on fluid sites alone. */
+VF_INLINE bool write_row(const vf_star_args *a, const cell *c, int sides, uint32_t slot,
+                         bool masked)
 {
     if (a->as_simplices) {
         write_simplices(a, *c, slot);
@@ -102,8 +104,8 @@ VF_INLINE bool write_row(const vf_star_args *a, const cell *c, int sides, uint32
     size_t at;
     if (!claim_row(a, slot, (uint32_t)(c->plane_count - sides), &at))
         return true;
-    if (a->volumes || a->mask.fluid) {
-        const int links = survey_cell(a, *c, slot, at);
+    if (a->volumes || masked) {
+        const int links = survey_cell(a, *c, slot, at, masked);
         if (links >= 0)
             shorten_row(a, slot, (uint32_t)links, at);
         return links >= 0;
@@ -139,7 +141,7 @@ VF_INLINE bool write_star(const vf_star_args *a, cell *c, uint32_t slot)
         return true;
     }
     a->stars[slot] = star;
-    return write_row(a, c, sides, slot);
+    return write_row(a, c, sides, slot, a->mask.fluid != NULL);
 }
 
 #endif

@@ -267,8 +267,10 @@ VF_INLINE bool is_in_outer_bins(const vf_search *search, const double at[3])
 }
 
 /* Where stars have been wrapped, it takes only those that were left. */
-VF_INLINE void star_by_bins(const vf_star_args *a, int64_t index)
+VF_INLINE void star_by_bins(const vf_star_args *a, int64_t index, int lanes)
 {
+    if (vf_lane(lanes) > 0)
+        return;
     const vf_bins *bins = &a->search.bins;
     const uint32_t own = VF_WEIGHTED ? (uint32_t)index : a->unwrapped[index];
     double at[3];

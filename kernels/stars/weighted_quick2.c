@@ -5,5 +5,5 @@
 #define VF_REGISTERS 128
 #include "quick.h"
 
-VF_KERNEL_AS(weighted_stars_by_bins2, star_by_bins, vf_star_args, VF_HEAVY)
+VF_SPREAD_KERNEL(weighted_stars_by_bins2, star_by_bins, vf_star_args, VF_HEAVY)
 VF_KERNEL_AS(weighted_stars_by_tree2, star_by_tree, vf_star_args, VF_HEAVY)

@@ -5,5 +5,5 @@
 #define VF_REGISTERS 168
 #include "quick.h"
 
-VF_KERNEL_AS(weighted_stars_by_bins3, star_by_bins, vf_star_args, VF_HEAVY)
+VF_SPREAD_KERNEL(weighted_stars_by_bins3, star_by_bins, vf_star_args, VF_HEAVY)
 VF_KERNEL_AS(weighted_stars_by_tree3, star_by_tree, vf_star_args, VF_HEAVY)

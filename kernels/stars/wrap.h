@@ -1,5 +1,5 @@
-/* A short cut for plain cells, which proves their corners in floats. Whatever floats cannot prove
- * is left to the passes that follow. */
+/* A short cut for plain cells, which proves their corners in floats. Whatever floats cannot prove,
+ * and any cell near a solid, is left to the passes that follow. */
 #ifndef VF_WRAP_H
 #define VF_WRAP_H
 
@@ -164,10 +164,12 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
     }
     vf_gather_warp();
 
-    const double reach = ball.radius * sqrtf(mine.reach2) * search->space.per_spacing[DIM - 1];
+    const double width = ball.radius * sqrtf(mine.reach2);
+    const double reach = width * search->space.per_spacing[DIM - 1];
     bool written = mine.outcome == WRAPPED &&
                    (!search->slab.split ||
-                    vf_depend_on(&search->slab, a->counts, height - reach, height + reach));
+                    vf_depend_on(&search->slab, a->counts, height - reach, height + reach)) &&
+                   (!a->mask.fluid || is_all_fluid(a, own, width / 2));
     if (written && only_links) {
         write_links(a, &c, &space.spokes, mine.neighbours, ball, slot);
         if (a->short_lengths)
@@ -177,7 +179,7 @@ VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
     } else if (written) {
         vf_set_inner_star(a, slot, 0);
         sort_faces(&c);
-        written = write_row(a, &c, 0, slot);
+        written = write_row(a, &c, 0, slot, false);
     }
     if (exists && !written)
         a->unwrapped[vf_claim(a->counts, VF_UNWRAPPED, 1)] = own;

@@ -47,6 +47,7 @@ static void open_courses(vf_flow_job *j)
     vf_clear_fates(t->device, &j->own, t->now->own);
     vf_post_letters(j, VF_POST_MATCHES);
     j->settled = 0;
+    j->latest = NULL;
     j->held.tolerance = VF_USUAL_TOLERANCE;
 }
 
@@ -189,24 +190,22 @@ vf_flow_outcome vf_follow_flow(vf_tracker *t, const vf_pair_args *pairs)
     if (!vf_flow_is_needed(&seen.signs))
         return VF_NEAREST_STANDS;
     vf_flow_sums *sums = VF_RESERVE(t->device, &t->track.sums, vf_flow_sums, 0);
-    vf_flow_job j = {t,
-                     {.change = vf_change_of_basis(&past->search.space, &now->search.space),
-                      .counts = now->counts,
-                      .sums = sums,
-                      .farthest = widest_way(t),
-                      .max_move = t->config.max_move,
-                      .small_group = now->total <= VF_FAR_CANDIDATES,
-                      .sizes_tell = vf_sizes_tell(&seen.signs),
-                      .mean_spacing = vf_mean_spacing(past, past->total)},
-                     {.pairs = *pairs, .space = now->search.space, .sums = sums},
-                     0,
-                     0,
-                     256 + 4 * (int64_t)sqrt((double)past->total)};
+    vf_flow_job j = {.t = t,
+                     .held = {.change = vf_change_of_basis(&past->search.space, &now->search.space),
+                              .counts = now->counts,
+                              .sums = sums,
+                              .farthest = widest_way(t),
+                              .max_move = t->config.max_move,
+                              .small_group = now->total <= VF_FAR_CANDIDATES,
+                              .sizes_tell = vf_sizes_tell(&seen.signs),
+                              .mean_spacing = vf_mean_spacing(past, past->total)},
+                     .own = {.pairs = *pairs, .space = now->search.space, .sums = sums},
+                     .rounds_left = 256 + 4 * (int64_t)sqrt((double)past->total)};
     vf_fill(t->device, sums, 0, sizeof *sums);
     start_courses(&j, vf_sizes_disagree(&seen.signs));
     vf_look_at(&j, past);
     vf_look_at(&j, now);
-    vf_run_on_slab(&j, vf_find_flow_neighbours, past);
+    vf_list_unsettled(&j);
     match_open_droplets(&j, is_mostly_still(&seen, past->total + now->total));
 
     j.held.growth = VF_GROW_NO_MORE;

@@ -34,35 +34,70 @@ void vf_look_at(vf_flow_job *j, vf_state *state)
             vf_spread(t, state, &state->buffers.sizes, sizeof(int64_t), &t->track.held_sizes[past]);
 }
 
-void vf_run_on_slab(vf_flow_job *j, vf_flow_kernel *kernel, vf_state *searched)
+static void hold_books(vf_flow_job *j)
+{
+    vf_tracker *t = j->t;
+    vf_track_buffers *b = &t->track;
+    vf_defer_swaps(&t->ranks);
+    j->held.courses = vf_spread(t, t->past, &b->courses, sizeof(vf_course), &b->held_courses);
+    j->held.now_fates =
+        vf_spread(t, t->now, &t->now->buffers.fates, sizeof(vf_fate), &b->held_fates);
+    vf_finish_swaps(&t->ranks);
+    vf_forget_reach(t);
+}
+
+/* Whether a kernel has to run again, with wider bands round the frame that it searched. */
+static bool reached_too_far(vf_flow_job *j, vf_state *searched)
+{
+    double reach;
+    if (!vf_widen_bands(j->t, searched, &reach))
+        return false;
+    vf_look_at(j, searched);
+    j->latest = NULL;
+    return true;
+}
+
+void vf_list_unsettled(vf_flow_job *j)
 {
     vf_tracker *t = j->t;
     vf_track_buffers *b = &t->track;
     vf_flow_args *a = &j->held;
-    for (double reach;; vf_look_at(j, searched)) {
+    do {
         const int64_t held = t->past->held.bound;
-        vf_defer_swaps(&t->ranks);
-        a->courses = vf_spread(t, t->past, &b->courses, sizeof(vf_course), &b->held_courses);
-        a->now_fates =
-            vf_spread(t, t->now, &t->now->buffers.fates, sizeof(vf_fate), &b->held_fates);
-        vf_finish_swaps(&t->ranks);
+        hold_books(j);
         a->neighbours = VF_RESERVE(t->device, &b->neighbours, uint64_t,
                                    held * VF_FLOW_NEIGHBOURS(t->config.dim));
-        a->proposals = VF_RESERVE(t->device, vf_is_split(t) ? &b->held_proposals : &b->proposals,
-                                  vf_course, held);
-        vf_forget_reach(t);
-        kernel(t->device, a, t->past->held);
-        if (!vf_widen_bands(t, searched, &reach))
-            break;
-        vf_hold_points(t, searched);
-        vf_build_bins(t, searched);
-    }
+        a->listed = VF_RESERVE(t->device, &b->listed, uint32_t, held);
+        a->listed_count = VF_RESERVE(t->device, &b->listed_count, uint32_t, 1);
+        vf_fill(t->device, a->listed_count, 0, sizeof *a->listed_count);
+        vf_find_flow_neighbours(t->device, a, t->past->held);
+    } while (reached_too_far(j, t->past));
+    j->listed = vf_up_to(vf_read_count(t->device, a->listed_count));
+}
+
+static void clear_proposals(vf_flow_job *j)
+{
+    vf_tracker *t = j->t;
+    vf_track_buffers *b = &t->track;
+    vf_flow_args *a = &j->held;
+    const int64_t held = t->past->held.bound;
+    a->proposals =
+        VF_RESERVE(t->device, vf_is_split(t) ? &b->held_proposals : &b->proposals, vf_course, held);
+    a->grounds = VF_RESERVE(t->device, &b->grounds, vf_grounds, held);
+    vf_fill(t->device, a->proposals, 0, (size_t)held * sizeof *a->proposals);
+    vf_fill(t->device, a->grounds, 0, (size_t)j->listed.bound * sizeof *a->grounds);
 }
 
 void vf_propose(vf_flow_job *j, vf_flow_kernel *kernel)
 {
     vf_tracker *t = j->t;
-    vf_run_on_slab(j, kernel, t->now);
+    do {
+        hold_books(j);
+        if (kernel != j->latest)
+            clear_proposals(j);
+        j->latest = kernel;
+        kernel(t->device, &j->held, j->listed);
+    } while (reached_too_far(j, t->now));
     if (vf_is_split(t))
         vf_answer(&t->router, &t->past->spread, j->held.proposals, sizeof(vf_course),
                   &t->track.proposals);
