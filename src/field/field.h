@@ -61,6 +61,9 @@ typedef struct {
     } buffers;
 } vf_field_work;
 
+/* limit.c. Returns false if no integer of the job's type passes the threshold. */
+bool vf_set_limit(vf_flag_job *job, double threshold);
+
 /* flag.c. Rows are not yet safe to change when vf_put_rows returns. */
 void vf_put_rows(vf_tracker *t, const vf_field *field, bool is_mask);
 /* Returns how many rows the field has, or 0 if they are not the next ones or cannot be read. */
@@ -94,9 +97,10 @@ int64_t vf_words_with_halo(const vf_tracker *t);
 void vf_exchange_layer(vf_tracker *t, const vf_label_args *args, uint64_t *bits);
 /* Does that for the flags while it counts the slab's own strands. Collective. */
 void vf_count_strands_and_fetch_halo(vf_tracker *t, const vf_label_args *args, vf_range words);
-/* Sends `sent` values to the previous rank, and takes `received` from the next. Collective. */
-void vf_pass_back(vf_tracker *t, const vf_label_args *args, const uint64_t *from, int64_t sent,
-                  uint64_t *to, int64_t received);
+/* Sends items to the next rank if `way` is 1, or to the previous if it is -1, and takes some from
+ * the other side. Collective. */
+void vf_pass_along(vf_tracker *t, const vf_label_args *args, int way, const void *from,
+                   int64_t sent, void *to, int64_t received, size_t size);
 
 /* label.c, and rank_seams.c for clusters that several ranks share. Collective. */
 void vf_find_clusters(vf_tracker *t, vf_label_args *args);

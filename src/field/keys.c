@@ -65,7 +65,8 @@ void vf_index_keys(vf_tracker *t, vf_label_args *a)
         uint64_t *keys = vf_extend_bytes(device, &t->field.buffers.keys, own * sizeof *keys,
                                          (all + 1) * sizeof *keys);
         const bool well = device->status == VF_OK;
-        vf_pass_back(t, a, keys, sent, well ? keys + own : NULL, well ? (int64_t)(all - own) : 0);
+        vf_pass_along(t, a, -1, keys, sent, well ? keys + own : NULL,
+                      well ? (int64_t)(all - own) : 0, sizeof *keys);
     }
     a->first_key = counted.first_key;
     a->keys = t->field.buffers.keys.data;

@@ -74,15 +74,17 @@ int64_t vf_words_with_halo(const vf_tracker *t)
     return (t->layers + 2) * t->layer_rows * t->row_words;
 }
 
-void vf_pass_back(vf_tracker *t, const vf_label_args *a, const uint64_t *from, int64_t sent,
-                  uint64_t *to, int64_t received)
+void vf_pass_along(vf_tracker *t, const vf_label_args *a, int way, const void *from, int64_t sent,
+                   void *to, int64_t received, size_t size)
 {
+    const int taker = way > 0 ? a->next_rank : a->previous_rank;
+    const int giver = way > 0 ? a->previous_rank : a->next_rank;
     vf_route *route = &t->route;
     for (int r = 0; r <= t->ranks.size; r++) {
-        route->send_offsets[r] = a->previous_rank >= 0 && r > a->previous_rank ? sent : 0;
-        route->receive_offsets[r] = a->next_rank >= 0 && r > a->next_rank ? received : 0;
+        route->send_offsets[r] = taker >= 0 && r > taker ? sent : 0;
+        route->receive_offsets[r] = giver >= 0 && r > giver ? received : 0;
     }
-    vf_swap_items(&t->ranks, from, route->send_offsets, to, route->receive_offsets, sizeof *to);
+    vf_swap_items(&t->ranks, from, route->send_offsets, to, route->receive_offsets, size);
 }
 
 void vf_exchange_layer(vf_tracker *t, const vf_label_args *a, uint64_t *bits)
@@ -90,7 +92,8 @@ void vf_exchange_layer(vf_tracker *t, const vf_label_args *a, uint64_t *bits)
     uint64_t *end = bits ? bits + a->sites.own_words : NULL;
     const size_t gap = (size_t)(a->halo_layer - t->layers) * a->layer_words;
     vf_fill(t->device, end, 0, gap * sizeof *end);
-    vf_pass_back(t, a, bits, a->layer_words, end ? end + gap : NULL, a->layer_words);
+    vf_pass_along(t, a, -1, bits, a->layer_words, end ? end + gap : NULL, a->layer_words,
+                  sizeof *bits);
 }
 
 typedef struct {

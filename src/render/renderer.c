@@ -75,6 +75,8 @@ void vf_renderer_destroy(vf_renderer *renderer)
 static void refine(vf_renderer *renderer, int64_t edges)
 {
     enum { RAYS_AT_ONCE = 1 << 22 };
+    if (edges == 0)
+        return;
     vf_device *device = &renderer->context->device;
     vf_picture picture = renderer->picture;
     const int64_t rays = (int64_t)picture.antialias * picture.antialias;

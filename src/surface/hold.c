@@ -12,20 +12,11 @@ typedef layer_memory layer_finder(vf_surfacer *s, void *array, int64_t layer);
 /* Sends a layer one way along the slabs, and takes one from the other side. */
 static void pass(vf_tracker *t, int way, layer_memory sent, layer_memory received)
 {
-    if (!vf_is_split(t)) {
+    if (vf_is_split(t))
+        vf_pass_along(t, &t->field.clusters, way, sent.data, (int64_t)sent.bytes, received.data,
+                      (int64_t)received.bytes, 1);
+    else
         vf_copy(t->device, received.data, sent.data, received.bytes);
-        return;
-    }
-    const vf_label_args *slab = &t->field.clusters;
-    const int to = way > 0 ? slab->next_rank : slab->previous_rank;
-    const int from = way > 0 ? slab->previous_rank : slab->next_rank;
-    vf_route *route = &t->route;
-    for (int r = 0; r <= t->ranks.size; r++) {
-        route->send_offsets[r] = to >= 0 && r > to ? (int64_t)sent.bytes : 0;
-        route->receive_offsets[r] = from >= 0 && r > from ? (int64_t)received.bytes : 0;
-    }
-    vf_swap_items(&t->ranks, sent.data, route->send_offsets, received.data, route->receive_offsets,
-                  1);
 }
 
 /* A thin slab passes on what it has just been given. */
