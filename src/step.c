@@ -174,6 +174,8 @@ static bool replay(vf_tracker *t)
     const vf_counts *counts = t->host_counts;
     if (device->status != VF_OK || !vf_rooms_suffice(&t->tallies, counts) || is_eventful(counts))
         return false;
+    /* What else the stages note on the host was kept from when they were recorded. */
+    t->tallies.counts = t->now->counts;
     t->now->own = t->now->held = vf_up_to(counts->tally[VF_DROPLETS]);
     t->now->link_ends = vf_up_to(counts->tally[VF_LINK_ENDS]);
     t->now->total = t->now->own.bound;
