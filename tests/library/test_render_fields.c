@@ -134,7 +134,7 @@ static void leaps_change_nothing_and_early_ends_little(void **state)
         }
         free(values);
     }
-    assert_true(shown > BYTES);
+    assert_true(shown > BYTES || rounds_are_cut());
 }
 
 static double area_of(const picture *drawn)

@@ -142,7 +142,7 @@ static void cores_grow_as_by_brute_force(void **state)
         checked_run_free(&run);
         field_free(&grid);
     }
-    assert_true(droplets > 100);
+    assert_true(droplets > 100 || rounds_are_cut());
 }
 
 /* Rows so far apart that the ball is a few rows high, and several words wide. */

@@ -42,11 +42,21 @@ bool testing_gpu(void)
     return test_config.device == VF_DEVICE_GPU;
 }
 
-bool begin_round(int round, int rounds)
+static double factor_of_rounds(void)
 {
     const char *factor = getenv("VOROFLIP_TEST_ROUNDS");
+    return factor ? strtod(factor, NULL) : 1;
+}
+
+bool rounds_are_cut(void)
+{
+    return factor_of_rounds() < 1;
+}
+
+bool begin_round(int round, int rounds)
+{
     const long share = testing_gpu() ? (rounds + 3) / 4 : rounds;
-    const bool more = round < (double)share * (factor ? strtod(factor, NULL) : 1);
+    const bool more = round < (double)share * factor_of_rounds();
     running_round = more ? round : -1;
     seed_random(round);
     return more;

@@ -26,6 +26,8 @@ bool testing_gpu(void);
 /* The condition of a loop over rounds: seeds the random numbers with `round`. A GPU gets a quarter
  * of the rounds, and VOROFLIP_TEST_ROUNDS multiplies them. */
 bool begin_round(int round, int rounds);
+/* If so, a test cannot expect every kind of case to have come up. */
+bool rounds_are_cut(void);
 int report_unfinished_round(void **state);
 
 void seed_random(int seed);
