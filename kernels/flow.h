@@ -28,6 +28,7 @@ typedef struct {
 } vf_course;
 
 typedef enum {
+    VF_GROW_AS_PROBED, /* surely, and only to what the droplet's own probe found */
     VF_GROW_SURELY,    /* from two settled neighbours */
     VF_GROW_BOLDLY,    /* from one */
     VF_GROW_INTO_GAPS, /* among mostly settled neighbours, by less strict tests */

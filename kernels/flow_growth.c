@@ -89,8 +89,8 @@ VF_INLINE bool could_become(const vf_flow_args *a, const star *s, uint32_t slot,
 
 VF_INLINE bool may_grow(vf_growth growth, census c)
 {
-    if (growth == VF_GROW_SURELY || growth == VF_GROW_BOLDLY)
-        return c.settled > (growth == VF_GROW_SURELY);
+    if (growth <= VF_GROW_BOLDLY)
+        return c.settled > (growth != VF_GROW_BOLDLY);
     if (growth == VF_GROW_INTO_GAPS)
         return c.settled > 0 && 2 * c.settled >= c.count;
     return growth == VF_GROW_NO_MORE || c.settled == 0;
@@ -108,6 +108,12 @@ VF_INLINE double least_rival_cost(const vf_flow_args *a, const star *s, const pr
                 least, fit_cost(a, p, gap2(rival->way, choice->way), rival->slot, choice->slot));
     }
     return least;
+}
+
+VF_INLINE bool is_as_probed(const vf_flow_args *a, uint32_t slot)
+{
+    return a->probes[slot].state == VF_COURSE_PROPOSED &&
+           a->probes[slot].choices[0] == a->proposals[slot].choices[0];
 }
 
 /* In a crystal, growth would run on across a line of slip, though every match beyond it is wrong.
@@ -183,6 +189,8 @@ VF_INLINE void propose_growth(const vf_flow_args *a, int64_t index, int lanes)
     vf_grounds *grounds = &a->grounds[index];
     if (!still_stand(a, grounds, neighbours.settled))
         *grounds = weigh_choices(a, slot, neighbours.settled);
+    if (a->growth == VF_GROW_AS_PROBED && !is_as_probed(a, slot))
+        return;
     if (a->growth == VF_GROW_INTO_GAPS ? grounds->fills_gap : grounds->sure)
         a->proposals[slot].state = VF_COURSE_PROPOSED;
 }

@@ -19,6 +19,15 @@ static void grow(vf_flow_job *j, vf_growth least_sure)
         growth = grow_once(j, growth) ? VF_GROW_SURELY : growth + 1;
 }
 
+/* Brings growth up to a line of slip from both sides. Otherwise the side that came first would be
+ * the only witness for droplets just across it. */
+static void grow_as_probed(vf_flow_job *j)
+{
+    const int64_t kept_rounds = j->rounds_left / 2;
+    while (j->rounds_left > kept_rounds && grow_once(j, VF_GROW_AS_PROBED))
+        j->rounds_left--;
+}
+
 static vf_flow_sums propose_seeds(vf_flow_job *j, double bound)
 {
     j->held.seed_bound = bound;
@@ -64,6 +73,8 @@ static bool grow_from_seeds(vf_flow_job *j)
     const vf_flow_sums best = propose_seeds(j, bound);
     j->held.tolerance = fmax(4, 6 * (double)best.mismatches / 16 / (double)VF_MAX(best.count, 1));
     vf_settle_proposals(j);
+    if (!j->own.trusts_nearest)
+        grow_as_probed(j);
     grow(j, VF_GROW_BOLDLY);
     /* Chance gives a star about 10 for each of its droplets. */
     const bool surely_good = least < (j->t->config.dim == 2 ? 5e4 : 5e8);

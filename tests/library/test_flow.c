@@ -136,6 +136,18 @@ static void fast_foams(void **state)
         }
 }
 
+/* The disc fills the box, so its rim slides past its own images. */
+static void a_line_of_slip_swaps_no_droplets(void **state)
+{
+    for (int seed = 8; seed <= 11; seed += 3)
+        follow_fast_foam(&(vf_foam_config){.dim = 2,
+                                           .size = {1020, 1020},
+                                           .spacing = 12,
+                                           .seed = (uint64_t)seed,
+                                           .flow = VF_FLOW_ROTATE,
+                                           .move = 2.4});
+}
+
 static void a_dense_lattice_that_drifts(void **state)
 {
     cloud frames[2] = {{.dim = 2, .box = cube_box(2, VF_AXIS_PERIODIC, 0, 100)}};
@@ -247,6 +259,7 @@ int run_flow_tests(void)
     const struct CMUnitTest flow[] = {TEST(droplets_keep_their_tracks_over_long_moves),
                                       TEST(points_keep_their_tracks_over_long_moves),
                                       TEST(fast_foams),
+                                      TEST(a_line_of_slip_swaps_no_droplets),
                                       TEST(a_dense_lattice_that_drifts),
                                       TEST(the_closest_pair_is_not_taken_first),
                                       TEST(a_tie_is_not_guessed),
