@@ -9,6 +9,7 @@
 #SBATCH --time=00:30:00
 set -euo pipefail
 
+export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix} # srun's own default cannot start Open MPI
 counts=()
 for ((count = 1; count <= SLURM_JOB_NUM_NODES * SLURM_NTASKS_PER_NODE; count *= 2)); do
     counts+=("$count")

@@ -14,8 +14,9 @@
 #SBATCH --signal=B:USR1@180
 set -euo pipefail
 
-# Every rank sees all the GPUs of its node, as NCCL needs, and takes that of its local rank.
+export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix} # srun's own default cannot start Open MPI
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK
+# Every rank sees all the GPUs of its node, as NCCL needs, and takes that of its local rank.
 srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
     "${VOROFLIP:-build/voroflip}" track --device gpu --resume "$@" &
 launcher=$!

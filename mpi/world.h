@@ -4,7 +4,7 @@
 
 #include "voroflip.h"
 
-/** The rank that a launcher gave this process, or NULL if it was started by hand. */
+/** The rank that a launcher gave this process, or NULL if it needs no MPI. */
 const char *vf_launcher_rank(void);
 
 /** False if a launcher made this process a rank other than 0. Works before vf_world_start. */

@@ -64,3 +64,21 @@ def test_one_answer(tool, scene):
         assert run.settings["threshold"] == alone.settings["threshold"]
         assert run.stdout.count("ranks:") == 1
     assert not list(tool.folder.glob("*.h5.*"))
+
+
+@pytest.mark.parametrize(
+    "plugin",
+    [
+        {},
+        {"PMIX_RANK": "0", "PMIX_NAMESPACE": "slurm.pmix.8.0"},
+        {"PMI_RANK": "0", "PMI_SIZE": "1"},
+    ],
+)
+def test_a_lone_slurm_task_needs_no_mpi(tool, monkeypatch, plugin):
+    """What srun sets, by its --mpi option. Open MPI aborts if it is started here."""
+    words = ragged_clusters_near_percolation(tool)
+    by_hand = tool.track(*words, output="by_hand.h5")
+    step = {"JOBID": "8", "STEP_ID": "0", "NODELIST": "n1", "PROCID": "0", "STEP_NUM_TASKS": "1"}
+    for name, value in ({f"SLURM_{name}": value for name, value in step.items()} | plugin).items():
+        monkeypatch.setenv(name, value)
+    tool.track(*words).assert_identical(by_hand)

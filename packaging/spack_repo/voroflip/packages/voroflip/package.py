@@ -45,7 +45,6 @@ class Voroflip(CMakePackage, CudaPackage):
         depends_on("libdeflate")
         depends_on("lz4")
         depends_on("xz")
-        depends_on("libinih")
 
     def cmake_args(self) -> list[str]:
         arguments = [
