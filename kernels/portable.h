@@ -15,7 +15,6 @@
 /* Left alone, nvcc unrolls short loops until a star no longer fits the instruction cache. */
 #define VF_ROLLED _Pragma("unroll 1")
 #define VF_BY_FOURS _Pragma("unroll 4")
-#define VF_VECTOR_FLOATS 4
 #define VF_VECTOR_LOOP(clauses) VF_BY_FOURS
 #define VF_BEGIN_C extern "C" {
 #define VF_END_C }
@@ -34,7 +33,6 @@
 #define VF_UNROLL _Pragma("GCC unroll 10")
 #define VF_ROLLED
 #define VF_BY_FOURS
-#define VF_VECTOR_FLOATS 8
 #define VF_PRAGMA(words) _Pragma(#words)
 #define VF_VECTOR_LOOP(clauses) VF_PRAGMA(omp simd clauses)
 #define VF_BEGIN_C

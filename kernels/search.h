@@ -10,6 +10,9 @@ typedef struct {
     uint32_t *slots;
 } vf_cloud;
 
+/* So many points past the end of the bins' cloud may be read, and ignored. */
+enum { VF_CLOUD_SLACK = 8 };
+
 typedef struct {
     vf_cloud cloud;
     uint32_t *starts;

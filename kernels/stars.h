@@ -15,6 +15,8 @@ enum { VF_ROW_LANES = VF_ON_GPU(4) }; /* that go along a row of links together *
 
 /* Threads of a GPU that wrap one cell. In 3D one thread's spokes would not fit fast memory. */
 #define VF_WRAP_LANES(dim) ((dim) == 2 ? 1 : 8)
+/* Cells that a thread of a CPU wraps in step, in the lanes of its vectors. */
+#define VF_WRAP_PACK(dim) ((dim) == 2 ? 16 : 8)
 
 /* Bits that are set at fluid sites, for the layers round a rank's slab. */
 typedef struct {

@@ -84,7 +84,8 @@ void vf_build_bins(vf_tracker *t, vf_state *state)
     vf_bins *bins = &state->search.bins;
     *bins = plan_bins(state, state == t->now ? t->expected : state->total);
     const int64_t cells = (int64_t)bins->layers * bins->size[0] * (dim == 3 ? bins->size[1] : 1);
-    bins->cloud.at = VF_RESERVE(device, &state->buffers.bin_points, double, dim *count);
+    bins->cloud.at =
+        VF_RESERVE(device, &state->buffers.bin_points, double, (count + VF_CLOUD_SLACK) * dim);
     bins->cloud.slots = VF_RESERVE(device, &state->buffers.bin_slots, uint32_t, count);
     bins->starts = VF_RESERVE(device, &state->buffers.bin_starts, uint32_t, cells);
     vf_search_args args = {.search = state->search,

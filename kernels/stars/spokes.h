@@ -7,11 +7,23 @@
 
 #include "queue.h"
 
-enum { LANES = VF_ON_GPU(VF_WRAP_LANES(DIM)), CELLS = VF_WARP / LANES };
+/* Cells go in step: on a GPU those of a warp, and on a CPU the members of one thread's pack. */
+enum {
+    LANES = VF_ON_GPU(VF_WRAP_LANES(DIM)),
+    PACK = VF_GPU_OR_CPU(1, VF_WRAP_PACK(DIM)),
+    CELLS = VF_WARP / LANES * PACK
+};
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): m is declared here */
+#define EACH_MEMBER(m) for (int m = 0; m < PACK; m++)
+/* The same, as vector operations. */
+#define ALL_MEMBERS(m)                                                                             \
+    VF_VECTOR_LOOP(simdlen(8))                                                                     \
+    EACH_MEMBER (m)
 
 /* Spokes are tried a batch at a time, and the last is filled up with some of no length. */
 enum {
-    BATCH = LANES > 1 ? LANES : VF_VECTOR_FLOATS,
+    BATCH = LANES > 1 ? LANES : VF_ON_GPU(4),
     SPOKE_ROOM = DIM == 2 ? VF_GPU_OR_CPU(44, 64) : VF_GPU_OR_CPU(128, 120)
 };
 
@@ -20,14 +32,14 @@ typedef struct {
     uint32_t point;
 } spoke;
 
-/* Those of a warp's cells are interleaved, so that no two threads wait for one bank. */
-enum { STORE_ROOM = SPOKE_ROOM * CELLS + VF_WARP };
+/* Those of cells in step are interleaved, so that one load serves them all. */
+enum { STORE_ROOM = (SPOKE_ROOM + VF_GPU_OR_CPU(LANES, VF_CLOUD_SLACK)) * CELLS };
 typedef struct VF_ALIGNED(32) {
     float at[DIM * STORE_ROOM];
     uint32_t points[STORE_ROOM];
 } spoke_store;
 
-/* A GPU loads a pair of floats at once, and a CPU the same coordinate of several spokes. */
+/* A GPU loads a pair of floats at once, and a CPU the same coordinate for several cells. */
 VF_INLINE int place_in_store(int at, int axis)
 {
     return VF_GPU_OR_CPU(DIM == 2, false) ? 2 * at + axis : axis * STORE_ROOM + at;
@@ -39,14 +51,14 @@ typedef struct {
     bool has_seams;
 } scope;
 
-VF_INLINE int cell_in_warp(void)
+VF_INLINE int cell_in_step(int m)
 {
-    return vf_lane(VF_WARP) / LANES;
+    return vf_lane(VF_WARP) / LANES * PACK + m;
 }
 
-VF_INLINE int stored_at(int which)
+VF_INLINE int stored_at(int m, int which)
 {
-    return (which & -LANES) * CELLS + cell_in_warp() * LANES + (which & (LANES - 1));
+    return (which & -LANES) * CELLS + cell_in_step(m) * LANES + (which & (LANES - 1));
 }
 
 VF_INLINE spoke load_spoke(const spoke_store *store, int at)
@@ -75,33 +87,55 @@ VF_INLINE float rough_dot(const float a[3], const float b[3])
     return DIM == 2 ? flat : fmaf(a[2], b[2], flat);
 }
 
-VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint32_t shift,
-                          const double scale[3], spoke_store *store, int *count)
+enum { LOADS = VF_GPU_OR_CPU(DIM == 2 ? 4 : 2, VF_CLOUD_SLACK) }; /* in flight at once */
+
+typedef struct {
+    float at[DIM][LOADS];
+    int wanted[LOADS];
+} candidates;
+
+/* A CPU reads on past the end of a stretch, which keeps its loads consecutive. */
+VF_INLINE void look_at(const site *s, uint32_t first, int i, uint32_t end, uint32_t own,
+                       uint32_t shift, const double scale[3], candidates *seen)
 {
-    enum { AT_ONCE = VF_ON_GPU(DIM == 2 ? 4 : 2) }; /* loads in flight */
+    const uint32_t point = first + (uint32_t)(i * LANES);
+    double other[3];
+    float at[3] = {0, 0, 0};
+    if (PACK > 1)
+        vf_load_point(s->points + (size_t)first * DIM, DIM, (size_t)i, other);
+    else
+        load_own_point(s->points, point < end ? point : own, other);
+    VF_EACH_AXIS (k, DIM)
+        seen->at[k][i] = at[k] =
+            (float)(scale[k] * (shift == VF_NO_SHIFT
+                                    ? other[k] - s->own[k]
+                                    : shifted_gap(s->space, s->own[k], other[k], shift, k)));
+    seen->wanted[i] =
+        (point < end) & (rough_dot(at, at) < 1) & ((point != own) | (shift != VF_NO_SHIFT));
+}
+
+VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint32_t shift,
+                          const double scale[3], spoke_store *store, int m, int *count)
+{
     VF_ROLLED
-    for (uint32_t first = stretch.begin; vf_any_goes_on(LANES, first < stretch.end);
-         first += AT_ONCE * LANES) {
-        double others[AT_ONCE][3];
+    for (uint32_t begin = stretch.begin; vf_any_goes_on(LANES, begin < stretch.end);
+         begin += LOADS * LANES) {
+        const uint32_t first = begin + (uint32_t)vf_lane(LANES);
+        candidates seen;
+        VF_VECTOR_LOOP(simdlen(LOADS))
+        for (int i = 0; i < LOADS; i++)
+            look_at(s, first, i, stretch.end, own, shift, scale, &seen);
+        /* A store costs a CPU less than a branch that it cannot predict. */
+        if (PACK > 1 && *count > SPOKE_ROOM)
+            return;
         VF_UNROLL
-        for (int i = 0; i < AT_ONCE; i++) {
-            const uint32_t point = first + (uint32_t)(i * LANES + vf_lane(LANES));
-            load_own_point(s->points, point < stretch.end ? point : own, others[i]);
-        }
-        VF_UNROLL
-        for (int i = 0; i < AT_ONCE; i++) {
-            spoke found = {{0, 0, 0}, first + (uint32_t)(i * LANES + vf_lane(LANES))};
+        for (int i = 0; i < LOADS; i++) {
+            spoke found = {{0, 0, 0}, first + (uint32_t)(i * LANES)};
             VF_EACH_AXIS (k, DIM)
-                found.at[k] = (float)(scale[k] * (shift == VF_NO_SHIFT
-                                                      ? others[i][k] - s->own[k]
-                                                      : shifted_gap(s->space, s->own[k],
-                                                                    others[i][k], shift, k)));
-            const bool wanted = (found.point < stretch.end) & (rough_dot(found.at, found.at) < 1) &
-                                (found.point != own || shift != VF_NO_SHIFT);
-            const int which = vf_append(LANES, count, wanted);
-            /* A store costs a CPU less than a branch that it cannot predict. */
-            if (VF_GPU_OR_CPU(wanted && which < SPOKE_ROOM, true))
-                store_spoke(store, stored_at(VF_MIN(which, SPOKE_ROOM)), found);
+                found.at[k] = seen.at[k][i];
+            const int which = vf_append(LANES, count, seen.wanted[i]);
+            if (PACK > 1 || (seen.wanted[i] && which < SPOKE_ROOM))
+                store_spoke(store, stored_at(m, which), found);
         }
     }
 }
@@ -109,7 +143,7 @@ VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint3
 /* Stores the spokes to all points in the ball. Returns their number, or 0 if they are too many.
  */
 VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, scope *within,
-                          bool busy, spoke_store *store)
+                          bool busy, spoke_store *store, int m)
 {
     const double radius = within->radius;
     const double low[3] = {-radius, -radius, -radius}, high[3] = {radius, radius, radius};
@@ -134,15 +168,15 @@ VF_INLINE int find_spokes(const vf_bins *bins, const site *s, uint32_t own, scop
             stretch.end = more && busy ? stretch.end : stretch.begin;
             more = more && busy && vf_next_in_bins(bins, DIM, &ball, &next);
             if (shifted)
-                add_spokes(s, stretch, own, view.shift, scale, store, &count);
+                add_spokes(s, stretch, own, view.shift, scale, store, m, &count);
             else /* the same, compiled without the seams */
-                add_spokes(s, stretch, own, VF_NO_SHIFT, scale, store, &count);
+                add_spokes(s, stretch, own, VF_NO_SHIFT, scale, store, m, &count);
         }
     }
     count = count > SPOKE_ROOM || seen > MOST_POINTS_SEEN ? 0 : count;
     const spoke nothing = {{0, 0, 0}, 0};
     for (int which = count + vf_lane(LANES); which < padded_count(count); which += LANES)
-        store_spoke(store, stored_at(which), nothing);
+        store_spoke(store, stored_at(m, which), nothing);
     vf_meet(LANES);
     return count;
 }

@@ -33,60 +33,92 @@ VF_INLINE bool looks_random(const site *s, uint32_t own, double spacing)
                           0.25 * spacing * spacing;
 }
 
-/* Wraps the cell of the point at `own`, unless the spacing is 0. Returns what was searched. */
-VF_INLINE scope wrap_point(const vf_search *search, uint32_t own, double spacing, int round,
-                           workspace *space, wrapping *done)
+VF_INLINE site site_in_bins(const vf_search *search, uint32_t own)
 {
     site s = site_among(&search->space, search->bins.cloud.at);
     vf_load_point(s.points, DIM, own, s.own);
-    scope searched = {0, false};
-    done->outcome = spacing > 0 ? TOO_WIDE : IN_DOUBT;
-    VF_ROLLED
-    for (; round < 2 && vf_any_in_warp(done->outcome == TOO_WIDE); round++) {
-        scope ball = {radius_of_round(round) * spacing, false};
-        const bool busy = done->outcome == TOO_WIDE && is_clear_of_walls(&s, ball.radius / 2);
-        vf_gather_warp();
-        const int count = find_spokes(&search->bins, &s, own, &ball, busy, &space->spokes);
-        vf_gather_warp();
-        const wrapping tried = wrap(space, count);
-        if (busy) {
-            *done = tried;
-            searched = ball;
-        }
-    }
-    return searched;
+    return s;
 }
 
-VF_INLINE void copy_cell(const workspace *space, const wrapping *w, scope ball, cell *c)
+/* Points by their place in the bins, each with the spacing round it, or 0 to leave it out. */
+typedef struct {
+    uint32_t own[PACK];
+    double spacing[PACK];
+} pack;
+
+/* What wrapping tells of a cell, besides its workspace. */
+typedef struct {
+    bool is_wrapped;
+    int neighbours, corners;
+    float reach2;
+    scope ball;
+} result;
+
+VF_INLINE void wrap_pack(const vf_search *search, const pack *points, int round, workspace *space,
+                         result results[PACK])
+{
+    wrapping w;
+    EACH_MEMBER (m) {
+        const scope nothing = {0, false};
+        results[m].ball = nothing;
+        start_over(&w, m, 0);
+        w.outcome[m] = points->spacing[m] > 0 ? TOO_WIDE : IN_DOUBT;
+    }
+    VF_ROLLED
+    for (; round < 2 && any_is(&w, TOO_WIDE); round++) {
+        EACH_MEMBER (m) {
+            const site s = site_in_bins(search, points->own[m]);
+            scope ball = {radius_of_round(round) * points->spacing[m], false};
+            const bool busy = w.outcome[m] == TOO_WIDE && is_clear_of_walls(&s, ball.radius / 2);
+            vf_gather_warp();
+            const int count =
+                find_spokes(&search->bins, &s, points->own[m], &ball, busy, &space->spokes, m);
+            vf_gather_warp();
+            if (busy) {
+                results[m].ball = ball;
+                start_over(&w, m, count);
+            }
+        }
+        wrap(space, &w);
+    }
+    EACH_MEMBER (m) {
+        const result done = {w.outcome[m] == WRAPPED, w.neighbours[m], w.corners[m], w.reach2[m],
+                             results[m].ball};
+        results[m] = done;
+    }
+}
+
+VF_INLINE void copy_cell(const workspace *space, int m, const result *w, cell *c)
 {
     c->plane_count = w->neighbours;
     c->vertex_count = w->corners;
     VF_ROLLED
     for (int f = 0; f < w->neighbours; f++)
-        c->planes[f] = name_of_spoke(&c->site, ball, load_spoke(&space->spokes, stored_at(f)));
+        c->planes[f] =
+            name_of_spoke(&c->site, w->ball, load_spoke(&space->spokes, stored_at(m, f)));
     VF_ROLLED
     for (int v = 0; v < w->corners; v++) {
         if (DIM == 2) {
             const corner between = {{(plane_id)v, (plane_id)(v + 1 < w->corners ? v + 1 : 0)}};
             c->corners[v] = between;
         } else {
-            c->corners[v] = space->corners[v][cell_in_warp()];
+            c->corners[v] = space->corners[v][cell_in_step(m)];
         }
     }
 }
 
-VF_INLINE uint64_t link_in_spoke(const spoke_store *spokes, int which)
+VF_INLINE uint64_t link_in_spoke(const spoke_store *spokes, int m, int which)
 {
     uint32_t shift;
-    memcpy(&shift, &spokes->at[place_in_store(stored_at(which), 0)], sizeof shift);
-    return vf_link(spokes->points[stored_at(which)], shift);
+    memcpy(&shift, &spokes->at[place_in_store(stored_at(m, which), 0)], sizeof shift);
+    return vf_link(spokes->points[stored_at(m, which)], shift);
 }
 
 /* A row that is only links needs no cell. Each link takes the place of its spoke. */
-VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *spokes, int count,
-                           scope ball, uint32_t slot)
+VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *spokes, int m,
+                           int count, scope ball, uint32_t slot)
 {
-    enum { AT_ONCE = 4 };
+    enum { AT_ONCE = VF_GPU_OR_CPU(4, 8) };
     size_t at;
     const bool has_room = claim_room(a, slot, (uint32_t)count, &at);
     VF_ROLLED
@@ -94,14 +126,14 @@ VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *sp
         plane_name names[AT_ONCE];
         VF_UNROLL
         for (int f = 0; f < AT_ONCE; f++) {
-            names[f] = name_of_spoke(&c->site, ball,
-                                     load_spoke(spokes, stored_at(VF_MIN(first + f, count - 1))));
+            names[f] = name_of_spoke(
+                &c->site, ball, load_spoke(spokes, stored_at(m, VF_MIN(first + f, count - 1))));
             names[f].point = c->slots[names[f].point];
         }
         VF_UNROLL
         for (int f = 0; f < AT_ONCE; f++) {
-            spokes->points[stored_at(first + f)] = names[f].point;
-            memcpy(&spokes->at[place_in_store(stored_at(first + f), 0)], &names[f].code,
+            spokes->points[stored_at(m, first + f)] = names[f].point;
+            memcpy(&spokes->at[place_in_store(stored_at(m, first + f), 0)], &names[f].code,
                    sizeof names[f].code);
         }
     }
@@ -111,10 +143,10 @@ VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *sp
         uint32_t ranks[AT_ONCE] = {0};
         VF_UNROLL
         for (int f = 0; f < AT_ONCE; f++)
-            links[f] = link_in_spoke(spokes, first + f);
+            links[f] = link_in_spoke(spokes, m, first + f);
         VF_ROLLED
         for (int other = 0; other < count; other++) {
-            const uint64_t link = link_in_spoke(spokes, other);
+            const uint64_t link = link_in_spoke(spokes, m, other);
             VF_UNROLL
             for (int f = 0; f < AT_ONCE; f++)
                 ranks[f] += link < links[f];
@@ -126,63 +158,85 @@ VF_INLINE void write_links(const vf_star_args *a, const cell *c, spoke_store *sp
     }
 }
 
+/* Returns false to leave the cell to the next pass. With several lanes it is already in `c`. */
+VF_INLINE bool write_wrapped(const vf_star_args *a, workspace *space, int m, const result *done,
+                             uint32_t own, cell *c)
+{
+    const vf_search *search = &a->search;
+    const double width = done->ball.radius * sqrtf(done->reach2), height = c->site.own[DIM - 1];
+    const double reach = width * search->space.per_spacing[DIM - 1];
+    if ((search->slab.split &&
+         !vf_depend_on(&search->slab, a->counts, height - reach, height + reach)) ||
+        (a->mask.fluid && !is_all_fluid(a, own, width / 2)))
+        return false;
+    const uint32_t slot = c->slots[own];
+    if (LANES == 1 && VF_WANTS_ONLY_LINKS(a)) {
+        write_links(a, c, &space->spokes, m, done->neighbours, done->ball, slot);
+        if (a->short_lengths)
+            a->short_lengths[slot] = (uint8_t)done->neighbours;
+        else
+            vf_set_inner_star(a, slot, (uint32_t)done->neighbours);
+        return true;
+    }
+    if (LANES == 1)
+        copy_cell(space, m, done, c);
+    vf_set_inner_star(a, slot, 0);
+    sort_faces(c);
+    return write_row(a, c, 0, slot, false);
+}
+
 VF_INLINE void wrap_stars(const vf_star_args *a, int64_t thread)
 {
     VF_SHARED workspace space;
     const vf_search *search = &a->search;
     const vf_cloud *cloud = &search->bins.cloud;
-    const int turns = LANES == 1 ? 1 : a->turns;
-    const int64_t index = thread / LANES * turns + vf_lane(LANES), count = vf_count_of(a->held);
-    const bool exists = index < count && vf_lane(LANES) < turns;
-    if (!vf_any_in_warp(exists))
+    const int turns = LANES == 1 ? PACK : a->turns;
+    const int64_t first = thread / LANES * turns + vf_lane(LANES), count = vf_count_of(a->held);
+    const int members = vf_lane(LANES) < turns ? (int)VF_MIN(count - first, (int64_t)PACK) : 0;
+    if (!vf_any_in_warp(members > 0))
         return;
-    const uint32_t own = (uint32_t)VF_MIN(index, count - 1), slot = cloud->slots[own];
-    DECLARE_SMALL_CELL(c, a, cloud);
-    vf_load_point(cloud->at, DIM, own, c.site.own);
-    const double height = c.site.own[DIM - 1];
-    double spacing = vf_spacing_in_bins(&search->bins, DIM, c.site.own);
-    const int round = vf_any_in_warp(looks_random(&c.site, own, spacing));
-    if (!exists || !vf_in_slab(&search->slab, height) || !suits_floats(spacing) ||
-        spacing <= 0x1p24 * search->space.rounding)
-        spacing = 0;
+    pack mine;
+    bool random = false;
+    EACH_MEMBER (m) {
+        mine.own[m] = (uint32_t)VF_MIN(first + m, count - 1);
+        const site s = site_in_bins(search, mine.own[m]);
+        const double spacing = vf_spacing_in_bins(&search->bins, DIM, s.own);
+        const bool suits = m < members && vf_in_slab(&search->slab, s.own[DIM - 1]) &&
+                           suits_floats(spacing) && spacing > 0x1p24 * search->space.rounding;
+        random |= looks_random(&s, mine.own[m], spacing);
+        mine.spacing[m] = suits ? spacing : 0;
+    }
+    const int round = vf_any_in_warp(random);
 
     /* Lanes wrap each other's cells in turn, and then each writes its own. */
-    const bool only_links = LANES == 1 && VF_WANTS_ONLY_LINKS(a);
-    wrapping mine = {IN_DOUBT, 0, 0, 0};
-    scope ball = {0, false};
+    DECLARE_SMALL_CELL(c, a, cloud);
+    vf_load_point(cloud->at, DIM, mine.own[0], c.site.own);
+    result results[PACK];
+    if (LANES == 1)
+        wrap_pack(search, &mine, round, &space, results);
+    else
+        results[0].is_wrapped = false;
     VF_ROLLED
-    for (int turn = 0; turn < turns; turn++) {
-        wrapping done = {IN_DOUBT, 0, 0, 0};
-        const scope searched = wrap_point(search, VF_FROM_LANE(LANES, own, turn),
-                                          VF_FROM_LANE(LANES, spacing, turn), round, &space, &done);
+    for (int turn = 0; LANES > 1 && turn < turns; turn++) {
+        const pack theirs = {{VF_FROM_LANE(LANES, mine.own[0], turn)},
+                             {VF_FROM_LANE(LANES, mine.spacing[0], turn)}};
+        result done[PACK];
+        wrap_pack(search, &theirs, round, &space, done);
         if (turn != vf_lane(LANES))
             continue;
-        mine = done;
-        ball = searched;
-        if (mine.outcome == WRAPPED && !only_links)
-            copy_cell(&space, &mine, ball, &c);
+        results[0] = done[0];
+        if (results[0].is_wrapped)
+            copy_cell(&space, 0, results, &c);
     }
     vf_gather_warp();
 
-    const double width = ball.radius * sqrtf(mine.reach2);
-    const double reach = width * search->space.per_spacing[DIM - 1];
-    bool written = mine.outcome == WRAPPED &&
-                   (!search->slab.split ||
-                    vf_depend_on(&search->slab, a->counts, height - reach, height + reach)) &&
-                   (!a->mask.fluid || is_all_fluid(a, own, width / 2));
-    if (written && only_links) {
-        write_links(a, &c, &space.spokes, mine.neighbours, ball, slot);
-        if (a->short_lengths)
-            a->short_lengths[slot] = (uint8_t)mine.neighbours;
-        else
-            vf_set_inner_star(a, slot, (uint32_t)mine.neighbours);
-    } else if (written) {
-        vf_set_inner_star(a, slot, 0);
-        sort_faces(&c);
-        written = write_row(a, &c, 0, slot, false);
+    EACH_MEMBER (m) {
+        if (m > 0)
+            vf_load_point(cloud->at, DIM, mine.own[m], c.site.own);
+        if (m < members &&
+            !(results[m].is_wrapped && write_wrapped(a, &space, m, &results[m], mine.own[m], &c)))
+            a->unwrapped[vf_claim(a->counts, VF_UNWRAPPED, 1)] = mine.own[m];
     }
-    if (exists && !written)
-        a->unwrapped[vf_claim(a->counts, VF_UNWRAPPED, 1)] = own;
 }
 
 #endif
