@@ -21,6 +21,18 @@
 #define VF_KERNEL_IN_WARPS(name, body, type, grain)                                                \
     VF_LAUNCHER(name, body, type, grain, 1, VF_WHOLE)
 
+/* A CPU gets a second copy of the body, for arguments that are plain(args). Its compiler drops from
+ * that all which such arguments cannot need. */
+#define VF_KERNEL_WITH_PLAIN(name, type, grain, plain)                                             \
+    VF_INLINE void vf_by_case_##name(const type *args, int64_t index)                              \
+    {                                                                                              \
+        if (VF_GPU_OR_CPU(false, true) && plain(args)) /* NOLINT(bugprone-branch-clone) */         \
+            name(args, index);                                                                     \
+        else                                                                                       \
+            name(args, index);                                                                     \
+    }                                                                                              \
+    VF_KERNEL_AS(name, vf_by_case_##name, type, grain)
+
 /* VF_SPARSE_KERNEL(name, type, grain, wanted) runs the indices that wanted(args, index) picks. A
  * warp picks from a lot of them first, so that its threads are all busy. It may ask twice about
  * one. */

@@ -66,6 +66,12 @@ VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moment
     return cut ? VF_CUT : 0;
 }
 
+VF_INLINE bool is_plain_2d(const vf_label_args *a)
+{
+    return a->sites.lattice.dim == 2 && a->sums.terms == vf_term_count(2) && !a->sums.high &&
+           !a->sites.lattice.starts;
+}
+
 /* Roots go first and store, which spares most small droplets any atomic. The others are listed,
  * so that warps are full when their turn comes. */
 VF_INLINE void sum_root_strands(const vf_label_args *a, int64_t strand)
@@ -80,7 +86,7 @@ VF_INLINE void sum_root_strands(const vf_label_args *a, int64_t strand)
     a->seams.node_of[cluster] = VF_NONE;
     vf_store_sums(&a->sums, cluster, &moments);
 }
-VF_KERNEL(sum_root_strands, vf_label_args, VF_HEAVY)
+VF_KERNEL_WITH_PLAIN(sum_root_strands, vf_label_args, VF_HEAVY, is_plain_2d)
 
 VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
 {
@@ -93,7 +99,7 @@ VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
     if (marks)
         vf_atomic_or(&a->marks[cluster], marks);
 }
-VF_KERNEL(sum_other_strands, vf_label_args, VF_HEAVY)
+VF_KERNEL_WITH_PLAIN(sum_other_strands, vf_label_args, VF_HEAVY, is_plain_2d)
 
 VF_INLINE void choose_droplets(const vf_label_args *a, int64_t cluster)
 {
@@ -152,4 +158,4 @@ VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
     vf_store_point(a->centres, dim, droplet, centre);
     store_shape(&m, dim, a->bodies.shape + droplet * (size_t)(dim * (dim + 1) / 2));
 }
-VF_KERNEL(measure_droplets, vf_label_args, VF_HEAVY)
+VF_KERNEL_WITH_PLAIN(measure_droplets, vf_label_args, VF_HEAVY, is_plain_2d)
