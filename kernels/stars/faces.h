@@ -28,9 +28,12 @@ VF_OUTLINE bool cut_again_in_order(cell c)
 VF_INLINE int go_round(const cell *c, plane_id face)
 {
     int count = 0;
-    for (int v = 0; v < c->vertex_count; v++)
-        if (has_plane(c->corners[v], face))
-            c->hits[count++] = (plane_id)v;
+    for (int v = 0; v < c->vertex_count; v++) {
+        const bool on_face = has_plane(c->corners[v], face);
+        if (VF_GPU_OR_CPU(on_face, true))
+            c->hits[count] = (plane_id)v;
+        count += on_face;
+    }
     plane_id wanted = 0;
     for (int i = 0; i < count; i++) {
         /* The first is the one with the lowest plane; each later one follows by its edge. */
@@ -74,8 +77,10 @@ VF_INLINE bool meets_fluid(const vf_star_args *a, const cell *c, int count,
     return false;
 }
 
-/* Returns the length or area of a face, and tells whether a mask leaves any of it open. */
-VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool masked, bool *open)
+/* Returns the length or area of a face, and tells whether a mask leaves any of it open. `known` has
+ * the places of the corners, or is NULL. */
+VF_INLINE double survey_face(const vf_star_args *a, cell *c, const place *known, plane_id face,
+                             bool masked, bool *open)
 {
     const int count = go_round(c, face);
     place first = {{0, 0, 0}, 0}, previous = first, latest = first;
@@ -83,9 +88,12 @@ VF_INLINE double survey_face(const vf_star_args *a, cell *c, plane_id face, bool
     *open = !masked || c->planes[face].point == VF_NONE;
     for (int i = 0; i < count; i++, previous = latest) {
         const corner planes = lowest_first(c->corners[c->hits[i]]);
-        if (has_side(c, planes, AT_INFINITY))
+        if (known)
+            latest = known[c->hits[i]];
+        else if (has_side(c, planes, AT_INFINITY))
             return INFINITY;
-        c->given_up |= !locate_corner(c, planes, &latest);
+        else
+            c->given_up |= !locate_corner(c, planes, &latest);
         if (i == 0)
             first = latest;
         if (i < DIM - 1 || c->given_up)
@@ -130,10 +138,16 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
     double volume = 0;
     int links = 0;
     bool obstructed = false;
+    /* A CPU has room to place each corner once, where faces would each place it again. */
+    place places[VF_GPU_OR_CPU(1, 64)];
+    const bool places_first = VF_GPU_OR_CPU(false, true) && c.planes[0].point != VF_NONE &&
+                              c.vertex_count <= (int)(sizeof places / sizeof *places);
+    for (int v = 0; places_first && v < c.vertex_count; v++)
+        c.given_up |= !locate_corner(&c, lowest_first(c.corners[v]), &places[v]);
     for (int f = 0; f < c.plane_count && !c.given_up; f++) {
         const plane_name name = c.planes[f];
         bool open;
-        const double area = survey_face(a, &c, (plane_id)f, masked, &open);
+        const double area = survey_face(a, &c, places_first ? places : NULL, (plane_id)f, masked, &open);
         volume += area == INFINITY ? area : area * height_of(&c.site, name);
         obstructed |= !open;
         if (name.point == VF_NONE || !(open || a->keeps_hidden_faces))
