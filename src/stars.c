@@ -29,7 +29,8 @@ static void wrap_stars(vf_tracker *t, vf_star_args *a)
         a->short_lengths = VF_RESERVE(device, &t->buffers.short_lengths, uint8_t, count);
         vf_fill(device, a->short_lengths, 0, (size_t)count);
     }
-    const int64_t per_warp = device->is_gpu ? warp / lanes * a->turns : VF_WRAP_PACK(t->config.dim);
+    const int pack = device->is_gpu ? 1 : VF_WRAP_PACK(t->config.dim);
+    const int64_t per_warp = warp / lanes * a->turns * pack;
     const int64_t warps = (count + per_warp - 1) / per_warp;
     (t->config.dim == 2 ? vf_wrap_stars2 : vf_wrap_stars3)(device, a, vf_up_to(warps * warp));
     if (a->short_lengths)

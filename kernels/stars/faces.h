@@ -138,7 +138,8 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
     double volume = 0;
     int links = 0;
     bool obstructed = false;
-    /* A CPU has room to place each corner once, where faces would each place it again. */
+    /* A CPU has room to place each corner once, where faces would each place it again. Sides sort
+     * first, and their corners may be at infinity. */
     place places[VF_GPU_OR_CPU(1, 64)];
     const bool places_first = VF_GPU_OR_CPU(false, true) && c.planes[0].point != VF_NONE &&
                               c.vertex_count <= (int)(sizeof places / sizeof *places);
@@ -147,7 +148,8 @@ VF_OUTLINE int survey_cell(const vf_star_args *a, cell c, uint32_t slot, size_t 
     for (int f = 0; f < c.plane_count && !c.given_up; f++) {
         const plane_name name = c.planes[f];
         bool open;
-        const double area = survey_face(a, &c, places_first ? places : NULL, (plane_id)f, masked, &open);
+        const double area =
+            survey_face(a, &c, places_first ? places : NULL, (plane_id)f, masked, &open);
         volume += area == INFINITY ? area : area * height_of(&c.site, name);
         obstructed |= !open;
         if (name.point == VF_NONE || !(open || a->keeps_hidden_faces))

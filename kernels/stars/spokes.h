@@ -87,7 +87,8 @@ VF_INLINE float rough_dot(const float a[3], const float b[3])
     return DIM == 2 ? flat : fmaf(a[2], b[2], flat);
 }
 
-enum { LOADS = VF_GPU_OR_CPU(DIM == 2 ? 4 : 2, VF_CLOUD_SLACK) }; /* in flight at once */
+/* Points that are loaded at once. */
+enum { LOADS = VF_GPU_OR_CPU(DIM == 2 ? 4 : 2, DIM == 2 ? VF_CLOUD_SLACK : VF_CLOUD_SLACK / 2) };
 
 typedef struct {
     float at[DIM][LOADS];
@@ -125,7 +126,8 @@ VF_INLINE void add_spokes(const site *s, vf_stretch stretch, uint32_t own, uint3
         VF_VECTOR_LOOP(simdlen(LOADS))
         for (int i = 0; i < LOADS; i++)
             look_at(s, first, i, stretch.end, own, shift, scale, &seen);
-        /* A store costs a CPU less than a branch that it cannot predict. */
+        /* A CPU stores unwanted spokes too, and then overwrites them, which spares a branch that
+         * it cannot predict. The store has room for one lot beyond its limit. */
         if (PACK > 1 && *count > SPOKE_ROOM)
             return;
         VF_UNROLL

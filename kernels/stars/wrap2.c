@@ -3,4 +3,4 @@
 #define VF_REGISTERS 128
 #include "wrap.h"
 
-VF_KERNEL_AS(wrap_stars2, wrap_stars, vf_star_args, VF_HEAVY)
+VF_KERNEL_AS(wrap_stars2, wrap_stars, vf_star_args, VF_HEAVY / PACK)

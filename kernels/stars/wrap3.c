@@ -3,4 +3,4 @@
 #define VF_REGISTERS 96
 #include "wrap.h"
 
-VF_KERNEL_AS(wrap_stars3, wrap_stars, vf_star_args, VF_HEAVY)
+VF_KERNEL_AS(wrap_stars3, wrap_stars, vf_star_args, VF_HEAVY / PACK)
