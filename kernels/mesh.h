@@ -12,7 +12,7 @@ typedef struct {
     int32_t *simplices, *neighbours, *twins;
     vf_counts *counts;
     uint32_t *facets; /* a hash table of simplex * (dim + 1) + the corner left out */
-    uint64_t facet_room;
+    uint64_t facet_room, corner_count;
 } vf_mesh_args;
 
 /* For each point; for each corner of each simplex. */

@@ -31,7 +31,8 @@ static void build_mesh(vf_tracker *t, vf_mesh *mesh)
                       .neighbours = VF_RESERVE(device, &t->buffers.numbers, int32_t, corners),
                       .twins = VF_RESERVE(device, &t->buffers.places, int32_t, now->own.bound),
                       .counts = now->counts,
-                      .facet_room = (uint64_t)(corners + corners / 4 + 1)};
+                      .facet_room = (uint64_t)(corners + corners / 4 + 1),
+                      .corner_count = (uint64_t)corners};
     a.facets = VF_RESERVE(device, &t->buffers.keys, uint32_t, a.facet_room);
     vf_fill(device, a.neighbours, 0xff, (size_t)corners * sizeof *a.neighbours);
     vf_fill(device, a.facets, 0xff, a.facet_room * sizeof *a.facets);
