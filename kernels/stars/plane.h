@@ -184,14 +184,22 @@ VF_INLINE bool meet(const plane p[3], const double bulks[3], place *found)
     return scale > 0 && size < 0x1p200 && found->error <= 0x1p-30 * size;
 }
 
-/* 1 if the place is surely beyond the plane, -1 if surely within, or UNDECIDED. */
-VF_INLINE int likely_side(const plane *p, const place *v)
+/* How far a place is beyond a plane, and a bound on the error of that. */
+VF_INLINE double way_beyond(const plane *p, const place *v, double *doubt)
 {
     double terms = bulk_of(p);
     VF_EACH_AXIS (k, DIM)
         terms += fabs(p->normal[k] * v->at[k]);
     const double beyond = dot(p->normal, v->at) - p->offset;
-    const double doubt = fma(v->error, size_of(p->normal), ROUNDING * terms);
+    *doubt = fma(v->error, size_of(p->normal), ROUNDING * terms);
+    return beyond;
+}
+
+/* 1 if the place is surely beyond the plane, -1 if surely within, or UNDECIDED. */
+VF_INLINE int likely_side(const plane *p, const place *v)
+{
+    double doubt;
+    const double beyond = way_beyond(p, v, &doubt);
     return beyond > doubt ? 1 : beyond < -doubt ? -1 : (int)UNDECIDED;
 }
 
