@@ -60,7 +60,10 @@ def bench(arguments: argparse.Namespace, ranks: int, device: str, layers: int) -
     command += [arguments.case, "--json", "--device", device, "--spacing", str(spacing)]
     command += ["--size", "x".join([*widths, str(layers)])]
     command += ["--threads", str(arguments.threads), "--frames", str(arguments.frames)]
-    report: Row = json.loads(subprocess.check_output(command))
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"scaling.py: status {done.returncode} from {shlex.join(command)}")
+    report: Row = json.loads(done.stdout)
     return report
 
 
