@@ -128,7 +128,7 @@ def main() -> None:
     print("| --- | ---: | ---: | ---: | ---: |")
     fine, coarse = list(timings.values())[:2]
     for name, timing in timings.items():
-        times = f"{timing.first_ms:.3g} | {timing.frame_ms:.3g}"
+        times = f"{timing.first_ms:.2f} | {timing.frame_ms:.2f}"
         ratio = timing.frame_ms / predict(timing, fine, coarse)
         print(f"| {name} | {timing.droplets} | {times} | {ratio:.1f} |")
 
