@@ -95,7 +95,11 @@ void cli_print_help(const cli_command *command)
             printf("\n%s:\n", option->heading ? option->heading : "Options");
         int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
         width += printf("--%s %s", option->name, option->value ? option->value : "");
-        printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+        if (width >= HELP_COLUMN) {
+            printf("\n");
+            width = 0;
+        }
+        printf("%*s %s\n", HELP_COLUMN - width, "", option->help);
     }
 }
 

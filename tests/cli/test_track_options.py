@@ -175,5 +175,12 @@ def test_help(tool, command):
     assert tool.run(command, "--help").stdout.startswith(f"Usage: voroflip {command} ")
 
 
+def test_help_sets_a_long_option_apart_from_its_text(tool):
+    shown = tool.run("track", "--help").stdout
+    short = re.search(r"^(  --gap G +)the ", shown, re.M)
+    long = re.search(r"^  --neighbours \S+\n( +)the ", shown, re.M)
+    assert len(long[1]) == len(short[1])
+
+
 def test_the_version_is_printed_once(tool):
     assert tool.run("--version", ranks=2).stdout.count("voroflip ") == 1
