@@ -239,8 +239,9 @@ def test_a_signal_closes_the_open_part(tool, number, ranks, target):
 
 def test_the_slurm_script_requeues_only_when_time_runs_out(tool):
     """Slurm's commands are stand-ins, which run and signal one process."""
+    start = f'[ "$SLURM_MPI_TYPE" ] && exec "$@" --device {tool.device}'
     for name, body in {
-        "srun": f'echo $$ > step; shift 2; [ "$SLURM_MPI_TYPE" ] && exec "$@" --device {tool.device}',
+        "srun": f"echo $$ > step; shift 2; {start}",
         "scancel": 'kill -s "${1#--signal=}" "$(cat step)"',
         "scontrol": 'echo "$@" > asked',
     }.items():
