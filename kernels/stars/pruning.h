@@ -91,6 +91,7 @@ VF_INLINE bool reaches(const boxes *b, int i, const place *at)
         p.normal[k] = vf_max(b->low[k][i], vf_min(at->at[k], b->high[k][i]));
     p.offset = dot(p.normal, p.normal) / 2 * (1 - ROUNDING) - at->error * b->size[i];
     lift_plane(&p, b->lift[i]);
+    /* This is likely_side > 0 without its branches, which slow the vector loop round it. */
     double doubt;
     const double beyond = way_beyond(&p, at, &doubt);
     return (beyond > doubt) | !(beyond < -doubt);
