@@ -173,12 +173,15 @@ def events(
 
 
 def event_map(run: Run, plane: str = "xy", ax: "Axes | None" = None, **options: Option) -> "Axes":
-    """The statistic `map`, with its options. A 3D run is averaged along the third axis."""
+    """The statistic `map`, with its options. In 3D, the mean over the fluid along the third axis."""
     _plane(run, plane)
     table = run.stats("map", **options)
     (across, column), (up, row) = (np.unique(table[k], return_inverse=True) for k in plane)
-    rates = np.zeros((len(up), len(across)))
-    np.add.at(rates, (row, column), table["gamma"] / (len(table) // rates.size))
+    areas = table["area" if "area" in table else "volume"]
+    weighted, fluid = np.zeros((2, len(up), len(across)))
+    np.add.at(weighted, (row, column), np.nan_to_num(table["gamma"]) * areas)
+    np.add.at(fluid, (row, column), areas)
+    rates = np.divide(weighted, fluid, out=np.full_like(fluid, np.nan), where=fluid > 0)
     ax = _axes(ax)
     mesh = ax.pcolormesh(across, up, rates, cmap="Blues", vmin=0, shading="nearest")
     bar = ax.inset_axes((1.03, 0, 0.03, 1))

@@ -78,7 +78,7 @@ static vf_status write_steps(export_job *self, vf_vtk_file *file)
             return vf_fail(VF_ERROR_INPUT, "the run is 2D, so it has no polyhedra; use cells");
         if (block == VF_BLOCK_POLYHEDRA)
             cli_say(vf_exchange_alone(),
-                    "polyhedra need a ParaView with VTK 9.6 or later, and crash an older one");
+                    "polyhedra need VTK 9.6 or later, and crash ParaView 6.0 and older");
         TRY(vf_vtk_add_set(file, self->block_count > 1 ? vf_block_name(block) : NULL,
                            vf_block_shape(block), &self->sets[i]));
     }

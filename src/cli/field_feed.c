@@ -97,7 +97,7 @@ static vf_status start(cli_feed *feed, vf_context *context, const vf_tracker_con
     TRY(cli_field_prepare(field, vf_context_describe(context).threads));
     pass_on_note(field, field->series.source);
     pass_on_note(field, field->mask.source);
-    TRY(cli_measure_fluid(field, &self->fluid));
+    TRY(cli_measure_fluid(field, &self->config, &self->fluid));
     TRY(cli_examine_first_frame(self->arguments, field, &self->config));
     describe(self, header);
     return make_tracker(feed, tracker);

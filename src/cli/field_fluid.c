@@ -28,13 +28,14 @@ static vf_status count_block(void *state, const cli_block *block)
         fluid->layers[1][row % count->height] += in_row;
         fluid->layers[2][row / count->height] += in_row;
         fluid->sites += in_row;
+        cli_fluid_cells_add(&fluid->cells, row, flags);
         /* A sum over the rows does not depend on how the ranks share them. */
         fluid->digest += (int64_t)crc32((uint32_t)row, flags, (uInt)width);
     }
     return VF_OK;
 }
 
-static vf_status count_slab(cli_field *field, cli_fluid *fluid)
+static vf_status count_slab(cli_field *field, const vf_tracker_config *config, cli_fluid *fluid)
 {
     const int64_t *size = field->series.size;
     for (int axis = 0; axis < 3; axis++) {
@@ -42,18 +43,20 @@ static vf_status count_slab(cli_field *field, cli_fluid *fluid)
         if (!fluid->layers[axis])
             return vf_out_of_memory();
     }
+    TRY(cli_fluid_cells_start(&fluid->cells, config));
     return cli_field_scan(field, CLI_READ_FLUID, count_block, &(fluid_count){fluid, size[1]});
 }
 
-vf_status cli_measure_fluid(cli_field *field, cli_fluid *fluid)
+vf_status cli_measure_fluid(cli_field *field, const vf_tracker_config *config, cli_fluid *fluid)
 {
     const vf_exchange *exchange = field->exchange;
     *fluid = (cli_fluid){.sites = field->has_mask ? 0 : cli_field_sites(field)};
     if (!field->has_mask)
         return VF_OK;
-    TRY(vf_agree(exchange, count_slab(field, fluid)));
+    TRY(vf_agree(exchange, count_slab(field, config, fluid)));
     for (int axis = 0; axis < 3; axis++)
         TRY(vf_sum_over_ranks(exchange, fluid->layers[axis], (int)field->series.size[axis], NULL));
+    TRY(cli_fluid_cells_finish(&fluid->cells, exchange));
     TRY(vf_sum_over_ranks(exchange, &fluid->sites, 1, NULL));
     TRY(vf_sum_over_ranks(exchange, &fluid->digest, 1, NULL));
     fluid->digest %= INT64_C(1) << 52;
@@ -69,6 +72,7 @@ void cli_fluid_close(cli_fluid *fluid)
 {
     for (int axis = 0; axis < 3; axis++)
         free(fluid->layers[axis]);
+    cli_fluid_cells_close(&fluid->cells);
 }
 
 void cli_describe_fluid(const cli_fluid *fluid, const vf_series *series, vf_run_header *header)
@@ -76,7 +80,9 @@ void cli_describe_fluid(const cli_fluid *fluid, const vf_series *series, vf_run_
     for (int axis = 0; axis < series->dim; axis++) {
         header->fluid_layers[axis] = fluid->layers[axis];
         header->layers[axis] = series->size[axis];
+        header->fluid_cells[axis] = fluid->cells.cuts[axis].to;
     }
+    header->fluid_shares = fluid->cells.shares;
     vf_run_set_whole(header, "fluid_sites", fluid->sites);
     vf_run_set_whole(header, "mask_digest", fluid->digest);
 }

@@ -137,7 +137,7 @@ static vf_status make_surface(surface_job *job, vf_surface *surface)
     TRY(cli_field_prepare(field, vf_context_describe(job->context).threads));
     TRY(vf_agree(job->exchange, cli_check_slab_fits(field)));
     cli_fluid fluid;
-    const vf_status status = cli_measure_fluid(field, &fluid);
+    const vf_status status = cli_measure_fluid(field, &job->config.field, &fluid);
     cli_fluid_close(&fluid);
     TRY(status);
     TRY(cli_examine_first_frame(job->arguments, field, &job->config.field));

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Values at a time, so that a rank's memory does not grow with the number of ranks. */
+enum { MOST_GATHERED = 1 << 18 };
+
 /* Collects `bytes` from each rank into new memory, which the caller frees even on failure. */
 static vf_status gather_new(const vf_exchange *exchange, const void *mine, size_t bytes, void **all)
 {
@@ -15,8 +18,7 @@ static vf_status gather_new(const vf_exchange *exchange, const void *mine, size_
     return *all ? exchange->gather(exchange->state, mine, bytes, *all) : VF_ERROR_MEMORY;
 }
 
-vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int count,
-                            int64_t *before)
+static vf_status sum_some(const vf_exchange *exchange, int64_t *values, int count, int64_t *before)
 {
     void *gathered = NULL;
     const vf_status status = gather_new(exchange, values, count * sizeof *values, &gathered);
@@ -31,6 +33,17 @@ vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int co
     }
     free(gathered);
     return status;
+}
+
+vf_status vf_sum_over_ranks(const vf_exchange *exchange, int64_t *values, int count,
+                            int64_t *before)
+{
+    const int at_once = MOST_GATHERED / exchange->size + 1;
+    for (int64_t first = 0; first < count; first += at_once)
+        TRY(sum_some(exchange, values + first,
+                     count - first < at_once ? (int)(count - first) : at_once,
+                     before ? before + first : NULL));
+    return VF_OK;
 }
 
 vf_status vf_share_bytes(const vf_exchange *exchange, void *data, size_t bytes)

@@ -33,9 +33,11 @@ typedef struct {
 typedef struct {
     int dim;
     double spacing[3], origin[3];
-    /* With a mask: the fluid sites in each layer along each axis. Borrowed, alike on all ranks. */
+    /* With a mask: the fluid sites in each layer along each axis, and the share of fluid in each
+     * cell of a coarse grid. Borrowed, alike on all ranks. */
     const int64_t *fluid_layers[3];
-    int64_t layers[3];
+    const double *fluid_shares;
+    int64_t layers[3], fluid_cells[3];
     vf_input_stamps stamps; /* on rank 0; zeros on the others */
     int setting_count;
     vf_setting settings[VF_RUN_SETTINGS];

@@ -66,7 +66,25 @@ static hid_t create_group(draft *file, const char *name)
     return group;
 }
 
-static void write_fluid_layers(draft *file, const vf_run_header *header)
+static void write_fluid_shares(draft *file, hid_t group, const vf_run_header *header)
+{
+    hsize_t shape[3];
+    for (int axis = 0; axis < header->dim; axis++)
+        shape[header->dim - 1 - axis] = (hsize_t)header->fluid_cells[axis];
+    const hid_t space = H5Screate_simple(header->dim, shape, NULL);
+    const hid_t list = creation_list(H5P_DATASET_CREATE);
+    H5Pset_chunk(list, header->dim, shape);
+    H5Pset_deflate(list, 1);
+    const hid_t dataset = check(
+        file, H5Dcreate2(group, "share", H5T_IEEE_F64LE, space, H5P_DEFAULT, list, H5P_DEFAULT));
+    check(file,
+          H5Dwrite(dataset, H5T_NATIVE_DOUBLE, space, space, H5P_DEFAULT, header->fluid_shares));
+    check(file, H5Dclose(dataset)); /* which is when a cached chunk is written */
+    vf_hdf5_release(list);
+    vf_hdf5_release(space);
+}
+
+static void write_fluid(draft *file, const vf_run_header *header)
 {
     const hid_t group = create_group(file, "fluid"), list = creation_list(H5P_DATASET_CREATE);
     for (int axis = 0; axis < header->dim; axis++) {
@@ -79,6 +97,7 @@ static void write_fluid_layers(draft *file, const vf_run_header *header)
         vf_hdf5_release(dataset);
         vf_hdf5_release(space);
     }
+    write_fluid_shares(file, group, header);
     vf_hdf5_release(list);
     vf_hdf5_release(group);
 }
@@ -100,7 +119,7 @@ static void write_header(draft *file, const vf_run_header *header, const int64_t
         write_setting(file, group, &header->settings[i]);
     vf_hdf5_release(group);
     if (header->fluid_layers[0])
-        write_fluid_layers(file, header);
+        write_fluid(file, header);
 }
 
 static hid_t column_type(const vf_run_column *column)
@@ -139,10 +158,21 @@ static void create_table(draft *file, int index, const vf_run_table *table, int6
     vf_hdf5_release(group);
 }
 
-/* HDF5 cannot close a file once the disk has filled, so try the space first. */
-static vf_status check_room(const char *path, const vf_run_table *tables)
+static int64_t fluid_bytes(const vf_run_header *header)
 {
-    int64_t bytes = METADATA_BYTES;
+    int64_t layers = 0, cells = 1;
+    for (int axis = 0; axis < header->dim; axis++) {
+        layers += header->layers[axis];
+        cells *= header->fluid_cells[axis];
+    }
+    return header->fluid_layers[0] ? (layers + cells) * (int64_t)sizeof(double) : 0;
+}
+
+/* HDF5 cannot close a file once the disk has filled, so try the space first. */
+static vf_status check_room(const char *path, const vf_run_header *header,
+                            const vf_run_table *tables)
+{
+    int64_t bytes = METADATA_BYTES + fluid_bytes(header);
     for (const vf_run_table *table = tables; table < tables + VF_RUN_TABLES; table++)
         bytes += table->rows * vf_run_row_bytes(table);
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -160,7 +190,7 @@ static vf_status check_room(const char *path, const vf_run_table *tables)
 static vf_status lay_out(const char *path, const vf_run_header *header, const int64_t stamps[3],
                          const vf_run_table tables[VF_RUN_TABLES], vf_run_layout *layout)
 {
-    TRY(check_room(path, tables));
+    TRY(check_room(path, header, tables));
     vf_hdf5_prepare();
     draft file = {.path = path};
     const hid_t creation = creation_list(H5P_FILE_CREATE);

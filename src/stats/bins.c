@@ -1,6 +1,8 @@
 /* The places and fluid areas of bins. */
 #include "stats/bins.h"
 
+#include "stats/fluid.h"
+
 vf_status vfs_settle_bins(vf_stats_job *job, int axis, int64_t usual)
 {
     int64_t *bins = &job->request.bins[axis];
@@ -93,27 +95,6 @@ vf_status vfs_start_bins(vf_stats_job *job, const int64_t count[3], vfs_bins *bi
     return bins->fixed[0] || bins->fixed[1] || bins->fixed[2] ? span_open_axes(bins) : VF_OK;
 }
 
-static vf_status read_fluid_layers(vfs_bins *bins)
-{
-    static const char *const names[] = {"fluid/x", "fluid/y", "fluid/z"};
-    vf_stats_job *job = bins->job;
-    const int64_t layers = (int64_t)job->sites[bins->axis];
-    if (job->fluid_fraction == 1 || H5Lexists(job->run->file, "fluid", H5P_DEFAULT) <= 0)
-        return VF_OK;
-    TRY(VFS_ROOM(job, bins->fluid_before, layers + 1));
-    const hid_t dataset = H5Dopen2(job->run->file, names[bins->axis], H5P_DEFAULT);
-    const hid_t space = H5Dget_space(dataset);
-    const bool read = H5Sget_simple_extent_npoints(space) == layers &&
-                      H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                              bins->fluid_before + 1) >= 0;
-    vf_hdf5_release(space);
-    vf_hdf5_release(dataset);
-    for (int64_t layer = 0; layer < layers; layer++)
-        bins->fluid_before[layer + 1] += bins->fluid_before[layer];
-    return read ? VF_OK
-                : vf_fail(VF_ERROR_INPUT, "%s: '%s' is damaged", job->run->path, names[bins->axis]);
-}
-
 /* The only axis with walls, else the only one with ends, else y. */
 static int usual_axis(const vf_stats_job *job, const vfs_frame_box *box)
 {
@@ -151,7 +132,7 @@ vf_status vfs_start_profile(vf_stats_job *job, int64_t count, vfs_bins *bins)
         bins->low[axis] = request->range[0];
         bins->length[axis] = request->range[1] - request->range[0];
     }
-    return read_fluid_layers(bins);
+    return vfs_read_fluid_layers(job, axis, &bins->fluid_before);
 }
 
 void vfs_fit_bins(vfs_bins *bins, const vfs_frame_box *box, double time)

@@ -1,22 +1,28 @@
 /* `map`: how often links are lost in each cell of a grid. */
 #include "stats/bins.h"
 #include "stats/changes.h"
+#include "stats/fluid.h"
 
 enum { USUAL_BINS = 32 };
 
 static vf_status put_map(vf_stats_job *job, const vfs_bins *bins, const int64_t *counts,
-                         double volume_time)
+                         const double *fluid, double volume_time)
 {
-    static const vfs_heading headings[] = {
-        VFS_REAL("*", "L"), {"count", "C", VF_STATS_WHOLE}, VFS_REAL("gamma", "C/A/T"), {0}};
+    static const vfs_heading headings[] = {VFS_REAL("*", "L"),
+                                           {"count", "C", VF_STATS_WHOLE},
+                                           VFS_REAL("gamma", "C/A/T"),
+                                           VFS_REAL("A", "A"),
+                                           {0}};
     TRY(vfs_begin_rows(job, headings));
     for (int64_t bin = 0; bin < bins->total; bin++) {
+        const double weight = volume_time * (fluid ? fluid[bin] : 1);
         double at[3];
         for (int64_t k = 0, rest = bin; k < 3; rest /= bins->count[k++])
             at[k] = vfs_bin_place(bins, (int)k, (double)(rest % bins->count[k]) + 0.5);
         vfs_out_vector(job, at);
         vfs_out_whole(job, counts[bin]);
-        vfs_out_real(job, (double)counts[bin] / volume_time);
+        vfs_out_real(job, weight > 0 ? (double)counts[bin] / weight : NAN);
+        vfs_out_real(job, weight / bins->time);
         TRY(vfs_end_row(job));
     }
     return VF_OK;
@@ -33,15 +39,13 @@ vf_status vf_stats_map(vf_stats_job *job)
     vfs_counted counted;
     vfs_bins bins;
     int64_t *counts = NULL;
-    double volume_time = 0;
+    double volume_time = 0, *fluid = NULL;
     TRY(vfs_start_counting(job, &counted));
     TRY(vfs_start_bins(job, asked, &bins));
     TRY(VFS_ROOM(job, counts, bins.total));
-    if (job->fluid_fraction < 1)
-        vfs_note(job,
-                 "warning: a map's areas include the solid sites of the mask, %.3g%% of all; "
-                 "'gamma' and 'rate' divide by fluid areas",
-                 100 * (1 - job->fluid_fraction));
+    TRY(vfs_read_fluid_shares(job, bins.count, &fluid));
+    if (!fluid)
+        vfs_warn_of_solids(job);
     while (vfs_count_next_step(&counted)) {
         const double time = vfs_step_time(&counted.cursor);
         vfs_fit_bins(&bins, &counted.cursor.now.box, time);
@@ -49,5 +53,5 @@ vf_status vf_stats_map(vf_stats_job *job)
         for (int64_t i = 0; i < counted.count; i++)
             counts[vfs_bin_of(&bins, counted.list[i].at)]++;
     }
-    return put_map(job, &bins, counts, volume_time);
+    return put_map(job, &bins, counts, fluid, volume_time);
 }

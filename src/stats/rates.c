@@ -2,6 +2,7 @@
 #include "stats/bins.h"
 #include "stats/changes.h"
 #include "stats/estimates.h"
+#include "stats/fluid.h"
 
 enum { USUAL_BINS = 32 };
 enum { ALL, BULK, BOUNDARY, PARTS };
@@ -178,9 +179,8 @@ vf_status vf_stats_gamma(vf_stats_job *job)
     TRY(vfs_start_profile(job, job->request.bins[0], &bins));
     TRY(VFS_ROOM(job, shares, bins.total * job->request.blocks * PARTS));
     counted.cursor.first_axis = counted.ahead.first_axis = bins.axis;
-    if (job->fluid_fraction < 1 && !bins.fluid_before)
-        vfs_note(job, "warning: the run does not say where its mask is solid, so areas include the "
-                      "solid; track it again to have fluid areas");
+    if (!bins.fluid_before)
+        vfs_warn_of_solids(job);
     TRY(count_in_slices(&counted, &bins, shares));
     return put_gamma(job, &bins, shares);
 }

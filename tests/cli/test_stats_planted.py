@@ -257,10 +257,10 @@ def test_a_mask_sets_areas_and_walls(tool):
         stats(tool, "slip", "--depth", 70), y=[3, 77], slip=[0.75, 19.25], shear_rate=0.25
     )
 
-    assert "solid sites of the mask, 9.58% of all" in tool.run("stats", "run.h5", "map").stderr
     with h5py.File(tool.folder / "run.h5", "r+") as file:
         del file["fluid"]
-    assert "areas include the solid" in tool.run("stats", "run.h5", "gamma").stderr
+    for what in ("gamma", "map"):
+        assert "areas include the solid" in tool.run("stats", "run.h5", what).stderr
 
 
 def test_the_emulsion(tool, data):

@@ -55,7 +55,8 @@ def test_events(run, ax):
 
 def test_event_map(run, ax):
     mesh = plot.event_map(run, bins=(4, 3), ax=ax).collections[0]
-    assert np.array_equal(mesh.get_array().ravel(), run.stats("map", bins=(4, 3))["gamma"])
+    expected = run.stats("map", bins=(4, 3))["gamma"]
+    assert mesh.get_array().ravel().tolist() == pytest.approx(expected)
 
 
 def test_an_event_map_in_3d_is_a_mean(ax):
