@@ -72,7 +72,7 @@ typedef struct {
     uint32_t *first_contact; /* for each word */
     uint64_t *contacts;
     uint32_t *parents, *cluster_at_root; /* for each strand */
-    uint32_t *other_strands;             /* than the roots */
+    uint32_t *other_strands;             /* than the roots; VF_NONE for one that is summed already */
     vf_sums sums;
     uint32_t *marks, *droplet_of; /* for each cluster */
     vf_seams seams;
@@ -146,7 +146,7 @@ VF_DECLARE_KERNEL(describe_pieces, vf_label_args)
 VF_DECLARE_KERNEL(apply_pieces, vf_label_args)
 
 /* measure.c: two for each strand, two for each cluster. */
-VF_DECLARE_KERNEL(sum_root_strands, vf_label_args)
+VF_DECLARE_KERNEL(sum_own_strands, vf_label_args)
 VF_DECLARE_KERNEL(sum_other_strands, vf_label_args)
 VF_DECLARE_KERNEL(choose_droplets, vf_label_args)
 VF_DECLARE_KERNEL(measure_droplets, vf_label_args)

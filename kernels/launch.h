@@ -21,17 +21,15 @@
 #define VF_KERNEL_IN_WARPS(name, body, type, grain)                                                \
     VF_LAUNCHER(name, body, type, grain, 1, VF_WHOLE)
 
-/* A CPU gets a second copy of the body, for arguments that are plain(args). Its compiler drops from
- * that all which such arguments cannot need. */
-#define VF_KERNEL_WITH_PLAIN(name, type, grain, plain)                                             \
-    VF_INLINE void vf_by_case_##name(const type *args, int64_t index)                              \
-    {                                                                                              \
-        if (VF_GPU_OR_CPU(false, true) && plain(args)) /* NOLINT(bugprone-branch-clone) */         \
-            name(args, index);                                                                     \
-        else                                                                                       \
-            name(args, index);                                                                     \
-    }                                                                                              \
-    VF_KERNEL_AS(name, vf_by_case_##name, type, grain)
+/* Goes before a statement that makes the same call. A CPU gets another copy of that for when the
+ * condition holds, from which its compiler drops all that cannot be needed then. */
+#define VF_CASE(condition, call)                                                                   \
+    if (VF_GPU_OR_CPU(false, true) && (condition)) /* NOLINT(bugprone-branch-clone) */             \
+        call;                                                                                      \
+    else
+
+/* VF_KERNEL_IN_LOTS(name, body, type, grain) runs body(args, index, first), where one thread has
+ * run all from `first` to `index`, in order. A CPU's lots are long, and a GPU's are one index. */
 
 /* VF_SPARSE_KERNEL(name, type, grain, wanted) runs the indices that wanted(args, index) picks. A
  * warp picks from a lot of them first, so that its threads are all busy. It may ask twice about
@@ -101,6 +99,11 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
                   range, device->guards);                                                          \
         device->guards.pending = 0;                                                                \
     }
+
+#define VF_IN_LOT(body, args, index, count)                                                        \
+    if ((index) < (count))                                                                         \
+    body(args, index, index)
+#define VF_KERNEL_IN_LOTS(name, body, type, grain) VF_LAUNCHER(name, body, type, grain, 1, VF_IN_LOT)
 
 enum { VF_SPARSE_BLOCK = 128, VF_MOST_ROUNDS = 8, VF_ROUNDS_AT_ONCE = 4 };
 
@@ -180,6 +183,10 @@ static inline int vf_spare_lanes(const vf_device *device, int64_t count)
     }
 
 #else
+
+#define VF_IN_LOT(body, args, index, count) body(args, index, begin)
+#define VF_KERNEL_IN_LOTS(name, body, type, grain)                                                 \
+    VF_LAUNCHER(name, body, type, VF_MAX(grain, range.bound / (2LL * device->threads)), 1, VF_IN_LOT)
 
 #define VF_ALONE(body, args, index, count) body(args, index, 1)
 #define VF_SPREAD_KERNEL(name, body, type, grain) VF_LAUNCHER(name, body, type, grain, 1, VF_ALONE)

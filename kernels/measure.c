@@ -66,40 +66,67 @@ VF_INLINE uint32_t sum_strand(const vf_label_args *a, uint32_t strand, vf_moment
     return cut ? VF_CUT : 0;
 }
 
-VF_INLINE bool is_plain_2d(const vf_label_args *a)
+VF_INLINE bool has_short_sums(const vf_label_args *a, int dim)
 {
-    return a->sites.lattice.dim == 2 && a->sums.terms == vf_term_count(2) && !a->sums.high &&
-           !a->sites.lattice.starts;
+    return a->sites.lattice.dim == dim && a->sums.terms == vf_term_count(dim) && !a->sums.high;
 }
 
-/* Roots go first and store, which spares most small droplets any atomic. The others are listed,
- * so that warps are full when their turn comes. */
-VF_INLINE void sum_root_strands(const vf_label_args *a, int64_t strand)
+#define BY_CASE(call)                                                                              \
+    VF_CASE(has_short_sums(a, 2) && !a->sites.lattice.starts, call)                                \
+    VF_CASE(has_short_sums(a, 2) && a->sites.lattice.starts, call)                                 \
+    VF_CASE(has_short_sums(a, 3) && !a->sites.lattice.starts, call)                                \
+    VF_CASE(has_short_sums(a, 3) && a->sites.lattice.starts, call)                                 \
+    call
+
+/* The thread that has a cluster's root stores its sums, and adds its later strands of that cluster
+ * with no atomic. The others are listed, so that warps are full when their turn comes. */
+VF_INLINE void sum_own_strand(const vf_label_args *a, uint32_t strand, uint32_t first)
 {
-    const uint32_t cluster = a->cluster_at_root[strand];
-    if (a->parents[strand] != strand) {
-        a->other_strands[strand - cluster] = (uint32_t)strand;
+    const uint32_t before = a->cluster_at_root[strand];
+    vf_moments moments;
+    if (a->parents[strand] == strand) {
+        a->marks[before] = sum_strand(a, strand, &moments);
+        a->seams.node_of[before] = VF_NONE;
+        vf_store_sums(&a->sums, before, &moments);
         return;
     }
-    vf_moments moments;
-    a->marks[cluster] = sum_strand(a, (uint32_t)strand, &moments);
-    a->seams.node_of[cluster] = VF_NONE;
+    const uint32_t root = first < strand ? vf_find(a->parents, strand) : 0;
+    const bool own = first < strand && root >= first;
+    a->other_strands[strand - before] = own ? VF_NONE : strand;
+    if (!own)
+        return;
+    const uint32_t cluster = a->cluster_at_root[root];
+    a->marks[cluster] |= sum_strand(a, strand, &moments);
+    const vf_moments earlier = vf_load_sums(&a->sums, cluster);
+    vf_add_moments(&moments, &earlier);
     vf_store_sums(&a->sums, cluster, &moments);
 }
-VF_KERNEL_WITH_PLAIN(sum_root_strands, vf_label_args, VF_HEAVY, is_plain_2d)
 
-VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
+VF_INLINE void sum_own_strands(const vf_label_args *a, int64_t strand, int64_t first)
 {
-    if (index >= a->counts->tally[VF_STRANDS] - a->counts->tally[VF_CLUSTERS])
-        return;
-    const uint32_t strand = a->other_strands[index];
+    BY_CASE(sum_own_strand(a, (uint32_t)strand, (uint32_t)first));
+}
+VF_KERNEL_IN_LOTS(sum_own_strands, sum_own_strands, vf_label_args, VF_HEAVY)
+
+VF_INLINE void sum_other_strand(const vf_label_args *a, uint32_t strand)
+{
     vf_moments moments;
     const uint32_t marks = sum_strand(a, strand, &moments), cluster = vf_cluster_of(a, strand);
     vf_add_sums(&a->sums, cluster, &moments);
     if (marks)
         vf_atomic_or(&a->marks[cluster], marks);
 }
-VF_KERNEL_WITH_PLAIN(sum_other_strands, vf_label_args, VF_HEAVY, is_plain_2d)
+
+VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
+{
+    if (index >= a->counts->tally[VF_STRANDS] - a->counts->tally[VF_CLUSTERS])
+        return;
+    const uint32_t strand = a->other_strands[index];
+    if (strand == VF_NONE)
+        return;
+    BY_CASE(sum_other_strand(a, strand));
+}
+VF_KERNEL(sum_other_strands, vf_label_args, VF_HEAVY)
 
 VF_INLINE void choose_droplets(const vf_label_args *a, int64_t cluster)
 {
@@ -132,7 +159,7 @@ VF_INLINE void store_shape(const vf_moments *m, int dim, double *shape)
         }
 }
 
-VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
+VF_INLINE void measure_droplet(const vf_label_args *a, int64_t cluster)
 {
     const int dim = a->sites.lattice.dim;
     const size_t droplet = a->droplet_of[cluster];
@@ -158,4 +185,10 @@ VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
     vf_store_point(a->centres, dim, droplet, centre);
     store_shape(&m, dim, a->bodies.shape + droplet * (size_t)(dim * (dim + 1) / 2));
 }
-VF_KERNEL_WITH_PLAIN(measure_droplets, vf_label_args, VF_HEAVY, is_plain_2d)
+
+VF_INLINE void measure_droplets(const vf_label_args *a, int64_t cluster)
+{
+    VF_CASE(has_short_sums(a, 2), measure_droplet(a, cluster))
+    measure_droplet(a, cluster);
+}
+VF_KERNEL(measure_droplets, vf_label_args, VF_HEAVY)

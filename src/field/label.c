@@ -65,7 +65,7 @@ static void sum_clusters(vf_tracker *t, vf_label_args *a, vf_range strands, vf_r
     a->seams.node_of = VF_RESERVE(t->device, &t->field.buffers.node_of, uint32_t, clusters.bound);
     /* The contacts are done with. */
     a->other_strands = VF_RESERVE(t->device, &t->field.buffers.contacts, uint32_t, strands.bound);
-    vf_sum_root_strands(t->device, a, strands);
+    vf_sum_own_strands(t->device, a, strands);
     vf_sum_other_strands(t->device, a, strands);
 }
 
