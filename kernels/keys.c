@@ -10,13 +10,20 @@ VF_INLINE int64_t first_value(const vf_key_args *a, int64_t word)
     return row * a->rows.stride + 64 * (word - (int64_t)row * a->row_words);
 }
 
+/* Half a word at a time, which a CPU's vectors can shift. Bit i is set if value i + 1 differs. */
 #define DEFINE_CHANGES(id, stored, compared, convert, is_nan)                                      \
+    VF_INLINE uint64_t steps_##id(const stored *values, int count)                                 \
+    {                                                                                              \
+        uint32_t steps = 0;                                                                        \
+        VF_VECTOR_LOOP(reduction(| : steps))                                                       \
+        for (int i = 0; i < count; i++)                                                            \
+            steps |= (uint32_t)(values[i + 1] != values[i]) << i;                                  \
+        return steps;                                                                              \
+    }                                                                                              \
     VF_INLINE uint64_t changes_##id(const stored *values, int count)                               \
     {                                                                                              \
-        uint64_t changes = 1;                                                                      \
-        for (int i = 1; i < count; i++)                                                            \
-            changes |= (uint64_t)(values[i] != values[i - 1]) << i;                                \
-        return changes;                                                                            \
+        const uint64_t low = 1 | steps_##id(values, VF_MIN(count - 1, 32)) << 1;                   \
+        return count > 33 ? low | steps_##id(values + 31, count - 32) << 32 : low;                 \
     }
 VF_FIELD_TYPES(DEFINE_CHANGES)
 
@@ -39,7 +46,11 @@ VF_KERNEL(count_keys, vf_key_args, VF_LIGHT)
 VF_INLINE void mark_starts(const vf_key_args *a, int64_t word)
 {
     const uint64_t flags = a->rows.flags[word];
-    a->starts[word] = flags ? flags & changes_in(a, word, vf_highest_bit(flags) + 1) : 0;
+    const int64_t left = a->rows.width - 64LL * ((uint32_t)word % a->row_words);
+    uint64_t changes = 0;
+    VF_CASE(flags && left >= 64, changes = changes_in(a, word, 64))
+    changes = flags ? changes_in(a, word, vf_highest_bit(flags) + 1) : 0;
+    a->starts[word] = flags & changes;
     count_keys(a, word);
 }
 VF_KERNEL(mark_starts, vf_key_args, VF_HEAVY)
