@@ -14,17 +14,21 @@ vf_status cli_parse_value_set(const cli_arguments *arguments, const char *name, 
     return cli_reals(arguments, name, ',', CLI_MAX_SET_VALUES, set->values, &set->count);
 }
 
-static int64_t flag_strip(const cli_value_set *set, const double *values, int64_t count,
-                          uint8_t *restrict flags)
+VF_WIDE_VECTORS static int64_t flag_strip(const cli_value_set *set, const double *values,
+                                          int64_t count, uint8_t *restrict flags)
 {
+    const bool positive = set->count == 0;
+    const double first = set->values[0];
     int64_t nans = 0;
     for (int64_t i = 0; i < count; i++) {
-        flags[i] = set->count ? values[i] == set->values[0] : values[i] > 0;
+        flags[i] = positive ? values[i] > 0 : values[i] == first;
         nans += isnan(values[i]) != 0;
     }
-    for (int k = 1; k < set->count; k++)
+    for (int k = 1; k < set->count; k++) {
+        const double wanted = set->values[k];
         for (int64_t i = 0; i < count; i++)
-            flags[i] |= values[i] == set->values[k];
+            flags[i] |= values[i] == wanted;
+    }
     return nans;
 }
 

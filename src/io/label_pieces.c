@@ -5,9 +5,9 @@
 #include "io/source.h"
 #include "io/try.h"
 
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 enum { PIECES_PER_THREAD = 4, ALIGNMENT = sizeof(int64_t) };
 
@@ -64,16 +64,19 @@ static vf_status fetch_pieces(label_round *round, vf_tracker *tracker)
 static bool pack_piece(const label_round *round, int index)
 {
     vf_label_piece *piece = slot(round, index);
-    const Bytef *labels = (const Bytef *)round->labels + index * round->chunk_bytes;
+    const char *labels = round->labels + index * round->chunk_bytes;
     if (!piece->deflated) {
         memcpy(piece + 1, labels, (size_t)piece->bytes);
         return true;
     }
-    uLongf bytes = (uLongf)round->slot_bytes - sizeof *piece;
-    const int result =
-        compress2((Bytef *)(piece + 1), &bytes, labels, (uLong)round->chunk_bytes, Z_BEST_SPEED);
-    piece->bytes = (int64_t)bytes;
-    return result == Z_OK;
+    struct libdeflate_compressor *fastest = libdeflate_alloc_compressor(1);
+    if (!fastest)
+        return false;
+    piece->bytes =
+        (int64_t)libdeflate_zlib_compress(fastest, labels, (size_t)round->chunk_bytes, piece + 1,
+                                          (size_t)round->slot_bytes - sizeof *piece);
+    libdeflate_free_compressor(fastest);
+    return piece->bytes > 0;
 }
 
 /* Leaves the pieces back to back, and counts their bytes. */
@@ -147,7 +150,8 @@ vf_status vf_gather_labels(const vf_exchange *exchange, const vf_label_grid *gri
                          .capacity = PIECES_PER_THREAD * grid->threads};
     round.chunk_bytes = grid->chunk_rows * grid->size[0] * (int64_t)sizeof(int32_t);
     round.slot_bytes =
-        aligned((int64_t)(sizeof(vf_label_piece) + compressBound((uLong)round.chunk_bytes)));
+        aligned((int64_t)(sizeof(vf_label_piece) +
+                          libdeflate_zlib_compress_bound(NULL, (size_t)round.chunk_bytes)));
     round.labels = malloc((size_t)(round.capacity * round.chunk_bytes));
     round.packed = calloc((size_t)round.capacity, (size_t)round.slot_bytes);
     round.counts = calloc(4 * ((size_t)exchange->size + 1), sizeof *round.counts);

@@ -67,7 +67,8 @@ static double from_half(uint16_t bits)
             wide[i] = convert(((const stored *)values)[first + i]);                                \
         break;
 
-void vf_widen(vf_type type, const void *values, int64_t first, int64_t count, double *wide)
+VF_WIDE_VECTORS void vf_widen(vf_type type, const void *values, int64_t first, int64_t count,
+                              double *wide)
 {
     switch (type) {
         WIDEN_CASE(VF_FLOAT16, uint16_t, from_half)

@@ -4,7 +4,8 @@
 
 #include "voroflip.h"
 
-/* For loops that shuffle bytes, which the first x86-64 processors cannot do in vectors. */
+/* For loops that shuffle or narrow values, which the first x86-64 processors cannot do in vectors.
+ */
 #if defined(__x86_64__) && !defined(__clang__)
 #define VF_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
 #else
