@@ -32,11 +32,13 @@ space space_make(int dim, vf_box box, const double spacing[3])
 }
 
 /* A cell lies within the cell that its own images leave it, so a neighbour is at most one period
- * away along each axis; with a tilt, at most the diagonal of the periods. */
+ * away along each axis; with a tilt, at most the diagonal of the periods, as lengths. */
 static double reach_along(const space *where, int k)
 {
-    const double diagonal = hypot(hypot(where->cell[0][0], where->cell[1][1]), where->cell[2][2]);
-    return 1.001 * (is_tilted(where) ? diagonal : where->cell[k][k]);
+    double diagonal = 0;
+    for (int j = 0; j < 3; j++)
+        diagonal = hypot(diagonal, where->cell[j][j] * where->scale[j]);
+    return 1.001 * (is_tilted(where) ? diagonal / where->scale[k] : where->cell[k][k]);
 }
 
 /* Chooses the shifts of axes k and below, those above being fixed in `partial`. */

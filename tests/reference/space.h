@@ -17,7 +17,7 @@ typedef struct {
     double offset[3], distance_squared; /* rounded; only the distance is scaled */
 } image;
 
-enum { MAX_IMAGES = 1024 };
+enum { MAX_IMAGES = 8192 };
 
 space space_make(int dim, vf_box box, const double spacing[3]);
 
