@@ -269,7 +269,8 @@ void reference_events(const space *where, bool has_ids, history *run, const resu
     expected->changes = allocate(links, sizeof(change_row));
     expected->events =
         allocate(links + past->frame.droplets + expected->frame.droplets, sizeof(event_row));
-    match_frames(where, job.frames, has_ids, run->max_move, job.matches);
+    match_frames((const space *[]){&run->past_space, where}, job.frames, has_ids, run->max_move,
+                 job.matches);
     expected->lineage =
         allocate(past->frame.droplets + expected->frame.droplets, sizeof(lineage_row));
     if (past->labels)

@@ -47,7 +47,7 @@ static match decide(int64_t index, nearest choice, const nearest *other_choices)
     return (match){.partner = reply.index == index ? choice.index : -1};
 }
 
-void match_frames(const space *where, const results *frames[2], bool has_ids, double max_move,
+void match_frames(const space *spaces[2], const results *frames[2], bool has_ids, double max_move,
                   match *matches[2])
 {
     nearest *choices[2];
@@ -55,8 +55,9 @@ void match_frames(const space *where, const results *frames[2], bool has_ids, do
         choices[side] = allocate(frames[side]->frame.droplets, sizeof(nearest));
         for (int64_t i = 0; i < frames[side]->frame.droplets; i++) {
             const droplet_row *droplet = &frames[side]->droplets[i];
-            choices[side][i] = has_ids ? find_id(droplet, frames[!side])
-                                       : find_nearest(where, droplet, frames[!side], max_move);
+            choices[side][i] = has_ids
+                                   ? find_id(droplet, frames[!side])
+                                   : find_nearest(spaces[!side], droplet, frames[!side], max_move);
         }
     }
     for (int side = PAST; side <= NOW; side++) {

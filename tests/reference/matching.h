@@ -14,7 +14,7 @@ typedef struct {
 } match;
 
 /* Fills matches[PAST] and matches[NOW], which the caller frees. */
-void match_frames(const space *where, const results *frames[2], bool has_ids, double max_move,
+void match_frames(const space *spaces[2], const results *frames[2], bool has_ids, double max_move,
                   match *matches[2]);
 
 /* Finds hubs and their kin among the matches of two fields, and takes their partners away. */

@@ -19,6 +19,7 @@ void reference_links(const space *where, const field *grid, const results *got, 
 
 typedef struct {
     results past;
+    space past_space;
     int64_t frames, tracks, events;
     double max_move;
 } history;

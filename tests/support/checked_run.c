@@ -56,6 +56,7 @@ static const results *finish_frame(checked_run *run, const space *where, const f
     }
     results_free(&run->reference.past);
     run->reference.past = expected;
+    run->reference.past_space = *where;
     return &run->got;
 }
 
