@@ -35,18 +35,37 @@ static vf_flow_sums propose_seeds(vf_flow_job *j, double bound)
     return vf_take_flow_sums(j);
 }
 
-/* Returns the cost of the best seed, or 0 if there is none. */
-static double probe(vf_flow_job *j)
+static void swap_buffers(vf_buffer *a, vf_buffer *b)
 {
-    vf_tracker *t = j->t;
-    vf_track_buffers *b = &t->track;
+    const vf_buffer first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static void hold_probes(vf_flow_job *j)
+{
+    vf_track_buffers *b = &j->t->track;
+    j->held.probes = vf_spread(j->t, j->t->past, &b->probes, sizeof(vf_course), &b->held_probes);
+}
+
+/* Returns the cost of the best seed, or infinity. Far probes leave the near ones as the others. */
+static double probe(vf_flow_job *j, bool far)
+{
+    vf_track_buffers *b = &j->t->track;
+    j->held.far_probes = far ? 1 + (uint32_t)(j->t->past->total / FAR_PROBES) : 0;
     vf_propose(j, vf_probe_stars);
-    const vf_buffer probes = b->proposals;
-    b->proposals = b->probes;
-    b->probes = probes;
-    j->held.probes = vf_spread(t, t->past, &b->probes, sizeof(vf_course), &b->held_probes);
+    if (far)
+        swap_buffers(&b->probes, &b->other_probes);
+    swap_buffers(&b->proposals, &b->probes);
+    hold_probes(j);
     const uint64_t best = propose_seeds(j, 0).best_seed;
-    return best ? vf_from_ordered_bits(~best) : 0;
+    return best ? vf_from_ordered_bits(~best) : INFINITY;
+}
+
+static void take_other_probes(vf_flow_job *j)
+{
+    swap_buffers(&j->t->track.probes, &j->t->track.other_probes);
+    hold_probes(j);
 }
 
 static void open_courses(vf_flow_job *j)
@@ -60,15 +79,25 @@ static void open_courses(vf_flow_job *j)
     j->held.tolerance = VF_USUAL_TOLERANCE;
 }
 
+/* A third more for each droplet of a star. */
+static double cost_step(const vf_flow_job *j)
+{
+    return j->t->config.dim == 2 ? 8 : 48;
+}
+
+/* Chance gives a star about 10 for each of its droplets. */
+static bool is_surely_good(const vf_flow_job *j, double cost)
+{
+    return cost < (j->t->config.dim == 2 ? 5e4 : 5e8);
+}
+
 /* The best seeds go first, and tell how well sizes keep. Dearer ones get what those cannot reach.
  * Returns false if the best were mere chance, as growth from them soon stalled. */
-static bool grow_from_seeds(vf_flow_job *j)
+static bool grow_from_seeds(vf_flow_job *j, double least)
 {
-    const double step =
-        j->t->config.dim == 2 ? 8 : 48; /* a third more for each droplet of a star */
-    const double least = probe(j);
+    const double step = cost_step(j);
     double bound = least * step;
-    if (bound == 0)
+    if (bound == INFINITY)
         return false;
     const vf_flow_sums best = propose_seeds(j, bound);
     j->held.tolerance = fmax(4, 6 * (double)best.mismatches / 16 / (double)VF_MAX(best.count, 1));
@@ -76,9 +105,7 @@ static bool grow_from_seeds(vf_flow_job *j)
     if (!j->own.trusts_nearest)
         grow_as_probed(j);
     grow(j, VF_GROW_BOLDLY);
-    /* Chance gives a star about 10 for each of its droplets. */
-    const bool surely_good = least < (j->t->config.dim == 2 ? 5e4 : 5e8);
-    if (!j->own.trusts_nearest && !surely_good && 5 * j->settled < 2 * j->weight) {
+    if (!j->own.trusts_nearest && !is_surely_good(j, least) && 5 * j->settled < 2 * j->weight) {
         open_courses(j);
         return false;
     }
@@ -88,6 +115,23 @@ static bool grow_from_seeds(vf_flow_job *j)
             grow(j, VF_GROW_INTO_GAPS);
     }
     return true;
+}
+
+/* In a near-crystal, growth from a chance seed runs on as if it were right. So unless near seeds
+ * are good by a wide margin, far ones that are much better go first. */
+static bool grow_from_near_or_far(vf_flow_job *j)
+{
+    const double near = probe(j, false);
+    if (j->own.trusts_nearest || is_surely_good(j, near * cost_step(j)))
+        return grow_from_seeds(j, near) || j->own.trusts_nearest;
+    const double far = probe(j, true);
+    const bool far_first = far * cost_step(j) < near;
+    if (!far_first)
+        take_other_probes(j);
+    if (grow_from_seeds(j, far_first ? far : near))
+        return true;
+    take_other_probes(j);
+    return grow_from_seeds(j, far_first ? near : far);
 }
 
 /* Nearest centres stand where no doubt is near, unless doubts come in crowds. */
@@ -161,12 +205,7 @@ static void match_open_droplets(vf_flow_job *j, bool mostly_still)
 {
     if (j->own.trusts_nearest)
         grow(j, VF_GROW_BOLDLY);
-    bool understood = grow_from_seeds(j) || j->own.trusts_nearest;
-    if (!understood) {
-        j->held.far_probes = 1 + (uint32_t)(j->t->past->total / FAR_PROBES);
-        understood = grow_from_seeds(j);
-    }
-    j->own.gives_up = !understood && !mostly_still;
+    j->own.gives_up = !grow_from_near_or_far(j) && !mostly_still;
     if (j->own.gives_up)
         open_courses(j);
     grow(j, VF_GROW_INTO_GAPS);

@@ -9,7 +9,7 @@ typedef struct vf_state vf_state;
 
 typedef struct {
     vf_buffer letters, delivered;
-    vf_buffer sums, doubts, claims, neighbours, courses, proposals, probes;
+    vf_buffer sums, doubts, claims, neighbours, courses, proposals, probes, other_probes;
     vf_buffer listed, listed_count, grounds;
     vf_buffer held_courses, held_proposals, held_probes, held_fates, held_sizes[2];
     vf_buffer most_overlap[2], hubs[2], families[2], drifts[2]; /* Now, then Past */

@@ -72,14 +72,16 @@ static void points_keep_their_tracks_over_long_moves(void **state)
 }
 
 /* The planted droplet at a place, or -1 if they lie on either side of a sheared seam. */
-static int64_t planted_at(const double (*centres)[3], int64_t count, const double *place,
-                          int64_t side)
+static int64_t planted_at(const vf_foam_config *config, const double (*centres)[3], int64_t count,
+                          const double *place)
 {
     for (int64_t id = 0; id < count; id++) {
         bool near = true;
-        for (int k = 2; near && k >= 0; k--)
-            near =
-                fabs(centres[id][k] - place[k]) < 1 || fabs(centres[id][k] - place[k]) > side - 1;
+        for (int k = 2; near && k >= 0; k--) {
+            const double gap = fabs(centres[id][k] - place[k]);
+            const bool sheared = k == 1 && config->flow == VF_FLOW_SHEAR;
+            near = gap < 1 || (!sheared && gap > config->size[0] - 1);
+        }
         if (near)
             return id;
     }
@@ -106,7 +108,7 @@ static void follow_fast_foam(const vf_foam_config *config)
         assert_int_equal(got.frame.tracks, count);
         vf_foam_centres(foam, frame, centres);
         for (const droplet_row *row = got.droplets; row < got.droplets + count; row++) {
-            const int64_t id = planted_at((const double(*)[3])centres, count, row->centre, side);
+            const int64_t id = planted_at(config, (const double(*)[3])centres, count, row->centre);
             if (frame == 0)
                 ids[row->track] = id;
             assert_true(id < 0 || ids[row->track] < 0 || ids[row->track] == id);
@@ -134,6 +136,31 @@ static void fast_foams(void **state)
                                                .flow = flows[i],
                                                .move = dim == 2 ? (i == 0 ? 4 : 1.5) : 0.6});
         }
+}
+
+/* These drift beyond the near candidates, and fit themselves nearly as well a few spacings short.
+ */
+static void a_near_crystal_is_not_matched_to_its_own_shift(void **state)
+{
+    static const struct {
+        int dim, side, spacing, seed;
+        double move;
+    } cases[] = {{2, 640, 16, 16, 4}, {2, 192, 16, 107, 3}, {2, 192, 16, 103, 5},
+                 {2, 280, 7, 120, 3}, {2, 280, 7, 114, 5},  {3, 160, 16, 0, 2.5}};
+    for (int i = 0; i < COUNT(cases); i++)
+        follow_fast_foam(&(vf_foam_config){.dim = cases[i].dim,
+                                           .size = {cases[i].side, cases[i].side, cases[i].side},
+                                           .spacing = cases[i].spacing,
+                                           .seed = (uint64_t)cases[i].seed,
+                                           .flow = VF_FLOW_DRIFT,
+                                           .move = cases[i].move});
+    for (int round = 0; begin_round(round, 24); round++)
+        follow_fast_foam(&(vf_foam_config){.dim = 2,
+                                           .size = {256, 256},
+                                           .spacing = 16,
+                                           .seed = (uint64_t)round,
+                                           .flow = VF_FLOW_DRIFT,
+                                           .move = random_real(2, 5)});
 }
 
 /* The disc fills the box, so its rim slides past its own images. */
@@ -259,6 +286,7 @@ int run_flow_tests(void)
     const struct CMUnitTest flow[] = {TEST(droplets_keep_their_tracks_over_long_moves),
                                       TEST(points_keep_their_tracks_over_long_moves),
                                       TEST(fast_foams),
+                                      TEST(a_near_crystal_is_not_matched_to_its_own_shift),
                                       TEST(a_line_of_slip_swaps_no_droplets),
                                       TEST(a_dense_lattice_that_drifts),
                                       TEST(the_closest_pair_is_not_taken_first),

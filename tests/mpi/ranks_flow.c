@@ -21,6 +21,21 @@ static void long_moves(void **state)
     }
 }
 
+/* Only far probes find these, after near ones have found what fits by chance. */
+static void moves_beyond_the_near_candidates(void **state)
+{
+    for (int round = 0; more_rounds(round, 2); round++) {
+        flow_scene scene = flow_scene_make(2, FLOW_DRIFT);
+        start_field(&scene.grid);
+        for (int frame = 0; frame < 2; frame++) {
+            flow_scene_draw(&scene, 3 * frame);
+            require_ok(pair_field(&run, &scene.grid));
+        }
+        assert_int_equal(run.frame.tracks, scene.start.count);
+        flow_scene_free(&scene);
+    }
+}
+
 static void droplets_that_merge_and_split(void **state)
 {
     int64_t merges = 0, splits = 0;
@@ -69,7 +84,8 @@ static void merges_and_splits_in_a_flow(void **state)
 
 int run_flow_tests(void)
 {
-    const struct CMUnitTest flow[] = {TEST(long_moves), TEST(droplets_that_merge_and_split),
+    const struct CMUnitTest flow[] = {TEST(long_moves), TEST(moves_beyond_the_near_candidates),
+                                      TEST(droplets_that_merge_and_split),
                                       TEST(merges_and_splits_in_a_flow)};
     return cmocka_run_group_tests(flow, NULL, NULL);
 }
