@@ -50,7 +50,7 @@ static void move(const flow_scene *scene, int frame, const double *from, double 
 {
     const int last = scene->start.dim - 1;
     const double length = (double)scene->grid.config.size[0], middle = length / 2,
-                 turn = 0.12 * frame;
+                 turn = 0.1 * frame;
     for (int k = 0; k <= last; k++)
         to[k] = from[k];
     if (scene->kind == FLOW_TURN) {
