@@ -164,13 +164,13 @@ VF_INLINE double star_cost(const vf_flow_args *a, const star *s, const vf_found 
     return product;
 }
 
-/* With sizes there is better evidence to go by. */
+/* With sizes there is better evidence to go by, and far probes are there to find long moves. */
 VF_INLINE double move_cost(const vf_flow_args *a, const star *s, const double move[3])
 {
     const double rest[3] = {0, 0, 0};
     const double length =
         1 + gap2(move, rest) / (LIKELY_MOVE * LIKELY_MOVE * s->spacing * s->spacing);
-    return a->sizes_tell ? length : length * length;
+    return a->sizes_tell || a->far_probes ? length : length * length;
 }
 
 /* Keeps the two cheapest droplets of Now. Equal costs go by index and shift. */

@@ -1,8 +1,9 @@
 /* Matches by the flow where nearest centres are in doubt: finds seeds, and grows from them. */
 #include "rounds.h"
 
-/* If no seed proves good, about this many droplets look farther out. */
-enum { FAR_PROBES = 2048 };
+/* If near seeds are in doubt, about this many droplets look farther out. So long a move alone costs
+ * at least that much. */
+enum { FAR_PROBES = 2048, LEAST_FAR_COST = 16 };
 enum { FEW_DROPLETS = 24 };
 
 static bool grow_once(vf_flow_job *j, vf_growth growth)
@@ -48,14 +49,18 @@ static void hold_probes(vf_flow_job *j)
     j->held.probes = vf_spread(j->t, j->t->past, &b->probes, sizeof(vf_course), &b->held_probes);
 }
 
-/* Returns the cost of the best seed, or infinity. Far probes leave the near ones as the others. */
-static double probe(vf_flow_job *j, bool far)
+/* Turns from the near probes to the far ones, or back. */
+static void swap_probes(vf_flow_job *j)
+{
+    swap_buffers(&j->t->track.probes, &j->t->track.other_probes);
+    j->held.far_probes = j->held.far_probes ? 0 : 1 + (uint32_t)(j->t->past->total / FAR_PROBES);
+}
+
+/* Returns the cost of the best seed, or infinity. */
+static double probe(vf_flow_job *j)
 {
     vf_track_buffers *b = &j->t->track;
-    j->held.far_probes = far ? 1 + (uint32_t)(j->t->past->total / FAR_PROBES) : 0;
     vf_propose(j, vf_probe_stars);
-    if (far)
-        swap_buffers(&b->probes, &b->other_probes);
     swap_buffers(&b->proposals, &b->probes);
     hold_probes(j);
     const uint64_t best = propose_seeds(j, 0).best_seed;
@@ -64,7 +69,7 @@ static double probe(vf_flow_job *j, bool far)
 
 static void take_other_probes(vf_flow_job *j)
 {
-    swap_buffers(&j->t->track.probes, &j->t->track.other_probes);
+    swap_probes(j);
     hold_probes(j);
 }
 
@@ -85,30 +90,33 @@ static double cost_step(const vf_flow_job *j)
     return j->t->config.dim == 2 ? 8 : 48;
 }
 
-/* Chance gives a star about 10 for each of its droplets. */
-static bool is_surely_good(const vf_flow_job *j, double cost)
+/* The best seeds, which cost about `least`, go first, and tell how well sizes keep. */
+static void plant_seeds(vf_flow_job *j, double least)
 {
-    return cost < (j->t->config.dim == 2 ? 5e4 : 5e8);
-}
-
-/* The best seeds go first, and tell how well sizes keep. Dearer ones get what those cannot reach.
- * Returns false if the best were mere chance, as growth from them soon stalled. */
-static bool grow_from_seeds(vf_flow_job *j, double least)
-{
-    const double step = cost_step(j);
-    double bound = least * step;
-    if (bound == INFINITY)
-        return false;
-    const vf_flow_sums best = propose_seeds(j, bound);
+    if (least == INFINITY)
+        return;
+    const vf_flow_sums best = propose_seeds(j, least * cost_step(j));
     j->held.tolerance = fmax(4, 6 * (double)best.mismatches / 16 / (double)VF_MAX(best.count, 1));
     vf_settle_proposals(j);
     if (!j->own.trusts_nearest)
         grow_as_probed(j);
+}
+
+/* Dearer seeds get what the planted ones cannot reach. Returns false if those were mere chance, as
+ * growth from them soon stalled. */
+static bool grow_from_seeds(vf_flow_job *j, double least)
+{
+    if (least == INFINITY)
+        return false;
     grow(j, VF_GROW_BOLDLY);
-    if (!j->own.trusts_nearest && !is_surely_good(j, least) && 5 * j->settled < 2 * j->weight) {
+    /* Chance gives a star about 10 for each of its droplets. */
+    const bool surely_good = least < (j->t->config.dim == 2 ? 5e4 : 5e8);
+    if (!j->own.trusts_nearest && !surely_good && 5 * j->settled < 2 * j->weight) {
         open_courses(j);
         return false;
     }
+    const double step = cost_step(j);
+    double bound = least * step;
     for (int tier = 1; tier < 3 && j->rounds_left > 0; tier++) {
         bound *= step * step * (tier == 2 ? step : 1);
         if (propose_seeds(j, bound).count > 0 && vf_settle_proposals(j))
@@ -117,21 +125,33 @@ static bool grow_from_seeds(vf_flow_job *j, double least)
     return true;
 }
 
-/* In a near-crystal, growth from a chance seed runs on as if it were right. So unless near seeds
- * are good by a wide margin, far ones that are much better go first. */
+static bool plant_and_grow(vf_flow_job *j, double least)
+{
+    plant_seeds(j, least);
+    return grow_from_seeds(j, least);
+}
+
+/* In a near-crystal, growth from a chance seed runs on as if it were right. So unless most
+ * droplets' own probes bear the near seeds out, far ones that are much better go first. */
 static bool grow_from_near_or_far(vf_flow_job *j)
 {
-    const double near = probe(j, false);
-    if (j->own.trusts_nearest || is_surely_good(j, near * cost_step(j)))
+    const int64_t rounds = j->rounds_left;
+    const double near = probe(j);
+    plant_seeds(j, near);
+    if (j->own.trusts_nearest || 2 * j->settled > j->weight ||
+        near <= LEAST_FAR_COST * cost_step(j))
         return grow_from_seeds(j, near) || j->own.trusts_nearest;
-    const double far = probe(j, true);
+    open_courses(j);
+    j->rounds_left = rounds;
+    swap_probes(j);
+    const double far = probe(j);
     const bool far_first = far * cost_step(j) < near;
     if (!far_first)
         take_other_probes(j);
-    if (grow_from_seeds(j, far_first ? far : near))
+    if (plant_and_grow(j, far_first ? far : near))
         return true;
     take_other_probes(j);
-    return grow_from_seeds(j, far_first ? near : far);
+    return plant_and_grow(j, far_first ? near : far);
 }
 
 /* Nearest centres stand where no doubt is near, unless doubts come in crowds. */

@@ -163,6 +163,31 @@ static void a_near_crystal_is_not_matched_to_its_own_shift(void **state)
                                            .move = random_real(2, 5)});
 }
 
+static void bare_points_near_a_lattice_are_followed_as_far(void **state)
+{
+    for (int round = 0; begin_round(round, 8); round++) {
+        const int side = 30;
+        const double angle = random_real(0, 2 * M_PI), move = random_real(2.5, 5);
+        cloud points = {.dim = 2, .box = cube_box(2, VF_AXIS_PERIODIC, 0, side)};
+        for (int y = 0; y < side; y++)
+            for (int x = 0; x < side; x++)
+                cloud_add(&points,
+                          (double[]){x + random_real(-0.2, 0.2), y + random_real(-0.2, 0.2)});
+        vf_tracker *tracker = cloud_tracker(test_context, 2, 0);
+        for (int frame = 0; frame < 2; frame++) {
+            results got = step_points(tracker, &points);
+            for (int64_t i = 0; i < points.count; i++) {
+                assert_int_equal(got.droplets[i].track, i);
+                cloud_point(&points, i)[0] += move * cos(angle);
+                cloud_point(&points, i)[1] += move * sin(angle);
+            }
+            results_free(&got);
+        }
+        vf_tracker_destroy(tracker);
+        cloud_free(&points);
+    }
+}
+
 /* The disc fills the box, so its rim slides past its own images. */
 static void a_line_of_slip_swaps_no_droplets(void **state)
 {
@@ -287,6 +312,7 @@ int run_flow_tests(void)
                                       TEST(points_keep_their_tracks_over_long_moves),
                                       TEST(fast_foams),
                                       TEST(a_near_crystal_is_not_matched_to_its_own_shift),
+                                      TEST(bare_points_near_a_lattice_are_followed_as_far),
                                       TEST(a_line_of_slip_swaps_no_droplets),
                                       TEST(a_dense_lattice_that_drifts),
                                       TEST(the_closest_pair_is_not_taken_first),
