@@ -72,7 +72,7 @@ typedef struct {
     uint32_t *first_contact; /* for each word */
     uint64_t *contacts;
     uint32_t *parents, *cluster_at_root; /* for each strand */
-    uint32_t *other_strands;             /* than the roots; VF_NONE for one that is summed already */
+    uint32_t *other_strands; /* than the roots; VF_NONE for one that is summed already */
     vf_sums sums;
     uint32_t *marks, *droplet_of; /* for each cluster */
     vf_seams seams;

@@ -103,7 +103,8 @@ VF_INLINE int64_t vf_guarded_count(const vf_range &range, const vf_guards &guard
 #define VF_IN_LOT(body, args, index, count)                                                        \
     if ((index) < (count))                                                                         \
     body(args, index, index)
-#define VF_KERNEL_IN_LOTS(name, body, type, grain) VF_LAUNCHER(name, body, type, grain, 1, VF_IN_LOT)
+#define VF_KERNEL_IN_LOTS(name, body, type, grain)                                                 \
+    VF_LAUNCHER(name, body, type, grain, 1, VF_IN_LOT)
 
 enum { VF_SPARSE_BLOCK = 128, VF_MOST_ROUNDS = 8, VF_ROUNDS_AT_ONCE = 4 };
 
@@ -186,7 +187,8 @@ static inline int vf_spare_lanes(const vf_device *device, int64_t count)
 
 #define VF_IN_LOT(body, args, index, count) body(args, index, begin)
 #define VF_KERNEL_IN_LOTS(name, body, type, grain)                                                 \
-    VF_LAUNCHER(name, body, type, VF_MAX(grain, range.bound / (2LL * device->threads)), 1, VF_IN_LOT)
+    VF_LAUNCHER(name, body, type, VF_MAX(grain, range.bound / (2LL * device->threads)), 1,         \
+                VF_IN_LOT)
 
 #define VF_ALONE(body, args, index, count) body(args, index, 1)
 #define VF_SPREAD_KERNEL(name, body, type, grain) VF_LAUNCHER(name, body, type, grain, 1, VF_ALONE)
