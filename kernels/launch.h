@@ -25,7 +25,7 @@
  * condition holds, from which its compiler drops all that cannot be needed then. */
 #define VF_CASE(condition, call)                                                                   \
     if (VF_GPU_OR_CPU(false, true) && (condition)) /* NOLINT(bugprone-branch-clone) */             \
-        call;                                                                                      \
+        (call);                                                                                    \
     else
 
 /* VF_KERNEL_IN_LOTS(name, body, type, grain) runs body(args, index, first), where one thread has

@@ -104,7 +104,7 @@ VF_INLINE void sum_own_strand(const vf_label_args *a, uint32_t strand, uint32_t 
 
 VF_INLINE void sum_own_strands(const vf_label_args *a, int64_t strand, int64_t first)
 {
-    BY_CASE(sum_own_strand(a, (uint32_t)strand, (uint32_t)first));
+    BY_CASE(sum_own_strand(a, (uint32_t)strand, (uint32_t)first)); /* NOLINT(*-branch-clone) */
 }
 VF_KERNEL_IN_LOTS(sum_own_strands, sum_own_strands, vf_label_args, VF_HEAVY)
 
@@ -124,7 +124,7 @@ VF_INLINE void sum_other_strands(const vf_label_args *a, int64_t index)
     const uint32_t strand = a->other_strands[index];
     if (strand == VF_NONE)
         return;
-    BY_CASE(sum_other_strand(a, strand));
+    BY_CASE(sum_other_strand(a, strand)); /* NOLINT(*-branch-clone) */
 }
 VF_KERNEL(sum_other_strands, vf_label_args, VF_HEAVY)
 

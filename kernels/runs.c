@@ -108,6 +108,7 @@ VF_INLINE void join_runs(const vf_label_args *a, int64_t index)
     const vf_lattice *lattice = &a->sites.lattice;
     if (!lattice->flags[index])
         return;
+    /* NOLINTNEXTLINE(*-branch-clone) */
     VF_CASE(lattice->starts && lattice->dim == 2, join_word(a, (uint32_t)index))
     VF_CASE(lattice->starts && lattice->dim == 3, join_word(a, (uint32_t)index))
     join_word(a, (uint32_t)index);

@@ -173,7 +173,7 @@ def events(
 
 
 def event_map(run: Run, plane: str = "xy", ax: "Axes | None" = None, **options: Option) -> "Axes":
-    """The statistic `map`, with its options. In 3D, the mean over the fluid along the third axis."""
+    """The statistic `map`, with its options. A 3D run is averaged over the third axis's fluid."""
     _plane(run, plane)
     table = run.stats("map", **options)
     (across, column), (up, row) = (np.unique(table[k], return_inverse=True) for k in plane)

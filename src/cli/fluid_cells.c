@@ -26,8 +26,8 @@ vf_status cli_fluid_cells_start(cli_fluid_cells *cells, const vf_tracker_config 
         cells->edges[cell].site = place / (2 * x->to);
         cells->edges[cell].into = place % (2 * x->to);
     }
-    cells->sums = calloc((size_t)cells->count, sizeof *cells->sums);
-    cells->shares = calloc((size_t)cells->count, sizeof *cells->shares);
+    cells->sums = calloc((size_t)vf_most(cells->count, 1), sizeof *cells->sums);
+    cells->shares = calloc((size_t)vf_most(cells->count, 1), sizeof *cells->shares);
     return cells->sums && cells->shares ? VF_OK : vf_out_of_memory();
 }
 
